@@ -1,0 +1,58 @@
+//! The kinds of random matrix.
+
+use std::fmt;
+use std::num::NonZeroU32;
+
+/// A distribution over k × d matrices R, scaled so that E‖Rx‖² = ‖x‖².
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Family {
+    /// Independent N(0, 1/k) entries.
+    #[default]
+    Gaussian,
+    /// Independent entries ±1/√k.
+    Rademacher,
+    /// Independent entries: ±√(3/k) with probability ⅙ each, otherwise 0.
+    Achlioptas,
+    /// Independent entries: ±√(s/k) with probability 1/(2s) each, otherwise 0.
+    VerySparse {
+        /// s: one entry in this many is non-zero.
+        one_in: NonZeroU32,
+    },
+    /// A fixed number of equal entries of random sign, in distinct rows of each column.
+    SparseSign {
+        /// Non-zeros in a column, capped at k. One gives CountSketch.
+        nonzeros: NonZeroU32,
+    },
+    /// The subsampled randomised Hadamard transform.
+    Srht,
+}
+
+impl Family {
+    /// [`Family::SparseSign`] with its usual 8 non-zeros in a column.
+    pub const SPARSE_SIGN: Self = Self::SparseSign {
+        nonzeros: NonZeroU32::new(8).unwrap(),
+    };
+
+    /// The name used on the command line and in files, without the family's parameter.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Gaussian => "gaussian",
+            Self::Rademacher => "rademacher",
+            Self::Achlioptas => "achlioptas",
+            Self::VerySparse { .. } => "very-sparse",
+            Self::SparseSign { .. } => "sparse-sign",
+            Self::Srht => "srht",
+        }
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::VerySparse { one_in } => write!(f, "{} (one in {one_in})", self.name()),
+            Self::SparseSign { nonzeros } => write!(f, "{} ({nonzeros} a column)", self.name()),
+            _ => f.pad(self.name()),
+        }
+    }
+}
