@@ -1,0 +1,53 @@
+//! Fallible allocation, and views over strided memory.
+
+use bytemuck::Zeroable;
+use faer::MatRef;
+
+use crate::Error;
+
+/// `rows * cols` zeros, whose pages the system provides on first use.
+pub(crate) fn zeros<T: Zeroable>(rows: usize, cols: usize) -> Result<Vec<T>, Error> {
+    let bytes = (rows as u128 * cols as u128).saturating_mul(size_of::<T>() as u128);
+    let mut values = (rows.checked_mul(cols))
+        .and_then(|len| bytemuck::allocation::try_zeroed_vec(len).ok())
+        .ok_or(Error::Allocation { bytes })?;
+    advise_huge_pages(&mut values);
+    Ok(values)
+}
+
+/// Faulting a large result in 4 KiB at a time can cost more than computing it.
+#[cfg(target_os = "linux")]
+fn advise_huge_pages<T>(values: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = values.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let len = size_of_val(values).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if len > 0 {
+        // SAFETY: the range lies within `values`, and this advice never changes its contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), len, libc::MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn advise_huge_pages<T>(_: &mut [T]) {}
+
+/// The matrix of this shape and these strides over `values`, if all of it lies within them.
+pub(crate) fn strided<T>(
+    values: &[T],
+    [rows, cols]: [usize; 2],
+    strides: [usize; 2],
+) -> Option<MatRef<'_, T>> {
+    let [row_stride, col_stride] = if rows == 0 || cols == 0 {
+        [0, 0]
+    } else {
+        let last = ((rows - 1).checked_mul(strides[0])?)
+            .checked_add((cols - 1).checked_mul(strides[1])?)?;
+        values.get(last)?;
+        [
+            isize::try_from(strides[0]).ok()?,
+            isize::try_from(strides[1]).ok()?,
+        ]
+    };
+    // SAFETY: the strides are non-negative and the last entry is within `values`, so all are.
+    Some(unsafe { MatRef::from_raw_parts(values.as_ptr(), rows, cols, row_stride, col_stride) })
+}
