@@ -3,7 +3,11 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use crate::Error;
+
 /// A distribution over k × d matrices R, scaled so that E‖Rx‖² = ‖x‖².
+///
+/// The [`jl`](crate::jl#which-matrix-has-which-guarantee) chapter tabulates what is proved for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
@@ -33,6 +37,96 @@ impl Family {
     pub const SPARSE_SIGN: Self = Self::SparseSign {
         nonzeros: NonZeroU32::new(8).unwrap(),
     };
+
+    /// Every [`name`](Self::name) that [`from_name`](Self::from_name) accepts.
+    pub const NAMES: &[&str] = &[
+        "gaussian",
+        "rademacher",
+        "achlioptas",
+        "very-sparse",
+        "sparse-sign",
+        "srht",
+    ];
+
+    /// The family with this [`name`](Self::name) and [`parameter`](Self::parameter).
+    ///
+    /// `very-sparse` needs its parameter, `sparse-sign` takes 8 without one, and the others have none.
+    ///
+    /// # Errors
+    /// [`Error::UnknownFamily`] or [`Error::FamilyParameter`].
+    ///
+    /// # Example
+    /// ```
+    /// # use rp_theory::Family;
+    /// assert_eq!(Family::from_name("sparse-sign", None)?, Family::SPARSE_SIGN);
+    /// assert_eq!(Family::from_name("very-sparse", Some(100))?.parameter(), Some(100));
+    /// assert!(Family::from_name("gaussian", Some(3)).is_err());
+    /// # Ok::<(), rp_theory::Error>(())
+    /// ```
+    pub fn from_name(name: &str, parameter: Option<u32>) -> Result<Self, Error> {
+        let refuse = |family, takes| Error::FamilyParameter {
+            family,
+            takes,
+            got: parameter,
+        };
+        let plain = |family: Self| match parameter {
+            None => Ok(family),
+            Some(_) => Err(refuse(family.name(), "no parameter")),
+        };
+        let positive = parameter.and_then(NonZeroU32::new);
+        match name {
+            "gaussian" => plain(Self::Gaussian),
+            "rademacher" => plain(Self::Rademacher),
+            "achlioptas" => plain(Self::Achlioptas),
+            "srht" => plain(Self::Srht),
+            "very-sparse" => positive
+                .map(|one_in| Self::VerySparse { one_in })
+                .ok_or_else(|| refuse("very-sparse", "a `one in` of at least 1")),
+            "sparse-sign" if parameter.is_none() => Ok(Self::SPARSE_SIGN),
+            "sparse-sign" => positive
+                .map(|nonzeros| Self::SparseSign { nonzeros })
+                .ok_or_else(|| refuse("sparse-sign", "at least 1 non-zero a column")),
+            _ => Err(Error::UnknownFamily { name: name.into() }),
+        }
+    }
+
+    /// `one_in` or `nonzeros`, for the two families that have a parameter.
+    pub const fn parameter(self) -> Option<u32> {
+        match self {
+            Self::VerySparse { one_in } => Some(one_in.get()),
+            Self::SparseSign { nonzeros } => Some(nonzeros.get()),
+            _ => None,
+        }
+    }
+
+    /// Whether the entries are independent, with no even moment above the Gaussian's.
+    ///
+    /// Then E exp(tr) ≤ exp(t²/2k) for each entry r, which the Chernoff bounds on distances, dot
+    /// products and flips all need. It holds down to a density of one in three, and no further.
+    pub const fn is_sub_gaussian(self) -> bool {
+        match self {
+            Self::Gaussian | Self::Rademacher | Self::Achlioptas => true,
+            Self::VerySparse { one_in } => one_in.get() <= 3,
+            Self::SparseSign { .. } | Self::Srht => false,
+        }
+    }
+
+    /// The excess kurtosis of an entry, for the families whose entries are independent.
+    pub const fn excess_kurtosis(self) -> Option<f64> {
+        match self {
+            Self::Gaussian | Self::Achlioptas => Some(0.0),
+            Self::Rademacher => Some(-2.0),
+            Self::VerySparse { one_in } => Some(one_in.get() as f64 - 3.0),
+            Self::SparseSign { .. } | Self::Srht => None,
+        }
+    }
+
+    pub(crate) fn require_sub_gaussian(self, result: &'static str) -> Result<(), Error> {
+        let family = self;
+        self.is_sub_gaussian()
+            .then_some(())
+            .ok_or(Error::NotProved { result, family })
+    }
 
     /// The name used on the command line and in files, without the family's parameter.
     pub const fn name(self) -> &'static str {

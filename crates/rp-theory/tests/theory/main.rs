@@ -1,0 +1,4 @@
+//! The formulas against 50-digit tables, identities and extreme arguments.
+
+mod converged;
+mod support;
