@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::{Family, InstructionSet};
+
 /// Why a request was refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -38,6 +40,18 @@ pub enum Error {
         most: usize,
         /// The number of features given.
         got: usize,
+    },
+    /// rp-theory describes a family that this version of rp-core cannot generate.
+    #[error("this version of rp-core has no generator for the {family} family")]
+    UnknownFamily {
+        /// The family given.
+        family: Family,
+    },
+    /// The processor lacks the instructions asked for.
+    #[error("this processor does not have {set}")]
+    Unavailable {
+        /// The instructions asked for.
+        set: InstructionSet,
     },
     /// A slice does not have the length that the shape given with it implies.
     #[error("a slice of {len} values does not fit a {rows} × {cols} matrix")]
@@ -109,6 +123,13 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn overflow<T>(row: usize) -> Self {
+        Self::Overflow {
+            row,
+            precision: std::any::type_name::<T>(),
+        }
+    }
+
     pub(crate) fn check_size(
         name: &'static str,
         got: usize,

@@ -3,7 +3,8 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use super::{AnySamples, Samples};
+use crate::engine::Engine;
+use crate::{AnySamples, Error, Projection, Samples, Tuning};
 
 /// `f32` or `f64`. This trait is sealed.
 pub trait Real:
@@ -37,10 +38,42 @@ pub trait Real:
 }
 
 pub(crate) mod sealed {
-    use super::{AnySamples, Samples};
+    use std::ops::Range;
+
+    use crate::{AnySamples, DenseView, Error, Progress, Projection, Samples, Tuning};
+
+    /// The kernels, behind a pointer so that they are compiled once, in this crate and with its
+    /// optimisation, rather than in every crate that calls them.
+    pub trait Operator<T: super::Real>: Send + Sync {
+        fn prepare(&mut self) -> Result<(), Error>;
+        fn is_cached(&self) -> bool;
+        fn project(
+            &self,
+            x: Samples<'_, T>,
+            first_column: usize,
+            out: &mut [T],
+            progress: &Progress<'_>,
+        ) -> Result<(), Error>;
+        fn transpose(&self, y: DenseView<'_, T>, zeroed: &mut [T]) -> Result<(), Error>;
+        fn block(
+            &self,
+            rows: Range<usize>,
+            columns: Range<usize>,
+            out: &mut [T],
+        ) -> Result<(), Error>;
+    }
 
     pub trait Sealed: bytemuck::Pod {
-        fn erase(samples: Samples<'_, Self>) -> AnySamples<'_>;
+        fn erase(samples: Samples<'_, Self>) -> AnySamples<'_>
+        where
+            Self: super::Real;
+
+        fn operator(
+            projection: Projection,
+            tuning: Tuning,
+        ) -> Result<Box<dyn Operator<Self>>, Error>
+        where
+            Self: super::Real;
     }
 }
 
@@ -56,6 +89,13 @@ macro_rules! real {
         impl sealed::Sealed for $float {
             fn erase(samples: Samples<'_, Self>) -> AnySamples<'_> {
                 AnySamples::$variant(samples)
+            }
+
+            fn operator(
+                projection: Projection,
+                tuning: Tuning,
+            ) -> Result<Box<dyn sealed::Operator<Self>>, Error> {
+                Ok(Box::new(Engine::new(projection, tuning)?))
             }
         }
     };

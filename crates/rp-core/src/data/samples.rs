@@ -44,6 +44,17 @@ impl<T: Real> Samples<'_, T> {
         }
     }
 
+    pub(crate) fn check_shape(&self, features: usize) -> Result<(), Error> {
+        match (self.rows(), self.cols()) {
+            (0, _) => Err(Error::NoRows),
+            (_, got) if got != features => Err(Error::FeatureCount {
+                expected: features,
+                got,
+            }),
+            _ => Ok(()),
+        }
+    }
+
     /// Checks every stored value.
     ///
     /// # Errors
@@ -132,3 +143,6 @@ into_samples! {
     x: CsrView<'a, T> => Self::Sparse(x);
     x: &'a CsrMatrix<T> => Self::Sparse(x.view());
 }
+
+#[cfg(any(feature = "faer-0_24", feature = "ndarray-0_17"))]
+pub(crate) use into_samples;

@@ -1,6 +1,8 @@
 //! Fallible allocation, and views over strided memory.
 
-use bytemuck::Zeroable;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
 use faer::MatRef;
 
 use crate::Error;
@@ -50,4 +52,45 @@ pub(crate) fn strided<T>(
     };
     // SAFETY: the strides are non-negative and the last entry is within `values`, so all are.
     Some(unsafe { MatRef::from_raw_parts(values.as_ptr(), rows, cols, row_stride, col_stride) })
+}
+
+/// A buffer that starts on a cache line, so that it can be viewed as vectors of any width.
+#[derive(Default)]
+pub(crate) struct Aligned<T> {
+    values: Vec<T>,
+    used: Range<usize>,
+}
+
+impl<T: Pod> Aligned<T> {
+    const LINE: usize = 64;
+
+    /// `len` values of no particular content. Allocates only to grow.
+    pub(crate) fn resize(&mut self, len: usize) -> Result<&mut [T], Error> {
+        if self.values.len() < self.used.start + len {
+            self.values = zeros(1, len + Self::LINE / size_of::<T>())?;
+            self.used.start =
+                self.values.as_ptr().addr().wrapping_neg() % Self::LINE / size_of::<T>();
+        }
+        self.used.end = self.used.start + len;
+        Ok(&mut self.values[self.used.clone()])
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_slice(&self) -> &[T] {
+        &self.values[self.used.clone()]
+    }
+}
+
+#[cfg(feature = "ndarray-0_17")]
+pub(crate) fn from_ndarray<T>(x: ndarray::ArrayView2<'_, T>) -> MatRef<'_, T> {
+    // SAFETY: the same entries, at the same strides, borrowed for the same lifetime.
+    unsafe {
+        MatRef::from_raw_parts(
+            x.as_ptr(),
+            x.nrows(),
+            x.ncols(),
+            x.strides()[0],
+            x.strides()[1],
+        )
+    }
 }

@@ -1,0 +1,183 @@
+//! Applying a projection: choosing a kernel, cutting the work into tasks, checking the result.
+
+mod dense;
+mod export;
+mod panel;
+mod plan;
+mod sparse;
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use self::panel::{Cache, Method, Panel};
+use crate::data::{Operator, all_finite};
+use crate::generator::{Sampler, Tile};
+use crate::kernel::memory::Aligned;
+use crate::kernel::simd::{Float, dispatch};
+use crate::{DenseView, Error, Progress, Projection, Samples, Tuning};
+
+/// A projection of one precision, bound to an instruction set.
+pub(crate) struct Engine<T> {
+    projection: Projection,
+    sampler: Sampler,
+    scale: T,
+    cache_budget: usize,
+    /// Kept between calls, once prepared.
+    cache: Option<Cache<T>>,
+    scratch: Option<Mutex<Scratch<T>>>,
+}
+
+/// One thread's working memory.
+struct Scratch<T> {
+    tile: Box<Tile>,
+    panel: Option<Panel<T>>,
+    lanes: Aligned<T>,
+    by_column: Vec<sparse::Entry<T>>,
+}
+
+impl<T: Float> Scratch<T> {
+    fn new() -> Self {
+        Self {
+            tile: Box::new(Tile::new()),
+            panel: None,
+            lanes: Aligned::default(),
+            by_column: Vec::new(),
+        }
+    }
+}
+
+impl<T: Float> Engine<T> {
+    pub(crate) fn new(projection: Projection, tuning: Tuning) -> Result<Self, Error> {
+        Ok(Self {
+            projection,
+            sampler: Sampler::new(&projection, tuning.level()?),
+            scale: T::from_f64(projection.scale()),
+            cache_budget: tuning.budget(),
+            cache: None,
+            scratch: None,
+        })
+    }
+
+    /// Runs `work` on each task, on the caller's rayon pool. A lone task stays on this thread and
+    /// reuses the prepared scratch, so that it allocates nothing.
+    fn run<Task: Send>(
+        &self,
+        mut tasks: impl ExactSizeIterator<Item = Task>,
+        progress: &Progress<'_>,
+        work: impl Fn(Task, &mut Scratch<T>) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let (total, done) = (tasks.len(), AtomicUsize::new(0));
+        let work = |scratch: &mut Scratch<T>, task| {
+            work(task, scratch)?;
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            Ok(())
+        };
+        if total > 1 {
+            return tasks
+                .collect::<Vec<_>>()
+                .into_par_iter()
+                .try_for_each_init(Scratch::new, work);
+        }
+        match self
+            .scratch
+            .as_ref()
+            .and_then(|scratch| scratch.try_lock().ok())
+        {
+            Some(mut scratch) => tasks.try_for_each(|task| work(&mut scratch, task)),
+            None => tasks.try_for_each(|task| work(&mut Scratch::new(), task)),
+        }
+    }
+
+    /// Scales finished sums while they are still in cache. Every kernel lets NaN and infinity in
+    /// the input reach them, so checking the sums also checks the far larger input.
+    fn finish(&self, sums: &mut [T]) -> Result<(), Error> {
+        let finite = dispatch!(self.sampler.level, |_| {
+            for sum in sums.iter_mut() {
+                *sum *= self.scale;
+            }
+            all_finite(sums)
+        });
+        if finite {
+            Ok(())
+        } else {
+            Err(Error::overflow::<T>(0))
+        }
+    }
+
+    /// The cache to use for a call: the prepared one if it suits, or a new one if that pays.
+    fn with_cache<R>(
+        &self,
+        method: Method,
+        columns: &Range<usize>,
+        pays: bool,
+        work: impl FnOnce(Option<&Cache<T>>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        match &self.cache {
+            Some(cache) if cache.holds(method, columns) => work(Some(cache)),
+            _ if pays => work(self.make_cache(method, columns.clone())?.as_ref()),
+            _ => work(None),
+        }
+    }
+
+    fn make_cache(&self, method: Method, columns: Range<usize>) -> Result<Option<Cache<T>>, Error> {
+        let bytes = method
+            .column_bytes::<T>(&self.sampler)
+            .saturating_mul(columns.len());
+        (bytes <= self.cache_budget)
+            .then(|| Cache::new(&self.sampler, method, columns))
+            .transpose()
+    }
+}
+
+/// Turns a task's report of a sum that is not finite into its cause, which is the same whichever
+/// task reported first.
+fn explain<T: Float>(error: Error, x: Samples<'_, T>, out: &[T]) -> Error {
+    if !matches!(error, Error::Overflow { .. }) {
+        return error;
+    }
+    x.check_finite().err().unwrap_or_else(|| {
+        let mut rows = out.chunks(out.len() / x.rows());
+        Error::overflow::<T>(rows.position(|row| !all_finite(row)).unwrap_or(0))
+    })
+}
+
+impl<T: Float> Operator<T> for Engine<T> {
+    fn prepare(&mut self) -> Result<(), Error> {
+        let method = Method::choose(&self.projection, 1);
+        self.cache = self.make_cache(method, 0..self.projection.features())?;
+        let mut scratch = Scratch::new();
+        self.reserve(method, &mut scratch)?;
+        self.scratch = Some(Mutex::new(scratch));
+        Ok(())
+    }
+
+    fn is_cached(&self) -> bool {
+        self.cache.is_some()
+    }
+
+    fn project(
+        &self,
+        x: Samples<'_, T>,
+        first_column: usize,
+        out: &mut [T],
+        progress: &Progress<'_>,
+    ) -> Result<(), Error> {
+        match x {
+            Samples::Dense(x) => self.project_dense(x.0, first_column, out, progress),
+            Samples::Sparse(x) => self.project_sparse(x, first_column, out, progress),
+        }
+        .map_err(|error| explain(error, x, out))
+    }
+
+    fn transpose(&self, y: DenseView<'_, T>, out: &mut [T]) -> Result<(), Error> {
+        self.multiply_transposed(y.0, out)
+            .map_err(|error| explain(error, y.into(), out))
+    }
+
+    fn block(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [T]) -> Result<(), Error> {
+        self.export(rows, columns, out)
+    }
+}

@@ -1,0 +1,151 @@
+//! Sparse input, in time and memory that follow its non-zeros.
+
+use std::ops::Range;
+
+use super::panel::{Cache, Method, Panel};
+use super::{Engine, Scratch};
+use crate::generator::{TILE_COLS, Tile};
+use crate::kernel::simd::{Float, dispatch};
+use crate::kernel::strips::Strips;
+use crate::{CsrView, Error, Progress, ranges};
+
+/// The sums of a block of rows fit the second-level cache, or nearly.
+const BLOCK_BYTES: usize = 1 << 20;
+/// Stored values sorted at a time, which bounds the scratch memory.
+const SORTED: usize = 1 << 18;
+/// Enough tasks to balance the cores of a workstation.
+const TASKS: usize = 32;
+/// Stored values that are not worth handing to another thread.
+const LEAST_NONZEROS: usize = 1 << 12;
+
+/// A stored value, with its column of R and the start of its row's sums.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<T> {
+    column: usize,
+    start: usize,
+    value: T,
+}
+
+impl<T: Float> Engine<T> {
+    pub(super) fn project_sparse(
+        &self,
+        x: CsrView<'_, T>,
+        first_column: usize,
+        out: &mut [T],
+        progress: &Progress<'_>,
+    ) -> Result<(), Error> {
+        let k = self.sampler.k;
+        let is_sparse_sign = self.sampler.nonzeros_per_column().is_some();
+        let balanced = x
+            .rows()
+            .div_ceil((x.nonzeros() / LEAST_NONZEROS).clamp(1, TASKS));
+        let block = (BLOCK_BYTES / (k * size_of::<T>())).clamp(1, balanced);
+        let columns = first_column..first_column + x.cols();
+        let sharing_pays = !is_sparse_sign && x.nonzeros() >= x.cols();
+        self.with_cache(Method::Strips, &columns, sharing_pays, |cache| {
+            let tasks = ranges::chunks(0..x.rows(), block).zip(out.chunks_mut(block * k));
+            self.run(tasks, progress, |(rows, sums), scratch| {
+                let x = x.slice_rows(rows)?;
+                sums.fill(T::default());
+                match cache {
+                    Some(cache) => self.gather(x, cache, sums),
+                    None if is_sparse_sign => {
+                        self.scatter(x, first_column, &mut scratch.tile, sums)
+                    }
+                    None => self.sweep(x, first_column, scratch, sums),
+                }
+                self.finish(sums)
+            })
+        })
+    }
+
+    /// Reads each value's column from a stored R.
+    fn gather(&self, x: CsrView<'_, T>, cache: &Cache<T>, sums: &mut [T]) {
+        let strips = |index: usize| match &cache.panels[index] {
+            Panel::Strips(strips) => strips,
+            _ => unreachable!("the cache was asked for strips"),
+        };
+        let tiles = self.sampler.row_tiles().len();
+        dispatch!(self.sampler.level, |simd| {
+            for (row, sums) in sums.chunks_exact_mut(self.sampler.k).enumerate() {
+                Strips::gather(simd, strips, tiles, x.entries(row..row + 1), sums);
+            }
+        });
+    }
+
+    /// Generates a sparse-sign column for each value: that costs less than a cache miss would.
+    fn scatter(&self, x: CsrView<'_, T>, first_column: usize, tile: &mut Tile, sums: &mut [T]) {
+        for (row, sums) in sums.chunks_exact_mut(self.sampler.k).enumerate() {
+            let stored = x.entries(row..row + 1);
+            let mut numbers = stored.iter();
+            for values in stored.values().chunks(TILE_COLS) {
+                let mut columns = [0; TILE_COLS];
+                for (slot, (column, _)) in columns.iter_mut().zip(&mut numbers) {
+                    *slot = first_column + column;
+                }
+                self.sampler.place_nonzeros(&columns, &mut tile.nonzeros);
+                for (lane, &value) in values.iter().enumerate() {
+                    let signed = [value, -value];
+                    for lanes in &tile.nonzeros {
+                        sums[lanes[lane].row()] += signed[usize::from(lanes[lane].is_negative())];
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sorts the values by column, so that each column of R is generated once for all its values.
+    fn sweep(
+        &self,
+        x: CsrView<'_, T>,
+        first_column: usize,
+        scratch: &mut Scratch<T>,
+        sums: &mut [T],
+    ) {
+        let mut entries = (0..x.rows()).flat_map(|row| {
+            let start = row * self.sampler.k;
+            let stored = x.entries(row..row + 1).iter();
+            stored.map(move |(column, value)| Entry {
+                column: first_column + column,
+                start,
+                value,
+            })
+        });
+        for _ in 0..x.nonzeros().div_ceil(SORTED) {
+            let sorted = &mut scratch.by_column;
+            sorted.clear();
+            sorted.extend(entries.by_ref().take(SORTED));
+            sorted.sort_unstable_by_key(|entry| entry.column);
+            let mut runs = sorted.chunk_by(|a, b| a.column == b.column).peekable();
+            while runs.peek().is_some() {
+                let batch: [_; TILE_COLS] =
+                    std::array::from_fn(|_| runs.next().unwrap_or_default());
+                for rows in self.sampler.row_tiles() {
+                    self.add_columns(&batch, rows, &mut scratch.tile, sums);
+                }
+            }
+        }
+    }
+
+    /// Adds one row tile of each run's column, once for each of the run's values.
+    fn add_columns(
+        &self,
+        runs: &[&[Entry<T>]; TILE_COLS],
+        rows: Range<usize>,
+        tile: &mut Tile,
+        sums: &mut [T],
+    ) {
+        let columns = runs.map(|run| run.first().map_or(0, |entry| entry.column));
+        self.sampler.fill(&columns, rows.clone(), tile);
+        dispatch!(self.sampler.level, |_| {
+            for (run, column) in runs.iter().zip(&tile.columns) {
+                for entry in *run {
+                    let sums = &mut sums[entry.start..][rows.clone()];
+                    for (sum, &weight) in sums.iter_mut().zip(column) {
+                        *sum += entry.value * T::from_f64(weight.into());
+                    }
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,266 @@
+//! The unscaled entries of a projection matrix, at any position.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::key::{self, Key};
+use super::normal;
+use crate::kernel::chacha::{self, BLOCK, Streams};
+use crate::kernel::simd::{Isa, Level, dispatch};
+use crate::{Family, Projection};
+
+pub(crate) const TILE_COLS: usize = BLOCK;
+pub(crate) const TILE_ROWS: usize = 256;
+
+const SIGN: u32 = 1 << 31;
+
+/// Unscaled entries, as `[column][row]`, and the room needed to make them.
+#[repr(C, align(64))]
+pub(crate) struct Tile {
+    pub(crate) columns: [[f32; TILE_ROWS]; TILE_COLS],
+    pub(crate) nonzeros: Vec<[Nonzero; TILE_COLS]>,
+}
+
+impl Tile {
+    pub(crate) fn new() -> Self {
+        Self {
+            columns: [[0.0; TILE_ROWS]; TILE_COLS],
+            nonzeros: Vec::new(),
+        }
+    }
+}
+
+/// A ±1 entry of a sparse-sign column: its row, with the sign in the top bit.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Nonzero(u32);
+
+impl Nonzero {
+    #[inline(always)]
+    pub(crate) fn row(self) -> usize {
+        (self.0 & !SIGN) as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_negative(self) -> bool {
+        self.0 & SIGN != 0
+    }
+}
+
+/// How a family turns words into entries.
+enum Law {
+    Normal,
+    Bits,
+    /// ±1 where the low 31 bits are below this threshold, otherwise 0.
+    Thinned(u32),
+    /// This many ±1 in each column.
+    Nonzeros(usize),
+    /// These rows of the Hadamard matrix, with a random sign for each column.
+    Hadamard(Vec<u32>),
+}
+
+pub(crate) struct Sampler {
+    key: Key,
+    law: Law,
+    pub(crate) k: usize,
+    pub(crate) level: Level,
+}
+
+impl Sampler {
+    pub(crate) fn new(projection: &Projection, level: Level) -> Self {
+        let (key, k) = (Key::of_matrix(projection), projection.k());
+        let thinned = |one_in: u32| Law::Thinned((SIGN + one_in / 2) / one_in);
+        let law = match projection.family() {
+            Family::Rademacher => Law::Bits,
+            Family::Achlioptas => thinned(3),
+            Family::VerySparse { one_in } => thinned(one_in.get()),
+            Family::SparseSign { nonzeros } => Law::Nonzeros(k.min(nonzeros.get() as usize)),
+            Family::Srht => Law::Hadamard(distinct_rows(
+                key,
+                k,
+                projection.features().next_power_of_two(),
+            )),
+            _ => Law::Normal,
+        };
+        Self { key, law, k, level }
+    }
+
+    /// Non-zeros in each column, if the family is sparse-sign.
+    pub(crate) fn nonzeros_per_column(&self) -> Option<usize> {
+        match self.law {
+            Law::Nonzeros(count) => Some(count),
+            _ => None,
+        }
+    }
+
+    /// The rows of the Hadamard matrix that SRHT keeps; empty for the other families.
+    pub(crate) fn hadamard_rows(&self) -> &[u32] {
+        match &self.law {
+            Law::Hadamard(rows) => rows,
+            _ => &[],
+        }
+    }
+
+    /// The rows of R in runs of [`TILE_ROWS`].
+    pub(crate) fn row_tiles(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        crate::ranges::chunks(0..self.k, TILE_ROWS)
+    }
+
+    /// Fills `tile.columns` for up to [`TILE_COLS`] columns and one of the [`Self::row_tiles`].
+    pub(crate) fn fill(&self, columns: &[usize], rows: Range<usize>, tile: &mut Tile) {
+        let streams = Streams::new(columns);
+        match &self.law {
+            Law::Normal => dispatch!(self.level, |simd| {
+                self.fill_by_word(simd, &streams, columns.len(), rows, tile, normal::from_word);
+            }),
+            &Law::Thinned(threshold) => dispatch!(self.level, |simd| {
+                self.fill_by_word(simd, &streams, columns.len(), rows, tile, |word| {
+                    if word & !SIGN < threshold {
+                        unit(word)
+                    } else {
+                        0.0
+                    }
+                });
+            }),
+            Law::Bits => dispatch!(self.level, |simd| self
+                .fill_by_bit(simd, &streams, rows, tile)),
+            Law::Nonzeros(_) => self.fill_from_nonzeros(columns, rows, tile),
+            Law::Hadamard(kept) => {
+                let signs = self.column_signs(columns);
+                dispatch!(self.level, |_| {
+                    for ((entries, &column), sign) in
+                        tile.columns.iter_mut().zip(columns).zip(signs)
+                    {
+                        for (entry, row) in entries.iter_mut().zip(&kept[rows.clone()]) {
+                            *entry = sign * unit((row & column as u32).count_ones() << 31);
+                        }
+                    }
+                });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_by_word<S: Isa>(
+        &self,
+        simd: S,
+        streams: &Streams,
+        width: usize,
+        rows: Range<usize>,
+        tile: &mut Tile,
+        entry: impl Fn(u32) -> f32,
+    ) {
+        let blocks = rows.len().div_ceil(BLOCK);
+        for block in 0..blocks {
+            let counter = (rows.start / BLOCK + block) as u64;
+            chacha::by_stream(
+                simd,
+                &self.key.0,
+                streams,
+                counter,
+                &mut tile.columns,
+                block * BLOCK,
+            );
+        }
+        for column in &mut tile.columns[..width] {
+            for run in &mut column.as_chunks_mut::<BLOCK>().0[..blocks] {
+                for value in run {
+                    *value = entry(value.to_bits());
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_by_bit<S: Isa>(&self, simd: S, streams: &Streams, rows: Range<usize>, tile: &mut Tile) {
+        let mut words = [[0; TILE_COLS]; BLOCK];
+        let first_word = rows.start / 32;
+        chacha::by_word(
+            simd,
+            &self.key.0,
+            streams,
+            (first_word / BLOCK) as u64,
+            &mut words,
+        );
+        let words = &words[first_word % BLOCK..][..rows.len().div_ceil(32)];
+        for (lane, column) in tile.columns.iter_mut().enumerate() {
+            for (run, word) in column.as_chunks_mut::<32>().0.iter_mut().zip(words) {
+                for (bit, value) in run.iter_mut().enumerate() {
+                    *value = unit(word[lane] << (31 - bit));
+                }
+            }
+        }
+    }
+
+    fn fill_from_nonzeros(&self, columns: &[usize], rows: Range<usize>, tile: &mut Tile) {
+        self.place_nonzeros(columns, &mut tile.nonzeros);
+        for (lane, column) in tile.columns.iter_mut().enumerate() {
+            column.fill(0.0);
+            for nonzero in tile.nonzeros.iter().map(|lanes| lanes[lane]) {
+                if rows.contains(&nonzero.row()) {
+                    column[nonzero.row() - rows.start] = unit(nonzero.0);
+                }
+            }
+        }
+    }
+
+    /// The non-zeros of up to [`TILE_COLS`] sparse-sign columns, as `[which][column]`.
+    ///
+    /// Floyd's algorithm draws distinct rows with no rejection, so all lanes keep in step.
+    pub(crate) fn place_nonzeros(&self, columns: &[usize], placed: &mut Vec<[Nonzero; TILE_COLS]>) {
+        let count = self.nonzeros_per_column().unwrap_or(0);
+        placed.resize(count, Default::default());
+        dispatch!(self.level, |simd| {
+            let streams = Streams::new(columns);
+            let mut words = [[0; TILE_COLS]; BLOCK];
+            for which in 0..count {
+                let word = 2 * which % BLOCK;
+                if word == 0 {
+                    let counter = (2 * which / BLOCK) as u64;
+                    chacha::by_word(simd, &self.key.0, &streams, counter, &mut words);
+                }
+                let top = (self.k - count + which) as u32;
+                let mut rows = words[word];
+                for row in &mut rows {
+                    *row = ((u64::from(*row) * u64::from(top + 1)) >> 32) as u32;
+                }
+                for earlier in &placed[..which] {
+                    for lane in 0..TILE_COLS {
+                        let taken = earlier[lane].0 & !SIGN == rows[lane];
+                        rows[lane] = if taken { top } else { rows[lane] };
+                    }
+                }
+                for lane in 0..TILE_COLS {
+                    placed[which][lane] = Nonzero(rows[lane] | (words[word + 1][lane] & SIGN));
+                }
+            }
+        });
+    }
+
+    /// SRHT's random signs for up to [`TILE_COLS`] columns.
+    pub(crate) fn column_signs(&self, columns: &[usize]) -> [f32; TILE_COLS] {
+        let mut words = [[0; TILE_COLS]; BLOCK];
+        dispatch!(self.level, |simd| {
+            chacha::by_word(simd, &self.key.0, &Streams::new(columns), 0, &mut words);
+        });
+        words[0].map(unit)
+    }
+}
+
+/// −1 if the top bit is set, otherwise 1.
+#[inline(always)]
+fn unit(word: u32) -> f32 {
+    f32::from_bits(1_f32.to_bits() | (word & SIGN))
+}
+
+/// The first `count` steps of a Fisher–Yates shuffle of `0..order`, storing only what moved.
+fn distinct_rows(key: Key, count: usize, order: usize) -> Vec<u32> {
+    let mut words = key.sequential(u64::MAX);
+    let mut moved = HashMap::with_capacity(count);
+    (0..count)
+        .map(|step| {
+            let drawn = (step + key::below(&mut words, order - step)) as u32;
+            let displaced = moved.get(&(step as u32)).copied().unwrap_or(step as u32);
+            moved.insert(drawn, displaced).unwrap_or(drawn)
+        })
+        .collect()
+}

@@ -1,0 +1,152 @@
+//! The subsampled Hadamard transform, in O(log k) additions a feature.
+//!
+//! A Hadamard matrix is a Kronecker product of smaller ones. So each block of about k features is
+//! transformed alone, in cache, and each kept row takes one signed value from every block. The
+//! padded vector is never formed.
+
+use std::ops::Range;
+
+use faer::MatRef;
+
+use super::lanes::{self, Sideways};
+use super::simd::{Float, Isa};
+use crate::generator::{Sampler, TILE_COLS};
+use crate::ranges;
+
+const RADIX: usize = 16;
+
+/// The random signs of some columns.
+#[derive(Default)]
+pub(crate) struct Signs<T> {
+    /// Padded with zeros to whole blocks, which start at multiples of their length.
+    signs: Vec<T>,
+    first_column: usize,
+}
+
+/// A power of [`RADIX`] near k, which balances the butterflies against picking k values.
+fn block_len(k: usize) -> usize {
+    match k {
+        ..=1024 => 256,
+        1025..=16384 => 4096,
+        _ => 65536,
+    }
+}
+
+impl<T: Float> Signs<T> {
+    /// Columns in a panel.
+    pub(crate) fn width(k: usize) -> usize {
+        block_len(k).max(8192)
+    }
+
+    pub(crate) fn generate(&mut self, sampler: &Sampler, columns: Range<usize>) {
+        let block = block_len(sampler.k);
+        self.first_column = columns.start;
+        self.signs.clear();
+        self.signs.resize(columns.start % block, T::default());
+        for batch in ranges::chunks(columns, TILE_COLS) {
+            let signs = sampler.column_signs(&ranges::numbers::<TILE_COLS>(&batch));
+            self.signs.extend(
+                signs[..batch.len()]
+                    .iter()
+                    .map(|&sign| T::from_f64(sign.into())),
+            );
+        }
+        self.signs
+            .resize(self.signs.len().next_multiple_of(block), T::default());
+    }
+}
+
+/// A panel's signs with the rows that are kept.
+pub(crate) struct Transform<'a, T>(pub(crate) &'a Signs<T>, pub(crate) &'a [u32]);
+
+impl<T: Float> Sideways<T> for Transform<'_, T> {
+    fn rows(&self) -> Range<usize> {
+        0..self.1.len()
+    }
+
+    fn room(&self) -> usize {
+        block_len(self.1.len())
+    }
+
+    #[inline(always)]
+    fn add<S: Isa>(
+        &self,
+        simd: S,
+        x: MatRef<'_, T>,
+        block: &mut [T::Vector<S>],
+        totals: &mut [T::Vector<S>],
+    ) {
+        let (Self(panel, kept), len) = (self, block.len());
+        let (zero, units) = (T::splat(simd, T::default()), [1.0, -1.0].map(T::from_f64));
+        let mut done = 0;
+        for signs in panel.signs.chunks_exact(len) {
+            let lead = (panel.first_column + done) % len;
+            let start = (panel.first_column + done - lead) as u32;
+            let taken = (len - lead).min(x.ncols() - done);
+            block[..lead].fill(zero);
+            block[lead + taken..].fill(zero);
+            lanes::load(simd, x, done..done + taken, &mut block[lead..]);
+            done += taken;
+            transform::<T, S>(simd, signs, block);
+            for (total, &row) in totals.iter_mut().zip(*kept) {
+                let sign = T::splat(simd, units[(row & start).count_ones() as usize % 2]);
+                *total = T::times_plus(simd, sign, block[row as usize & (len - 1)], *total);
+            }
+        }
+    }
+}
+
+/// Multiplies `block` by `signs`, then by the Hadamard matrix of its length.
+#[inline(always)]
+fn transform<T: Float, S: Isa>(simd: S, signs: &[T], block: &mut [T::Vector<S>]) {
+    for (run, signs) in block
+        .as_chunks_mut::<RADIX>()
+        .0
+        .iter_mut()
+        .zip(signs.as_chunks::<RADIX>().0)
+    {
+        let mut values = *run;
+        for (value, &sign) in values.iter_mut().zip(signs) {
+            *value = T::times(simd, *value, T::splat(simd, sign));
+        }
+        *run = butterflies::<T, S>(simd, values);
+    }
+    pass::<T, S, RADIX>(simd, block);
+    pass::<T, S, { RADIX.pow(2) }>(simd, block);
+    pass::<T, S, { RADIX.pow(3) }>(simd, block);
+}
+
+/// Transforms each sixteen values that lie `STRIDE` apart; nothing, if `block` is too short.
+#[inline(always)]
+fn pass<T: Float, S: Isa, const STRIDE: usize>(simd: S, block: &mut [T::Vector<S>]) {
+    for span in block.as_chunks_mut::<STRIDE>().0.as_chunks_mut::<RADIX>().0 {
+        for offset in 0..STRIDE {
+            let mut values = [span[0][offset]; RADIX];
+            for (value, run) in values.iter_mut().zip(&*span) {
+                *value = run[offset];
+            }
+            for (value, run) in butterflies::<T, S>(simd, values)
+                .into_iter()
+                .zip(&mut *span)
+            {
+                run[offset] = value;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn butterflies<T: Float, S: Isa>(
+    simd: S,
+    mut values: [T::Vector<S>; RADIX],
+) -> [T::Vector<S>; RADIX] {
+    for stage in 0..RADIX.ilog2() {
+        let half = 1 << stage;
+        for pair in 0..RADIX / 2 {
+            let low = pair / half * 2 * half + pair % half;
+            let (a, b) = (values[low], values[low + half]);
+            (values[low], values[low + half]) = (T::plus(simd, a, b), T::minus(simd, a, b));
+        }
+    }
+    values
+}

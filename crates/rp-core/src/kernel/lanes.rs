@@ -1,0 +1,115 @@
+//! Turning samples sideways, one to a lane.
+//!
+//! A vector then holds one feature of several samples, and any pattern of additions that projects
+//! one sample, however irregular, projects them all with no shuffles.
+
+use std::ops::Range;
+
+use bytemuck::cast_slice_mut;
+use faer::MatRef;
+
+use super::simd::{Float, Isa, MAX_LANES};
+use crate::ranges;
+
+/// A way to project samples that lie one to a lane.
+pub(crate) trait Sideways<T: Float> {
+    /// The rows of R that it covers.
+    fn rows(&self) -> Range<usize>;
+
+    /// The vectors of working room that it needs.
+    fn room(&self) -> usize;
+
+    /// Adds the projections of the rows of `x`, at most one for each lane, to `totals`.
+    fn add<S: Isa>(
+        &self,
+        simd: S,
+        x: MatRef<'_, T>,
+        room: &mut [T::Vector<S>],
+        totals: &mut [T::Vector<S>],
+    );
+}
+
+/// The values that [`apply`] needs as scratch.
+pub(crate) fn scratch_len<T: Float>(panel: &impl Sideways<T>) -> usize {
+    (panel.room() + panel.rows().len().next_multiple_of(MAX_LANES)) * (64 / size_of::<T>())
+}
+
+/// Adds the panel's product with each row of `x` to the same row of `sums`, which has k columns.
+#[inline(always)]
+pub(crate) fn apply<T: Float, S: Isa>(
+    simd: S,
+    panel: &impl Sideways<T>,
+    x: MatRef<'_, T>,
+    scratch: &mut [T],
+    sums: &mut [T],
+    k: usize,
+) {
+    let (lanes, rows, zero) = (T::lanes::<S>(), panel.rows(), T::splat(simd, T::default()));
+    let (room, totals) = cast_slice_mut::<T, T::Vector<S>>(scratch).split_at_mut(panel.room());
+    let totals = &mut totals[..rows.len().next_multiple_of(lanes)];
+    for samples in ranges::chunks(0..x.nrows(), lanes) {
+        totals.fill(zero);
+        panel.add(simd, x.subrows(samples.start, samples.len()), room, totals);
+        for (index, totals) in totals.chunks_exact(lanes).enumerate() {
+            let mut square = [zero; MAX_LANES];
+            square[..lanes].copy_from_slice(totals);
+            T::transpose(simd, &mut square);
+            let rows = ranges::chunk(&rows, lanes, index);
+            for (sample, &total) in samples.clone().zip(&square) {
+                T::add_to(simd, &mut sums[sample * k..][rows.clone()], total);
+            }
+        }
+    }
+}
+
+/// Puts the given columns of `x` in `features`, with zeros in the lanes that have no sample.
+#[inline(always)]
+pub(super) fn load<T: Float, S: Isa>(
+    simd: S,
+    x: MatRef<'_, T>,
+    columns: Range<usize>,
+    features: &mut [T::Vector<S>],
+) {
+    let (lanes, zero) = (T::lanes::<S>(), T::splat(simd, T::default()));
+    let x = x.subcols(columns.start, columns.len());
+    let features = &mut features[..columns.len()];
+    let mut done = 0;
+    if x.nrows() == lanes && x.col_stride() == 1 {
+        for features in features.chunks_exact_mut(lanes) {
+            let mut square = [zero; MAX_LANES];
+            for (row, vector) in square[..lanes].iter_mut().enumerate() {
+                // SAFETY: `x` has this row, whose next `lanes` columns are adjacent and in `x`.
+                unsafe {
+                    let start = x.as_ptr().offset(row as isize * x.row_stride()).add(done);
+                    *vector = start.cast::<T::Vector<S>>().read_unaligned();
+                    simd.prefetch(start.wrapping_byte_add(AHEAD));
+                }
+            }
+            T::transpose(simd, &mut square);
+            features.copy_from_slice(&square[..lanes]);
+            done += lanes;
+        }
+    } else if x.nrows() == lanes
+        && let Some(x) = x.try_as_col_major()
+    {
+        for (column, feature) in features.iter_mut().enumerate() {
+            let values = x.col(column).as_slice();
+            *feature = T::load::<S>(values);
+            simd.prefetch(values.as_ptr().wrapping_add(2 * lanes));
+        }
+        return;
+    }
+    let rest = &mut features[done..];
+    rest.fill(zero);
+    for (lane, row) in x.get(.., done..).row_iter().enumerate() {
+        for (feature, &value) in cast_slice_mut::<_, T>(rest)
+            .chunks_exact_mut(lanes)
+            .zip(row.iter())
+        {
+            feature[lane] = value;
+        }
+    }
+}
+
+/// How many bytes ahead each row is prefetched.
+const AHEAD: usize = 1024;

@@ -1,0 +1,94 @@
+//! Settings that change speed and memory, but never the matrix.
+
+use std::fmt;
+
+use crate::Error;
+use crate::kernel::simd::Level;
+
+/// A set of SIMD instructions that the kernels are compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum InstructionSet {
+    /// One value at a time; always available.
+    Scalar,
+    /// 128-bit vectors on 64-bit Arm.
+    Neon,
+    /// 256-bit vectors with fused multiply-add on x86-64.
+    Avx2,
+    /// 512-bit vectors on x86-64.
+    Avx512,
+}
+
+impl InstructionSet {
+    /// Those that this processor has, from the narrowest to the widest.
+    pub fn available() -> impl DoubleEndedIterator<Item = Self> {
+        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|&set| Level::new(set).is_some())
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Scalar => "scalar",
+            Self::Neon => "NEON",
+            Self::Avx2 => "AVX2",
+            Self::Avx512 => "AVX-512",
+        })
+    }
+}
+
+/// How a [`Prepared`](crate::Prepared) projection uses the machine.
+///
+/// No setting changes an entry of R. Products may differ within the
+/// [rounding bound](crate#rounding).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    cache_budget: usize,
+    instruction_set: Option<InstructionSet>,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            cache_budget: 32 << 20,
+            instruction_set: None,
+        }
+    }
+}
+
+impl Tuning {
+    /// The most bytes to spend on a stored copy of R; 32 MiB by default.
+    ///
+    /// A matrix that does not fit is generated again, a piece at a time, in each call.
+    #[must_use]
+    pub fn cache_budget(self, bytes: usize) -> Self {
+        Self {
+            cache_budget: bytes,
+            ..self
+        }
+    }
+
+    /// Uses these instructions in place of the widest available.
+    ///
+    /// faer, which multiplies dense input whose rows are not contiguous, chooses for itself.
+    #[must_use]
+    pub fn instruction_set(self, set: InstructionSet) -> Self {
+        Self {
+            instruction_set: Some(set),
+            ..self
+        }
+    }
+
+    pub(crate) fn budget(self) -> usize {
+        self.cache_budget
+    }
+
+    pub(crate) fn level(self) -> Result<Level, Error> {
+        match self.instruction_set {
+            Some(set) => Level::new(set).ok_or(Error::Unavailable { set }),
+            None => Ok(Level::best()),
+        }
+    }
+}
