@@ -1,0 +1,103 @@
+//! Labels, numbered by first appearance so that their names cannot affect a fit.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::Error;
+
+/// The class of each row. Every class has at least one row.
+#[derive(Clone, Debug)]
+pub(crate) struct Classes {
+    ids: Vec<usize>,
+    sizes: Vec<usize>,
+}
+
+impl Classes {
+    /// Also returns the label of each class.
+    pub(crate) fn number<L: Clone + Eq + Hash>(labels: &[L]) -> (Self, Vec<L>) {
+        let mut numbers = HashMap::new();
+        let (mut names, mut sizes) = (Vec::new(), Vec::new());
+        let number = |label| {
+            let id = *numbers.entry(label).or_insert(names.len());
+            if id == names.len() {
+                names.push(L::clone(label));
+                sizes.push(0);
+            }
+            sizes[id] += 1;
+            id
+        };
+        let ids = labels.iter().map(number).collect();
+        (Self { ids, sizes }, names)
+    }
+
+    /// The classes of some rows, numbered afresh, and the old number of each new class.
+    pub(crate) fn select(&self, rows: &[usize]) -> (Self, Vec<usize>) {
+        Self::number(&rows.iter().map(|&row| self.ids[row]).collect::<Vec<_>>())
+    }
+
+    /// The classes of some rows that include every class, under their present numbers.
+    pub(crate) fn keeping_numbers(&self, rows: &[usize]) -> Self {
+        let ids: Vec<usize> = rows.iter().map(|&row| self.ids[row]).collect();
+        let mut sizes = vec![0; self.count()];
+        ids.iter().for_each(|&id| sizes[id] += 1);
+        Self { ids, sizes }
+    }
+
+    pub(crate) fn check_several(&self) -> Result<(), Error> {
+        if self.count() >= 2 {
+            Ok(())
+        } else {
+            Err(Error::OneClass {
+                rows: self.ids.len(),
+            })
+        }
+    }
+
+    pub(crate) fn ids(&self) -> &[usize] {
+        &self.ids
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.sizes.len()
+    }
+
+    pub(crate) fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    /// The rows of each class.
+    pub(crate) fn members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.count()];
+        for (row, &id) in self.ids.iter().enumerate() {
+            members[id].push(row);
+        }
+        members
+    }
+
+    /// How many scores a model gives a row.
+    pub(crate) fn outputs(&self) -> usize {
+        outputs(self.count())
+    }
+
+    /// +1 for the rows that score number `output` should favour, −1 for the rest.
+    pub(crate) fn signs(&self, output: usize) -> Vec<f64> {
+        let positive = if self.count() == 2 { 1 } else { output };
+        self.ids
+            .iter()
+            .map(|&id| if id == positive { 1.0 } else { -1.0 })
+            .collect()
+    }
+}
+
+/// Two classes share one score; more have one each.
+pub(crate) fn outputs(classes: usize) -> usize {
+    if classes == 2 { 1 } else { classes }
+}
+
+/// The class that one row's scores choose. Ties go to the earlier class.
+pub(crate) fn decide(scores: &[f64]) -> usize {
+    match scores {
+        [score] => usize::from(*score > 0.0),
+        _ => (1..scores.len()).fold(0, |best, c| if scores[c] > scores[best] { c } else { best }),
+    }
+}

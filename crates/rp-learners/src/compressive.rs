@@ -1,0 +1,62 @@
+//! Any learner, after any projection.
+
+use rp_core::{Family, Projection};
+
+use crate::data::Data;
+use crate::learner::Train;
+use crate::model::Rule;
+use crate::report::Run;
+use crate::{Classify, Error, Learner, Regress};
+
+/// A learner that sees only a random projection of the rows. See [`Learner::compressive`].
+///
+/// The model keeps the projection's description and takes rows of the original width.
+#[derive(Clone, Debug)]
+pub struct Compressive<L> {
+    learner: L,
+    k: usize,
+    family: Family,
+    seed: u64,
+}
+
+impl<L> Compressive<L> {
+    pub(crate) fn new(learner: L, k: usize) -> Self {
+        Self {
+            learner,
+            k,
+            family: Family::default(),
+            seed: 0,
+        }
+    }
+
+    /// The kind of random matrix; Gaussian by default.
+    #[must_use]
+    pub fn family(self, family: Family) -> Self {
+        Self { family, ..self }
+    }
+
+    /// The projection's seed; 0 by default.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+}
+
+impl<L: Learner> Learner for Compressive<L> {
+    fn name(&self) -> &'static str {
+        self.learner.name()
+    }
+}
+
+impl<Y: ?Sized, L: Train<Y>> Train<Y> for Compressive<L> {
+    fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+        let projection = Projection::new(self.family, self.k, x.cols(), self.seed)?;
+        let projected = x.project(&projection)?;
+        let rule = self.learner.train(&Data::of(&projected), y, run)?;
+        run.report.k = Some(self.k);
+        Ok(Rule::Projected(projection, Box::new(rule)))
+    }
+}
+
+impl<L: Classify> Classify for Compressive<L> {}
+impl<L: Regress> Regress for Compressive<L> {}

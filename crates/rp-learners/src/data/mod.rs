@@ -1,0 +1,216 @@
+//! The one view of the input that learners see.
+
+mod moments;
+mod products;
+mod project;
+pub(crate) mod sparse;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rp_core::{AnySamples, DenseView, Matrix, Real, Samples};
+
+pub(crate) use sparse::Sparse;
+
+use crate::Error;
+use crate::linalg::{Rows, add_scaled, multiply, zeros};
+
+/// Some rows of the caller's matrix, seen in `f64` as (x − shift) · scale.
+///
+/// Selecting, centring and scaling copy no sample. Dense input is transformed a tile at a time,
+/// before any product, so a large mean costs no accuracy. Sparse input is centred implicitly.
+#[derive(Clone, Debug)]
+pub(crate) struct Data<'a> {
+    source: AnySamples<'a>,
+    selection: Option<Arc<[usize]>>,
+    shift: Option<Arc<Vec<f64>>>,
+    scale: Option<Arc<Vec<f64>>>,
+}
+
+impl<'a> Data<'a> {
+    /// Refuses input that is empty or not finite.
+    pub(crate) fn new(source: AnySamples<'a>) -> Result<Self, Error> {
+        if source.rows() == 0 {
+            return Err(rp_core::Error::NoRows.into());
+        }
+        if source.cols() == 0 {
+            return Err(Error::NoFeatures);
+        }
+        match source {
+            AnySamples::F32(x) => x.check_finite()?,
+            AnySamples::F64(x) => x.check_finite()?,
+        }
+        Ok(Self::unchecked(source))
+    }
+
+    pub(crate) fn with_width(source: AnySamples<'a>, expected: usize) -> Result<Self, Error> {
+        match source.cols() {
+            got if got == expected => Self::new(source),
+            got => Err(rp_core::Error::FeatureCount { expected, got }.into()),
+        }
+    }
+
+    /// A matrix of our own making.
+    pub(crate) fn of(matrix: &'a Matrix<f64>) -> Self {
+        Self::unchecked(matrix.into())
+    }
+
+    fn unchecked(source: AnySamples<'a>) -> Self {
+        Self {
+            source,
+            selection: None,
+            shift: None,
+            scale: None,
+        }
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.selection
+            .as_ref()
+            .map_or(self.source.rows(), |rows| rows.len())
+    }
+
+    pub(crate) fn cols(&self) -> usize {
+        self.source.cols()
+    }
+
+    pub(crate) fn is_sparse(&self) -> bool {
+        matches!(
+            self.source,
+            AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_))
+        )
+    }
+
+    /// The caller's own matrix, if nothing has been done to it.
+    pub(crate) fn untouched(&self) -> Option<AnySamples<'a>> {
+        (self.selection.is_none() && self.shift.is_none() && self.scale.is_none())
+            .then_some(self.source)
+    }
+
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let selection = rows.iter().map(|&row| self.source_row(row)).collect();
+        Self {
+            selection: Some(selection),
+            ..self.clone()
+        }
+    }
+
+    /// The rows less their mean, and that mean.
+    pub(crate) fn centered(&self) -> Result<(Self, Vec<f64>), Error> {
+        let mean = self.means()?;
+        Ok((self.centered_at(&mean)?, mean))
+    }
+
+    /// The rows less `center`, which must be 0 for any feature that has been scaled by 0.
+    pub(crate) fn centered_at(&self, center: &[f64]) -> Result<Self, Error> {
+        let mut shift = zeros(self.cols())?;
+        shift.copy_from_slice(center);
+        if let Some(scale) = &self.scale {
+            for (shift, &scale) in shift.iter_mut().zip(scale.iter()) {
+                *shift = if scale == 0.0 { 0.0 } else { *shift / scale };
+            }
+        }
+        if let Some(earlier) = &self.shift {
+            add_scaled(&mut shift, 1.0, earlier);
+        }
+        Ok(Self {
+            shift: Some(Arc::new(shift)),
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn scaled_by(&self, factors: &[f64]) -> Result<Self, Error> {
+        let mut scale = zeros(self.cols())?;
+        scale.copy_from_slice(factors);
+        if let Some(earlier) = &self.scale {
+            multiply(&mut scale, earlier);
+        }
+        Ok(Self {
+            scale: Some(Arc::new(scale)),
+            ..self.clone()
+        })
+    }
+
+    /// Writes some columns of one row, zeros included.
+    pub(crate) fn read(&self, row: usize, cols: Range<usize>, out: &mut [f64]) {
+        let row = self.source_row(row);
+        match self.source {
+            AnySamples::F32(x) => read_source(x, row, cols.clone(), out),
+            AnySamples::F64(x) => read_source(x, row, cols.clone(), out),
+        }
+        if let Some(shift) = &self.shift {
+            add_scaled(out, -1.0, &shift[cols.clone()]);
+        }
+        if let Some(scale) = &self.scale {
+            multiply(out, &scale[cols]);
+        }
+    }
+
+    /// A dense copy of a block.
+    pub(crate) fn block(
+        &self,
+        rows: Range<usize>,
+        cols: Range<usize>,
+    ) -> Result<Matrix<f64>, Error> {
+        let mut block = Matrix::zeros(rows.len(), cols.len())?;
+        for (row, out) in rows.zip(block.each_row_mut()) {
+            self.read(row, cols.clone(), out);
+        }
+        Ok(block)
+    }
+
+    /// A dense copy of everything. Learners use [`Self::to_sparse`] if the input is sparse.
+    pub(crate) fn to_dense(&self) -> Result<Matrix<f64>, Error> {
+        self.block(0..self.rows(), 0..self.cols())
+    }
+
+    fn source_row(&self, row: usize) -> usize {
+        self.selection.as_ref().map_or(row, |rows| rows[row])
+    }
+
+    /// Visits the stored values of a row of sparse input, neither shifted nor scaled.
+    #[inline]
+    fn for_each_stored(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
+        let row = self.source_row(row);
+        match self.source {
+            AnySamples::F32(Samples::Sparse(x)) => (x.row(row).into_iter())
+                .for_each(|row| row.iter().for_each(|(col, value)| visit(col, value.into()))),
+            AnySamples::F64(Samples::Sparse(x)) => (x.row(row).into_iter())
+                .for_each(|row| row.iter().for_each(|(col, value)| visit(col, value))),
+            _ => {}
+        }
+    }
+}
+
+/// Cuts `0..len` into consecutive ranges of at most `step`.
+pub(crate) fn ranges(len: usize, step: usize) -> Vec<Range<usize>> {
+    (0..len)
+        .step_by(step)
+        .map(|start| start..len.min(start.saturating_add(step)))
+        .collect()
+}
+
+fn read_source<T: Real>(x: Samples<'_, T>, row: usize, cols: Range<usize>, out: &mut [f64]) {
+    match x {
+        Samples::Dense(x) => read_dense(x, row, cols, out),
+        Samples::Sparse(x) => {
+            out.fill(0.0);
+            let entries = x.row(row).into_iter().flat_map(|row| row.iter());
+            for (col, value) in entries.filter(|(col, _)| cols.contains(col)) {
+                out[col - cols.start] += value.to_f64();
+            }
+        }
+    }
+}
+
+fn read_dense<T: Real>(x: DenseView<'_, T>, row: usize, cols: Range<usize>, out: &mut [f64]) {
+    if let Some(values) = x.row(row) {
+        out.iter_mut()
+            .zip(&values[cols])
+            .for_each(|(out, value)| *out = value.to_f64());
+    } else {
+        for (out, col) in out.iter_mut().zip(cols) {
+            *out = x.get(row, col).map_or(0.0, T::to_f64);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Fisher's linear discriminant, and ensembles of it in random projections.
+
+mod cholesky;
+mod draw;
+mod ensemble;
+mod explicit;
+mod fld;
+mod gaussian;
+mod lanes;
+mod means;
+mod subspace;
+mod tuning;
+
+pub use ensemble::{Combine, Ensemble, Members};
+pub use fld::{Covariance, Fld};

@@ -1,0 +1,126 @@
+//! What can go wrong.
+
+/// Why a request was refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The samples or the projection are unusable: no rows, NaN, a wrong width, too large.
+    #[error(transparent)]
+    Core(#[from] rp_core::Error),
+    /// A formula refused its arguments; for one, no converged ensemble exists at this k.
+    #[error(transparent)]
+    Theory(#[from] rp_theory::Error),
+    /// The input has no columns.
+    #[error("the input has no features")]
+    NoFeatures,
+    /// Labels or targets do not pair up with the rows.
+    #[error("there are {labels} labels for {rows} rows")]
+    LabelCount {
+        /// The number of samples.
+        rows: usize,
+        /// The number of labels or targets.
+        labels: usize,
+    },
+    /// Every training row has the same label.
+    #[error("all {rows} training rows are of one class; a classifier needs at least two")]
+    OneClass {
+        /// The number of training rows.
+        rows: usize,
+    },
+    /// A regression target is NaN or an infinity.
+    #[error("the target is {value} at row {row} (from 0); targets must be finite")]
+    TargetNotFinite {
+        /// The first such row.
+        row: usize,
+        /// Its target.
+        value: f64,
+    },
+    /// A count lies outside its limits.
+    #[error("{name} must be between {least} and {most}, but is {got}")]
+    Size {
+        /// The setting.
+        name: &'static str,
+        /// The least value allowed.
+        least: usize,
+        /// The greatest value allowed.
+        most: usize,
+        /// The value given.
+        got: usize,
+    },
+    /// A real setting lies outside its domain.
+    #[error("{name} must be in {range}, but is {got}")]
+    OutOfRange {
+        /// The setting.
+        name: &'static str,
+        /// Its domain.
+        range: &'static str,
+        /// The value given.
+        got: f64,
+    },
+    /// Settings that are each valid cannot be used together, or on this input.
+    #[error("{reason}")]
+    Unsupported {
+        /// What clashes, and what to use instead.
+        reason: String,
+    },
+    /// The input is finite, but a result is not.
+    #[error("{what} left the range of f64; rescale or standardise the features")]
+    Overflow {
+        /// The result.
+        what: &'static str,
+    },
+}
+
+impl Error {
+    pub(crate) fn check_size(
+        name: &'static str,
+        got: usize,
+        least: usize,
+        most: usize,
+    ) -> Result<(), Self> {
+        if (least..=most).contains(&got) {
+            return Ok(());
+        }
+        Err(Self::Size {
+            name,
+            least,
+            most,
+            got,
+        })
+    }
+
+    pub(crate) fn check_positive(name: &'static str, got: f64) -> Result<(), Self> {
+        if 0.0 < got && got < f64::INFINITY {
+            return Ok(());
+        }
+        Err(Self::OutOfRange {
+            name,
+            range: "(0, ∞)",
+            got,
+        })
+    }
+
+    pub(crate) fn check_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
+        if values
+            .iter()
+            .fold(true, |finite, value| finite & value.is_finite())
+        {
+            return Ok(());
+        }
+        Err(Self::Overflow { what })
+    }
+
+    pub(crate) fn check_label_count(rows: usize, labels: usize) -> Result<(), Self> {
+        if rows == labels {
+            Ok(())
+        } else {
+            Err(Self::LabelCount { rows, labels })
+        }
+    }
+
+    pub(crate) fn unsupported(reason: impl Into<String>) -> Self {
+        Self::Unsupported {
+            reason: reason.into(),
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Affine scores.
+
+use rp_core::{AnySamples, Matrix, Projection};
+
+use crate::data::Data;
+use crate::linalg::{Rows, dot};
+use crate::{Error, Scaler};
+
+/// The scores Wx + b, with a row of W for each score. See [`Model::linear`](crate::Model::linear).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Linear {
+    weights: Matrix<f64>,
+    intercepts: Vec<f64>,
+}
+
+impl Linear {
+    pub(crate) fn new(weights: Matrix<f64>, intercepts: Vec<f64>) -> Result<Self, Error> {
+        debug_assert_eq!(weights.rows(), intercepts.len());
+        Error::check_finite("a weight", weights.as_slice())?;
+        Error::check_finite("an intercept", &intercepts)?;
+        Ok(Self {
+            weights,
+            intercepts,
+        })
+    }
+
+    /// W, with a row for each score and a column for each feature.
+    pub fn weights(&self) -> &Matrix<f64> {
+        &self.weights
+    }
+
+    /// b, with an entry for each score.
+    pub fn intercepts(&self) -> &[f64] {
+        &self.intercepts
+    }
+
+    /// A row of scores for each row of `x`.
+    ///
+    /// # Errors
+    /// If `x` is empty, not finite or of another width than the weights.
+    pub fn scores<'a>(&self, x: impl Into<AnySamples<'a>>) -> Result<Matrix<f64>, Error> {
+        self.apply(&Data::with_width(x.into(), self.weights.cols())?)
+    }
+
+    pub(crate) fn apply(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
+        let mut scores = x.times(&self.weights)?;
+        scores.add_to_rows(1.0, &self.intercepts);
+        Error::check_finite("a score", scores.as_slice())?;
+        Ok(scores)
+    }
+
+    /// x ↦ self(x − center).
+    pub(crate) fn after_centering(mut self, center: &[f64]) -> Result<Self, Error> {
+        for (intercept, weights) in self.intercepts.iter_mut().zip(self.weights.each_row()) {
+            *intercept -= dot(weights, center);
+        }
+        Self::new(self.weights, self.intercepts)
+    }
+
+    /// x ↦ self(scaler(x)).
+    pub(crate) fn after_scaling(mut self, scaler: &Scaler) -> Result<Self, Error> {
+        self.weights.scale_columns(&scaler.factors);
+        self.after_centering(&scaler.means)
+    }
+
+    /// x ↦ self(Rx).
+    pub(crate) fn after_projection(self, projection: &Projection) -> Result<Self, Error> {
+        Self::new(projection.apply_transpose(&self.weights)?, self.intercepts)
+    }
+}

@@ -1,0 +1,191 @@
+//! What a fit says about itself, while it runs and afterwards.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::mem::discriminant;
+
+/// How far a long piece of work has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What is being counted, such as `"members"` or `"splits"`.
+    pub stage: &'static str,
+    /// How many are finished.
+    pub done: usize,
+    /// How many there are at most; a solver may stop sooner.
+    pub total: usize,
+}
+
+/// Why a solver stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It met its tolerance, or its answer is exact.
+    Converged,
+    /// No nearby answer is better, but a distant one may be.
+    LocalOptimum,
+    /// It used all the iterations allowed.
+    IterationLimit,
+    /// Rounding error kept it from improving before it met its tolerance.
+    Stalled,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Converged => "converged",
+            Self::LocalOptimum => "reached a local optimum",
+            Self::IterationLimit => "reached its iteration limit",
+            Self::Stalled => "stalled",
+        })
+    }
+}
+
+/// How an iterative solver ended. With a problem for each class, this is the worst of them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Convergence {
+    /// Why it stopped.
+    pub stop: Stop,
+    /// The iterations, or passes over the data, that it took.
+    pub iterations: usize,
+    /// The value of what it minimises, if it has an objective.
+    pub objective: Option<f64>,
+    /// The duality gap, which bounds the objective's distance from its least value.
+    pub gap: Option<f64>,
+}
+
+/// Something that the user of a model should know. Print it with `Display`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Note {
+    /// The solver stopped short of its tolerance.
+    NotConverged {
+        /// Why.
+        stop: Stop,
+        /// After how many iterations.
+        iterations: usize,
+    },
+    /// The rows of each class are identical, so the model assigns the nearest class mean.
+    NearestMean,
+    /// k is so near the rank of the covariance that an ensemble's members have infinite variance.
+    NearRank {
+        /// The projected dimension.
+        k: usize,
+        /// The rank ρ.
+        rank: usize,
+        /// The default k.
+        usual: usize,
+    },
+    /// The learner made a choice that was left to it.
+    Chose {
+        /// What it chose, and why.
+        choice: String,
+    },
+}
+
+impl Note {
+    /// Whether the model may be worse than was asked for. Other notes only inform.
+    pub fn is_warning(&self) -> bool {
+        !matches!(self, Self::Chose { .. })
+    }
+
+    /// The first warning of each kind.
+    pub(crate) fn distinct_warnings(lists: Vec<Vec<Self>>) -> Vec<Self> {
+        let mut kinds = HashSet::new();
+        let notes = lists.into_iter().flatten();
+        notes
+            .filter(|note| note.is_warning() && kinds.insert(discriminant(note)))
+            .collect()
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotConverged { stop, iterations } => {
+                write!(
+                    f,
+                    "the solver did not converge: it {stop} after {iterations} iterations"
+                )
+            }
+            Self::NearestMean => {
+                f.write_str("no class has any spread, so rows go to the nearest class mean")
+            }
+            Self::NearRank { k, rank, usual } => write!(
+                f,
+                "k = {k} is within 3 of the covariance's rank, {rank}, where members have \
+                 infinite variance and the error peaks; k = {usual} is the usual choice"
+            ),
+            Self::Chose { choice } => f.write_str(choice),
+        }
+    }
+}
+
+/// How a model was fitted.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The learner's name, such as `"ensemble"`.
+    pub learner: String,
+    /// The number of training rows.
+    pub rows: usize,
+    /// The projected dimension, given or chosen, if the learner has one.
+    pub k: Option<usize>,
+    /// The other settings in force, given or chosen, as names and values for people to read.
+    pub settings: Vec<(String, String)>,
+    /// How the solver ended, if the learner iterates.
+    pub convergence: Option<Convergence>,
+    /// Warnings and choices.
+    pub notes: Vec<Note>,
+}
+
+/// A caller's progress callback.
+pub(crate) type Watcher<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// One fit in progress: where it reports, and what it has said so far.
+pub(crate) struct Run<'a> {
+    watcher: Watcher<'a>,
+    pub(crate) report: Report,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(watcher: Watcher<'a>) -> Self {
+        Self {
+            watcher,
+            report: Report::default(),
+        }
+    }
+
+    /// For inner fits, which nobody watches.
+    pub(crate) fn silent() -> Self {
+        Self::new(&|_| ())
+    }
+
+    pub(crate) fn progress(&self, stage: &'static str, done: usize, total: usize) {
+        (self.watcher)(Progress { stage, done, total });
+    }
+
+    pub(crate) fn setting(&mut self, name: &str, value: impl fmt::Display) {
+        self.report
+            .settings
+            .push((name.to_owned(), value.to_string()));
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        if !self.report.notes.contains(&note) {
+            self.report.notes.push(note);
+        }
+    }
+
+    /// Records how the solver ended, with a warning if it fell short.
+    pub(crate) fn solved(&mut self, convergence: Convergence) {
+        let Convergence {
+            stop, iterations, ..
+        } = convergence;
+        if matches!(stop, Stop::IterationLimit | Stop::Stalled) {
+            self.note(Note::NotConverged { stop, iterations });
+        }
+        self.report.convergence = Some(convergence);
+    }
+}
