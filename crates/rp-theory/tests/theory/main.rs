@@ -2,3 +2,4 @@
 
 mod converged;
 mod support;
+mod tables;

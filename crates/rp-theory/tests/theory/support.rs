@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 
 use proptest::test_runner::{Config, RngSeed};
-use rp_theory::{Cosine, Delta, Dim, Epsilon, NonNegative, Positive, Probability, SampleSize};
+use rp_theory::{
+    Bound, Cosine, Delta, Dim, Epsilon, Error, NonNegative, Positive, Probability, SampleSize,
+};
 
 /// A row of a table, by column name. Empty cells are left out.
 #[derive(Debug)]
@@ -62,6 +64,11 @@ impl Row {
         };
         let close = got == want || (want.is_finite() && (got - want).abs() <= tolerance);
         assert!(close, "{column} is {got:e} in {self:?}");
+    }
+
+    #[track_caller]
+    pub(crate) fn check_dim(&self, column: &str, got: Result<Bound<Dim>, Error>) {
+        self.check_count(column, got.unwrap().value().get());
     }
 
     #[track_caller]

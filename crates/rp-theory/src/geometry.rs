@@ -1,0 +1,307 @@
+#![doc = include_str!("book/geometry.md")]
+
+use std::f64::consts::LN_2;
+
+use crate::error::{in_range, require};
+use crate::jl::pairs;
+use crate::numeric::binomial::ln_choose;
+use crate::numeric::gamma::ln_half_step;
+use crate::numeric::search::least_count;
+use crate::{
+    Bound, Delta, Dim, Epsilon, Error, NonNegative, Positive, SampleSize, Status, Subject,
+};
+
+/// ∫₀¹ √ln(1 + 2/α) dα, rounded up: the entropy integral of a sphere, over √s.
+const SPHERE_ENTROPY: f64 = 1.3526;
+
+/// A set whose size is known in closed form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Set {
+    /// Any N points, with N ≥ 2.
+    Points(SampleSize),
+    /// A subspace, linear or affine, of this dimension.
+    Subspace(Dim),
+    /// All vectors with at most s non-zeros among d entries, with 2s ≤ d.
+    Sparse {
+        /// s.
+        sparsity: Dim,
+        /// d.
+        features: Dim,
+    },
+}
+
+/// aₖ = E χₖ, the mean length of a standard normal vector in k dimensions.
+///
+/// # Formula
+///
+/// > aₖ = √2·Γ((k + 1)/2)/Γ(k/2).
+///
+/// # Accuracy
+/// Tested to a relative error of 10⁻¹⁰ for k up to 10¹².
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let mean = geometry::chi_mean(Dim::new(2)?);
+/// assert!((mean - std::f64::consts::FRAC_PI_2.sqrt()).abs() < 1e-14);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn chi_mean(k: Dim) -> f64 {
+    k.real().sqrt() * ln_half_step(0.5 * k.real()).exp()
+}
+
+/// A bound on the metric entropy integral γ of a set's chords. Equation (10).
+///
+/// # Statement
+/// | Set | γ is at most |
+/// |---|---|
+/// | N points | √ln(N(N − 1)) |
+/// | subspace of dimension s | 1.3526√s |
+/// | s-sparse vectors | √ln C(d, 2s) + 1.3526√(2s) |
+///
+/// # Proof
+/// N points have N(N − 1) chords. By comparing volumes, at most (1 + 2/α)ˢ points of a sphere in s
+/// dimensions are α apart, and the integral of √ln(1 + 2/α) from 0 to 1 is below 1.3526. Chords of
+/// sparse vectors lie on C(d, 2s) spheres in 2s dimensions, and √(a + b) ≤ √a + √b. ∎
+///
+/// # Accuracy
+/// A closed form, correct to rounding.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let gamma = geometry::entropy_integral(geometry::Set::Points(SampleSize::new(60)?))?;
+/// assert!((gamma.value() - 2.86).abs() < 0.005);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// The definition is the talk's. The constants are derived here.
+pub fn entropy_integral(set: Set) -> Result<Bound, Error> {
+    let (ln_pieces, dimension) = pieces(set)?;
+    let terms = [
+        ("pieces", ln_pieces.sqrt()),
+        ("each piece", SPHERE_ENTROPY * dimension.sqrt()),
+    ];
+    Ok(Bound::sum(Subject::EntropyIntegral, "volume bound", &terms))
+}
+
+/// A bound on the Gaussian width w of a set's chords.
+///
+/// # Statement
+/// | Set | w is at most |
+/// |---|---|
+/// | N points | √(2 ln(N(N − 1))) |
+/// | subspace of dimension s | [`chi_mean`] of s, with equality |
+/// | s-sparse vectors | √(2 ln C(d, 2s)) + √(2s) |
+///
+/// # Proof
+/// On one sphere the supremum is the length of a normal vector. It is 1-Lipschitz in that vector,
+/// so by Gaussian concentration the largest of m such suprema exceeds their mean by at most √(2 ln
+/// m) on average. ∎
+///
+/// # Accuracy
+/// A closed form, correct to rounding.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let plane = geometry::width(geometry::Set::Subspace(Dim::new(2)?))?;
+/// assert!((plane.value() - 1.2533).abs() < 1e-4);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// Derived here.
+pub fn width(set: Set) -> Result<Bound, Error> {
+    let (ln_pieces, dimension) = pieces(set)?;
+    let each = match set {
+        Set::Subspace(s) => chi_mean(s),
+        _ => dimension.sqrt(),
+    };
+    let terms = [("pieces", (2.0 * ln_pieces).sqrt()), ("each piece", each)];
+    Ok(Bound::sum(Subject::Width, "Gaussian concentration", &terms))
+}
+
+/// The chords as a union of spheres: the logarithm of their number, and their dimension.
+fn pieces(set: Set) -> Result<(f64, f64), Error> {
+    Ok(match set {
+        Set::Points(n) => ((2.0 * pairs(n)?).ln(), 0.0),
+        Set::Subspace(s) => (0.0, s.real()),
+        Set::Sparse { sparsity, features } => {
+            let support = 2.0 * sparsity.real();
+            require!(
+                support <= features.real(),
+                "2s ≤ d",
+                "s = {sparsity} and d = {features}"
+            );
+            (ln_choose(features.real(), support), support)
+        }
+    })
+}
+
+/// A bound on a set's Gaussian width, from a simulation.
+///
+/// # Statement
+/// If `mean` is the average of the largest ⟨g, t⟩ over the chords t, for m independent standard
+/// normal g, then with probability 1 − δ
+///
+/// > w ≤ mean + √(2 ln(1/δ)/m).
+///
+/// It describes the points that were measured, and underestimates the domain they came from.
+///
+/// # Proof
+/// The average is a (1/√m)-Lipschitz function of the normal draws. ∎
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (mean, draws) = (NonNegative::new(3.0)?, SampleSize::new(600)?);
+/// let width = geometry::width_from_draws(mean, draws, Delta::new(0.05)?);
+/// assert!((width.value() - 3.1).abs() < 1e-3);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// Derived here.
+pub fn width_from_draws(mean: NonNegative, draws: SampleSize, delta: Delta) -> Bound {
+    let slack = (-2.0 * delta.get().ln() / draws.real()).sqrt();
+    let terms = [("mean", mean.get()), ("confidence", slack)];
+    Bound::sum(Subject::Width, "simulated width", &terms).with_delta(delta)
+}
+
+/// γ̂, the entropy integral of a sample, from a farthest-first traversal of its chords.
+///
+/// # Statement
+/// `radii` holds r₂, r₃, …, where rₙ is the distance from the n-th chord visited to those before
+/// it. Capping each at 1, and taking 0 after the last,
+///
+/// > γ̂ = Σ √(ln n)·(rₙ − rₙ₊₁),  and  γ̂ ≤ γ ≤ 2γ̂.
+///
+/// If the traversal stops early or skips chords, only γ̂ ≤ γ remains.
+///
+/// # Proof
+/// The chords with rₙ ≥ α are α apart, so they are no more than the packing number at α. They also
+/// cover at α, so they are no fewer than the packing number at 2α. ∎
+///
+/// # Errors
+/// [`Error::OutOfRange`] unless the capped radii are non-negative and never increase.
+///
+/// # Example
+/// Two points have two chords, which are opposite.
+/// ```
+/// # use rp_theory::*;
+/// assert_eq!(geometry::entropy_from_radii(&[2.0])?, 2f64.ln().sqrt());
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// Derived here.
+pub fn entropy_from_radii(radii: &[f64]) -> Result<f64, Error> {
+    let (mut sum, mut next) = (0.0, 0.0);
+    for (index, &radius) in radii.iter().enumerate().rev() {
+        in_range(
+            radius >= next,
+            "a radius",
+            "at least 0 and at least the next one",
+            radius,
+        )?;
+        sum += (index as f64 + 2.0).ln().sqrt() * (radius.min(1.0) - next);
+        next = radius.min(1.0);
+    }
+    Ok(sum)
+}
+
+/// The Klartag–Mendelson dimension, as a scaling law. Equation (11).
+///
+/// # Statement
+/// There is a constant c₀ such that all squared distances in a set with entropy integral γ are kept
+/// within 1 ± ε, with probability 1 − δ, once
+///
+/// > k ≥ c₀(γ² + ln(2/δ))/ε².
+///
+/// # Hypotheses
+/// R is Gaussian or Rademacher. **No value of c₀ is known**, so the caller must choose one, and the
+/// result is not a guarantee. [`gordon_dim`] has explicit constants.
+///
+/// # Accuracy
+/// A closed form, correct to rounding.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (c0, gamma) = (Positive::new(1.0)?, NonNegative::new(3.0)?);
+/// let k = geometry::klartag_mendelson_dim(c0, gamma, Epsilon::new(0.5)?, Delta::new(0.05)?)?;
+/// assert_eq!((k.value().get(), k.status()), (51, Status::ScalingLaw));
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// Klartag and Mendelson (2005), as given in the talk.
+pub fn klartag_mendelson_dim(
+    constant: Positive,
+    entropy: NonNegative,
+    eps: Epsilon,
+    delta: Delta,
+) -> Result<Bound<Dim>, Error> {
+    let size = entropy.get().powi(2) + LN_2 - delta.get().ln();
+    let k = constant.get() * size / eps.get() / eps.get();
+    Ok(Bound::rounded_up("Klartag–Mendelson", k, delta)?.with_status(Status::ScalingLaw))
+}
+
+/// Gordon's dimension for keeping all distances in a set of known Gaussian width.
+///
+/// # Statement
+/// With u = w + √(2 ln(2/δ)), all squared distances are kept within 1 ± ε, with probability 1 − δ,
+/// at the least k with
+///
+/// > √(k(1 − ε)) + u ≤ aₖ ≤ √(k(1 + ε)) − u,
+///
+/// where aₖ is [`chi_mean`]. That k is close to (u/(√(1 + ε) − 1))².
+///
+/// # Hypotheses
+/// R is Gaussian, and w is at least the width of the set's chords. For a finite set,
+/// [`jl::min_dim`](crate::jl::min_dim) is often smaller: take the smaller of the two.
+///
+/// # Accuracy
+/// Tested to be exact against 50-digit tables.
+///
+/// # Example
+/// Every distance in a plane, of any ambient dimension:
+/// ```
+/// # use rp_theory::*;
+/// let width = geometry::width(geometry::Set::Subspace(Dim::new(2)?))?.value();
+/// let k = geometry::gordon_dim(NonNegative::new(width)?, Epsilon::new(0.5)?, Delta::new(0.05)?)?;
+/// assert_eq!(k.value().get(), 310);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Source
+/// Gordon (1988). Recalled from the literature, and not compared with the printed paper.
+pub fn gordon_dim(width: NonNegative, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
+    let k = least_count("k", 1, |k| {
+        gordon_distortion(width, Dim(k), delta).value() <= eps.get()
+    })?;
+    Ok(Bound::dimension("Gordon", k, delta).with_terms(&[("width", width.get())]))
+}
+
+/// The distortion that a given k guarantees: the inverse of [`gordon_dim`].
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (width, k) = (NonNegative::new(1.2533)?, Dim::new(310)?);
+/// let eps = geometry::gordon_distortion(width, k, Delta::new(0.05)?);
+/// assert!((0.499..0.5).contains(&eps.value()));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn gordon_distortion(width: NonNegative, k: Dim, delta: Delta) -> Bound {
+    let slack = (width.get() + (2.0 * (LN_2 - delta.get().ln())).sqrt()) / k.real().sqrt();
+    let bias = ln_half_step(0.5 * k.real()).exp_m1();
+    let (stretch, shrink) = (slack + bias, (slack - bias).min(1.0));
+    let eps = (stretch * (2.0 + stretch)).max(shrink * (2.0 - shrink));
+    Bound::new(Subject::Distortion, "Gordon", eps)
+        .with_terms(&[("width", width.get())])
+        .with_delta(delta)
+}

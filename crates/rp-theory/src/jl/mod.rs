@@ -1,0 +1,102 @@
+#![doc = include_str!("../book/jl.md")]
+
+mod exact;
+mod general;
+
+pub use exact::{min_dim_exact, pair_failure, pair_shrinks, pair_stretches};
+pub use general::{
+    min_dim_chebyshev, min_dim_chernoff, min_dim_classical, min_dim_scikit_learn, min_dim_srht,
+    norm_variance,
+};
+
+use crate::error::in_range;
+use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
+
+/// A dimension that keeps all distances between N points, by the sharpest result for the family.
+///
+/// # Statement
+/// With probability at least 1 − δ, every pair of the points has
+///
+/// > (1 − ε)‖x − y‖² ≤ ‖Rx − Ry‖² ≤ (1 + ε)‖x − y‖².
+///
+/// | Family | Result used |
+/// |---|---|
+/// | Gaussian | [`min_dim_exact`] |
+/// | other [sub-Gaussian](Family::is_sub_gaussian) families | [`min_dim_chernoff`] |
+/// | very sparse, sparse-sign | [`min_dim_chebyshev`], for the worst data |
+/// | SRHT | [`min_dim_srht`] |
+///
+/// # Hypotheses
+/// There are at least two points, chosen without seeing R. Only SRHT needs `features`. The result
+/// is not capped at d: if it [is not below d](Bound::is_vacuous_for), do not project.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (points, eps, delta) = (SampleSize::new(100)?, Epsilon::new(0.5)?, Delta::new(0.05)?);
+/// let k = |family| jl::min_dim(family, points, None, eps, delta);
+/// assert_eq!(k(Family::Gaussian)?.value().get(), 190);
+/// assert_eq!(k(Family::Rademacher)?.value().get(), 293);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn min_dim(
+    family: Family,
+    points: SampleSize,
+    features: Option<Dim>,
+    eps: Epsilon,
+    delta: Delta,
+) -> Result<Bound<Dim>, Error> {
+    match family {
+        Family::Gaussian => min_dim_exact(points, eps, delta),
+        Family::Srht => min_dim_srht(points, needed_by_srht(features)?, eps, delta),
+        _ if family.is_sub_gaussian() => min_dim_chernoff(points, eps, delta),
+        _ => min_dim_chebyshev(family, points, Probability::from_value(1.0), eps, delta),
+    }
+}
+
+/// The distortion ε that a given k guarantees: the inverse of [`min_dim`].
+///
+/// It can be 1 or more. Distances may then shrink to nothing, and only the upper inequality has
+/// content.
+///
+/// # Accuracy
+/// For Gaussian matrices, tested to a relative error of 10⁻¹⁰ for k up to 10⁶.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (points, k) = (SampleSize::new(100)?, Dim::new(190)?);
+/// let eps = jl::distortion(Family::Gaussian, points, None, k, Delta::new(0.05)?)?;
+/// assert!((0.498..=0.5).contains(&eps.value()));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn distortion(
+    family: Family,
+    points: SampleSize,
+    features: Option<Dim>,
+    k: Dim,
+    delta: Delta,
+) -> Result<Bound, Error> {
+    let pairs = pairs(points)?;
+    let bound = match family {
+        Family::Gaussian => exact::distortion(pairs, k, delta),
+        Family::Srht => general::srht_distortion(pairs, needed_by_srht(features)?, k, delta),
+        _ if family.is_sub_gaussian() => general::chernoff_distortion(pairs, k, delta),
+        _ => general::chebyshev_distortion(family, pairs, k, delta),
+    };
+    Ok(bound.with_terms(&[("pairs", pairs)]).with_delta(delta))
+}
+
+/// M = N(N − 1)/2.
+pub(crate) fn pairs(points: SampleSize) -> Result<f64, Error> {
+    let n = points.real();
+    in_range(n >= 2.0, "the number of points", "at least 2", n)?;
+    Ok(0.5 * n * (n - 1.0))
+}
+
+fn needed_by_srht(features: Option<Dim>) -> Result<Dim, Error> {
+    features.ok_or_else(|| Error::Hypothesis {
+        needs: "the number of features for the srht family",
+        got: "none was given".into(),
+    })
+}

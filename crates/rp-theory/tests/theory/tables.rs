@@ -1,0 +1,177 @@
+//! Every row of the 50-digit tables. The converged ensemble's is in its own module.
+
+use rp_theory::*;
+
+use crate::support::*;
+
+#[test]
+fn chi_means() {
+    for row in table("chi_means") {
+        row.check("chi_mean", geometry::chi_mean(row.dim("k")));
+    }
+}
+
+#[test]
+fn jl_tail() {
+    for row in table("jl_tail") {
+        let (k, eps) = (row.dim("k"), eps(row.get("eps")));
+        row.check("ln_lower", jl::pair_shrinks(k, eps).ln());
+        row.check("ln_upper", jl::pair_stretches(k, eps).ln());
+        row.check("pair_failure", jl::pair_failure(k, eps).get());
+    }
+}
+
+#[test]
+fn jl_dim() {
+    for row in table("jl_dim") {
+        let (n, eps) = (row.size("n"), eps(row.get("eps")));
+        let for_family = |family| jl::min_dim(family, n, None, eps, row.delta());
+        row.check_dim("k_sklearn", jl::min_dim_scikit_learn(n, eps));
+        row.check_dim("k_chernoff", for_family(Family::Achlioptas));
+        row.check_dim("k_exact", for_family(Family::Gaussian));
+    }
+}
+
+#[test]
+fn jl_eps() {
+    for row in table("jl_eps") {
+        let eps = jl::distortion(
+            Family::Gaussian,
+            row.size("n"),
+            None,
+            row.dim("k"),
+            row.delta(),
+        );
+        row.check("eps_exact", eps.unwrap().value());
+    }
+}
+
+#[test]
+fn flip_angle() {
+    for row in table("flip_angle") {
+        let g = flip::negative_dot_at_angle(row.dim("k"), Angle::new(row.get("theta")).unwrap());
+        row.check("g", g.get());
+        row.check("ln_g", g.ln());
+    }
+}
+
+#[test]
+fn flip_cos() {
+    for row in table("flip_cos") {
+        let (k, cos) = (positive(row.get("k")), cos(row.get("cos")));
+        row.check("g", flip::negative_dot(k, cos).get());
+        row.check("ln_g", flip::negative_dot(k, cos).ln());
+        row.check("dg_dcos", flip::slope(k, cos));
+    }
+}
+
+#[test]
+fn flip_dim() {
+    for row in table("flip_dim") {
+        let (cos, target) = (cos(row.get("cos")), delta(row.get("target")));
+        row.check_dim("k_exact", flip::min_dim(Family::Gaussian, cos, target));
+        row.check_dim(
+            "k_bound7",
+            flip::min_dim_exponential(Family::Gaussian, cos, target),
+        );
+    }
+}
+
+#[test]
+fn erm_bounds() {
+    type Form = fn(SampleSize, Dim, Probability, Probability, Delta) -> Result<Bound, Error>;
+    for row in table("erm_bounds") {
+        // The table's δ is that of one event, and the functions take the total.
+        let bound = |form: Form, events: f64| {
+            let (error, flips) = (rate(row.get("train_error")), rate(row.get("mean_flip")));
+            form(
+                row.size("n"),
+                row.dim("k"),
+                error,
+                flips,
+                delta(events * row.get("delta")),
+            )
+            .unwrap()
+        };
+        let rigorous = bound(risk::compressive_erm, 2.0);
+        row.check("vc", rigorous.term("complexity").unwrap());
+        row.check("compressive_markov", rigorous.value());
+        row.check(
+            "compressive_markov",
+            bound(risk::compressive_oracle, 2.0).value() - row.get("vc"),
+        );
+        row.check(
+            "compressive_published",
+            bound(risk::compressive_erm_published, 2.0).value(),
+        );
+        row.check(
+            "oracle_published",
+            bound(risk::compressive_oracle_published, 2.0).value(),
+        );
+        row.check(
+            "dataspace_published",
+            bound(risk::dataspace_published_at, 4.0).value(),
+        );
+    }
+}
+
+#[test]
+fn kl_inverse() {
+    for row in table("kl_inverse") {
+        let p = risk::kl_inverse(rate(row.get("q")), non_negative(row.get("budget")));
+        row.check("kl_upper", p.get());
+    }
+}
+
+#[test]
+fn pac_bayes() {
+    for row in table("pac_bayes") {
+        let (n, k, loss) = (
+            row.size("n"),
+            positive(row.get("k")),
+            rate(row.get("mean_g")),
+        );
+        let gibbs = risk::flip_gibbs(n, k, loss, row.delta()).unwrap();
+        row.check("kl_chi", gibbs.term("divergence").unwrap());
+        row.check("gibbs_bound", gibbs.value());
+        row.check(
+            "gibbs_bound",
+            risk::flip_pac_bayes(n, k, loss, row.delta())
+                .unwrap()
+                .value()
+                / 2.0,
+        );
+    }
+}
+
+#[test]
+fn clopper_pearson() {
+    for row in table("clopper_pearson") {
+        let bound = certificate::holdout(row.size("n"), row.count("errors"), row.delta());
+        row.check("upper", bound.unwrap().value());
+    }
+}
+
+#[test]
+fn vc_hypergeometric() {
+    for row in table("vc_hypergeometric") {
+        let bound = certificate::vc(
+            row.size("n"),
+            row.dim("k"),
+            row.count("errors"),
+            row.delta(),
+        )
+        .unwrap();
+        row.check("ln_growth", bound.term("ln labellings").unwrap());
+        row.check_count("k_star", bound.term("total errors").unwrap() as usize);
+        row.check("bound", bound.value());
+    }
+}
+
+#[test]
+fn gordon_dim() {
+    for row in table("gordon_dim") {
+        let (width, eps) = (non_negative(row.get("width")), eps(row.get("zeta")));
+        row.check_dim("k_gordon", geometry::gordon_dim(width, eps, row.delta()));
+    }
+}
