@@ -4,18 +4,26 @@
 
 use std::arch::x86_64::{__m256i, __m512i, _MM_HINT_T1};
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 use pulp::x86::{V3, V4};
 
 use super::simd::Isa;
 
+/// pulp's vectors are less aligned than the intrinsics' types, so they are copied, not borrowed.
+#[inline(always)]
+fn read<Vector: Pod, Rows: Pod>(square: &[Vector]) -> Rows {
+    pod_read_unaligned(&cast_slice(square)[..size_of::<Rows>()])
+}
+
+#[inline(always)]
+fn write<Vector: Pod, Rows: Pod>(square: &mut [Vector], rows: Rows) {
+    cast_slice_mut(square)[..size_of::<Rows>()].copy_from_slice(bytes_of(&rows));
+}
+
 impl Isa for V4 {
     #[inline(always)]
     fn transpose_32(self, square: &mut [Self::u32s]) {
-        let (f, rows) = (
-            self.avx512f,
-            cast_slice_mut::<_, __m512i>(&mut square[..16]),
-        );
+        let (f, mut rows) = (self.avx512f, read::<_, [__m512i; 16]>(square));
         for at in [0, 4, 8, 12] {
             let low = [
                 f._mm512_unpacklo_epi32(rows[at], rows[at + 1]),
@@ -33,11 +41,12 @@ impl Isa for V4 {
         for at in 0..4 {
             transpose_quarters(self, &mut rows[at..], 4);
         }
+        write(square, rows);
     }
 
     #[inline(always)]
     fn transpose_64(self, square: &mut [Self::u64s]) {
-        let (f, rows) = (self.avx512f, cast_slice_mut::<_, __m512i>(&mut square[..8]));
+        let (f, mut rows) = (self.avx512f, read::<_, [__m512i; 8]>(square));
         for at in [0, 2, 4, 6] {
             (rows[at], rows[at + 1]) = (
                 f._mm512_unpacklo_epi64(rows[at], rows[at + 1]),
@@ -47,6 +56,7 @@ impl Isa for V4 {
         for at in 0..2 {
             transpose_quarters(self, &mut rows[at..], 2);
         }
+        write(square, rows);
     }
 
     #[inline(always)]
@@ -78,7 +88,7 @@ fn transpose_quarters(simd: V4, rows: &mut [__m512i], step: usize) {
 impl Isa for V3 {
     #[inline(always)]
     fn transpose_32(self, square: &mut [Self::u32s]) {
-        let (f, rows) = (self.avx2, cast_slice_mut::<_, __m256i>(&mut square[..8]));
+        let (f, mut rows) = (self.avx2, read::<_, [__m256i; 8]>(square));
         for at in [0, 4] {
             let low = [
                 f._mm256_unpacklo_epi32(rows[at], rows[at + 1]),
@@ -96,11 +106,12 @@ impl Isa for V3 {
         for at in 0..4 {
             transpose_halves(self, &mut rows[at..], 4);
         }
+        write(square, rows);
     }
 
     #[inline(always)]
     fn transpose_64(self, square: &mut [Self::u64s]) {
-        let (f, rows) = (self.avx2, cast_slice_mut::<_, __m256i>(&mut square[..4]));
+        let (f, mut rows) = (self.avx2, read::<_, [__m256i; 4]>(square));
         for at in [0, 2] {
             (rows[at], rows[at + 1]) = (
                 f._mm256_unpacklo_epi64(rows[at], rows[at + 1]),
@@ -110,6 +121,7 @@ impl Isa for V3 {
         for at in 0..2 {
             transpose_halves(self, &mut rows[at..], 2);
         }
+        write(square, rows);
     }
 
     #[inline(always)]
