@@ -1,0 +1,129 @@
+//! Values with their names and labels.
+
+use std::sync::Arc;
+
+use rp_core::AnySamples;
+
+use crate::{Account, Error, IndexBase, Labels, Values};
+
+/// Samples in rows, with whatever names and labels came with them.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    pub(crate) values: Values,
+    pub(crate) row_names: Option<Vec<String>>,
+    /// Shared by the chunks of one file.
+    pub(crate) feature_names: Option<Arc<[String]>>,
+    pub(crate) labels: Option<Labels>,
+    pub(crate) label_name: Option<String>,
+    pub(crate) index_base: Option<IndexBase>,
+    pub(crate) account: Account,
+}
+
+impl Dataset {
+    pub(crate) fn new(values: impl Into<Values>) -> Self {
+        Self {
+            values: values.into(),
+            row_names: None,
+            feature_names: None,
+            labels: None,
+            label_name: None,
+            index_base: None,
+            account: Account::default(),
+        }
+    }
+
+    /// Attaches `account`, completed with the size and the classes.
+    pub(crate) fn with_account(mut self, mut account: Account) -> Self {
+        (account.rows, account.features) = (self.rows(), self.features());
+        if let Some(labels) = &self.labels {
+            account.describe_labels(labels);
+        }
+        self.account = account;
+        self
+    }
+
+    /// The number of samples.
+    pub fn rows(&self) -> usize {
+        self.values.rows()
+    }
+
+    /// The number of features.
+    pub fn features(&self) -> usize {
+        self.values.cols()
+    }
+
+    /// Borrows the numbers, as projections and learners take them.
+    pub fn samples(&self) -> AnySamples<'_> {
+        self.values.samples()
+    }
+
+    /// The numbers.
+    pub fn values(&self) -> &Values {
+        &self.values
+    }
+
+    /// The numbers, for changing in place. Names and labels fit only while the shape is kept.
+    pub fn values_mut(&mut self) -> &mut Values {
+        &mut self.values
+    }
+
+    /// Gives up the numbers, without a copy.
+    pub fn into_values(self) -> Values {
+        self.values
+    }
+
+    /// The name of each sample. Names may repeat.
+    pub fn row_names(&self) -> Option<&[String]> {
+        self.row_names.as_deref()
+    }
+
+    /// The name of each feature. A repeated name gets a suffix (`TP53`, `TP53.1`), so none repeats.
+    pub fn feature_names(&self) -> Option<&[String]> {
+        self.feature_names.as_deref()
+    }
+
+    /// The label of each sample.
+    pub fn labels(&self) -> Option<&Labels> {
+        self.labels.as_ref()
+    }
+
+    /// The name of the column of this file that held the labels.
+    pub fn label_name(&self) -> Option<&str> {
+        self.label_name.as_deref()
+    }
+
+    /// The index base with which a LIBSVM file was read. Read its companions with the same one.
+    pub fn index_base(&self) -> Option<IndexBase> {
+        self.index_base
+    }
+
+    /// What was read and skipped. For a chunk, ask [`Chunks::account`](crate::Chunks::account).
+    pub fn account(&self) -> &Account {
+        &self.account
+    }
+
+    /// Copies these samples, in this order, with their names and labels.
+    ///
+    /// # Errors
+    /// If one is not there, or memory runs out.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
+        let pick = |texts: &[String]| -> Vec<String> {
+            rows.iter()
+                .filter_map(|&row| texts.get(row).cloned())
+                .collect()
+        };
+        let labels = |old: &Labels| Labels {
+            texts: pick(&old.texts),
+            keep_case: old.keep_case,
+        };
+        Ok(Self {
+            values: self.values.select_rows(rows)?,
+            row_names: self.row_names().map(pick),
+            feature_names: self.feature_names.clone(),
+            labels: self.labels().map(labels),
+            label_name: self.label_name.clone(),
+            index_base: self.index_base,
+            account: self.account.clone(),
+        })
+    }
+}

@@ -1,0 +1,273 @@
+//! From a path to plain bytes: counting, decompression and transcoding.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::{Account, Error, limits};
+
+pub(super) type Reader = Box<dyn Read + Send>;
+
+pub(super) trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// How many bytes of a file have been consumed, before any decompression.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    read: Arc<AtomicU64>,
+    total: Option<u64>,
+}
+
+impl Progress {
+    /// The bytes consumed so far.
+    pub fn bytes_read(&self) -> u64 {
+        self.read
+            .load(Ordering::Relaxed)
+            .min(self.total.unwrap_or(u64::MAX))
+    }
+
+    /// The size of the file, which a pipe does not have.
+    pub fn total_bytes(&self) -> Option<u64> {
+        self.total
+    }
+
+    pub(super) fn advance(&self, bytes: u64) {
+        self.read.fetch_add(bytes, Ordering::Relaxed);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Content {
+    Npy,
+    Zip,
+    Text,
+}
+
+/// An open file. Its reader gives decompressed bytes, with UTF-16 turned into UTF-8.
+pub(super) struct Input {
+    pub(super) name: String,
+    pub(super) reader: Reader,
+    pub(super) content: Content,
+    pub(super) progress: Progress,
+    /// The same file again, if it is on disk and needs no decoding.
+    file: Option<File>,
+    /// The compression and encoding that were undone.
+    layers: Vec<&'static str>,
+}
+
+impl Input {
+    pub(super) fn open(path: &Path) -> Result<Self, Error> {
+        if path == Path::new("-") {
+            return Self::from_reader("standard input", Box::new(io::stdin()));
+        }
+        let name = path.display().to_string();
+        let open = || {
+            let file = File::open(path)?;
+            let metadata = file.metadata()?;
+            let again = metadata.is_file().then(|| file.try_clone()).transpose()?;
+            Ok((file, again.map(|file| (file, metadata.len()))))
+        };
+        let (file, on_disk) = open().map_err(|cause| Error::io(cause).in_file(&name))?;
+        Self::decode(&name, Box::new(file), on_disk).map_err(|error| error.in_file(&name))
+    }
+
+    pub(super) fn from_reader(name: &str, reader: Reader) -> Result<Self, Error> {
+        Self::decode(name, reader, None).map_err(|error| error.in_file(name))
+    }
+
+    fn decode(name: &str, reader: Reader, on_disk: Option<(File, u64)>) -> Result<Self, Error> {
+        let (file, total) = on_disk.unzip();
+        let progress = Progress {
+            total,
+            ..Progress::default()
+        };
+        let (mut head, mut reader) = peek(Box::new(Counted(reader, progress.clone())))?;
+        let mut layers = Vec::new();
+        if let Some(compression) = Compression::of(&head) {
+            layers.push(compression.name());
+            (head, reader) = peek(Box::new(compression.decoder(reader)))?;
+        }
+        let content = content(&head)?;
+        if let Some(encoding) = utf16(&head).filter(|_| content == Content::Text) {
+            layers.push("UTF-16");
+            let mut transcoder = DecodeReaderBytesBuilder::new();
+            reader = Box::new(transcoder.encoding(Some(encoding)).build(reader));
+        }
+        let file = file.filter(|_| layers.is_empty());
+        Ok(Self {
+            name: name.into(),
+            reader,
+            content,
+            progress,
+            file,
+            layers,
+        })
+    }
+
+    pub(super) fn account(&self) -> Account {
+        let mut account = Account::new(&self.name);
+        account.format.clone_from(&self.layers);
+        account
+    }
+
+    /// The number of bytes that the reader gives in all, if that is known.
+    pub(super) fn len(&self) -> Option<u64> {
+        self.file.as_ref().and(self.progress.total)
+    }
+
+    /// All that the reader has yet to give.
+    pub(super) fn into_bytes(mut self) -> Result<Vec<u8>, Error> {
+        let mut bytes = Vec::new();
+        self.reader.read_to_end(&mut bytes).map_err(Error::io)?;
+        Ok(bytes)
+    }
+
+    /// Random access, placed where the reader stands, which is after `consumed` bytes. What is not
+    /// a plain file is loaded into memory.
+    pub(super) fn into_seekable(mut self, consumed: u64) -> Result<Box<dyn Seekable>, Error> {
+        let Some(mut file) = self.file.take() else {
+            return Ok(Box::new(Cursor::new(self.into_bytes()?)));
+        };
+        file.seek(io::SeekFrom::Start(consumed))
+            .map_err(Error::io)?;
+        Ok(Box::new(file))
+    }
+}
+
+/// The first bytes, and a reader that still starts with them.
+fn peek(mut reader: Reader) -> Result<(Vec<u8>, Reader), Error> {
+    let mut head = Vec::new();
+    reader
+        .by_ref()
+        .take(512)
+        .read_to_end(&mut head)
+        .map_err(Error::io)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(reader))))
+}
+
+fn content(head: &[u8]) -> Result<Content, Error> {
+    const NOT_READ: [(&[u8], &str); 8] = [
+        (b"\xD0\xCF\x11\xE0", "an Excel workbook"),
+        (b"\x89HDF", "an HDF5 file"),
+        (b"MATLAB 5.0 MAT", "a MATLAB file"),
+        (b"MATLAB 7.3 MAT", "a MATLAB file"),
+        (b"PAR1\x15", "a Parquet file"),
+        (b"\x28\xB5\x2F\xFD", "compressed with Zstandard"),
+        (b"\xFF\xFE\0\0", "UTF-32 text"),
+        (b"\0\0\xFE\xFF", "UTF-32 text"),
+    ];
+    if head.starts_with(b"\x93NUMPY") {
+        return Ok(Content::Npy);
+    }
+    if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
+        return Ok(Content::Zip);
+    }
+    let known = NOT_READ.iter().find(|(magic, _)| head.starts_with(magic));
+    let binary = head.contains(&0) && utf16(head).is_none();
+    match known
+        .map(|&(_, kind)| kind)
+        .or(binary.then_some("binary, in no format known here"))
+    {
+        Some(kind) => Err(Error::malformed(format!(
+            "the file is {kind}; save it as CSV, TSV, .npy, .npz, LIBSVM or Matrix Market"
+        ))),
+        None => Ok(Content::Text),
+    }
+}
+
+/// Knows UTF-16 by its byte-order mark, or by a zero in every second byte.
+fn utf16(head: &[u8]) -> Option<&'static Encoding> {
+    let units = head.len() / 2;
+    let zeros = |from: usize| {
+        head.iter()
+            .skip(from)
+            .step_by(2)
+            .filter(|&&byte| byte == 0)
+            .count()
+    };
+    match head {
+        [0xFF, 0xFE, ..] => Some(UTF_16LE),
+        [0xFE, 0xFF, ..] => Some(UTF_16BE),
+        _ if zeros(0) == 0 && 2 * zeros(1) > units => Some(UTF_16LE),
+        _ if zeros(1) == 0 && 2 * zeros(0) > units => Some(UTF_16BE),
+        _ => None,
+    }
+}
+
+struct Counted(Reader, Progress);
+
+impl Read for Counted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0
+            .read(buffer)
+            .inspect(|&count| self.1.advance(count as u64))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Compression {
+    Gzip,
+    Bzip2,
+    Xz,
+}
+
+impl Compression {
+    fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1F, 0x8B, ..] => Some(Self::Gzip),
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1' | 0x17, ..] => Some(Self::Bzip2),
+            [0xFD, b'7', b'z', b'X', b'Z', ..] => Some(Self::Xz),
+            _ => None,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip",
+            Self::Bzip2 => "bzip2",
+            Self::Xz => "xz",
+        }
+    }
+
+    /// Each decoder goes on through every member of the file.
+    fn decoder(self, reader: Reader) -> Decoder {
+        let decoder: Reader = match self {
+            Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(reader)),
+            Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(reader)),
+            Self::Xz => {
+                let reader = io::BufReader::new(reader);
+                Box::new(lzma_rust2::XzReader::new_mem_limit(
+                    reader,
+                    true,
+                    limits::XZ_KIB,
+                ))
+            }
+        };
+        Decoder(decoder, self)
+    }
+}
+
+/// Words a decoder's errors for the user.
+struct Decoder(Reader, Compression);
+
+impl Read for Decoder {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| {
+            let name = self.1.name();
+            let fault = match error.kind() {
+                _ if error.raw_os_error().is_some() => return error,
+                io::ErrorKind::OutOfMemory => "needs more memory than the limit allows",
+                _ => "is cut short or damaged",
+            };
+            io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("the {name} data {fault} ({error})"),
+            )
+        })
+    }
+}

@@ -1,0 +1,361 @@
+//! Labels from a second file, matched to the samples by name or by position.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use super::input::{Content, Input};
+use super::lines::Lines;
+use super::names;
+use super::npy::Header;
+use super::number::{self, Kind, Style};
+use super::table::{Dialect, declared_delimiter};
+use crate::account::counted;
+use crate::error::some_of;
+use crate::{Account, Dataset, Decimal, Delimiter, Error, ReadOptions};
+
+/// One label for each row of `data`.
+pub(super) fn read(
+    path: &Path,
+    data: &Dataset,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<Vec<String>, Error> {
+    let input = Input::open(path)?;
+    let file = input.name.clone();
+    let matched =
+        Sheet::read(input, data, options).and_then(|sheet| sheet.labels(data, options, account));
+    let (labels, how) = matched.map_err(|error| error.in_file(&file))?;
+    account.note(format!("labels from {file}, matched by {how}"));
+    Ok(labels)
+}
+
+/// One row of a label file.
+struct Entry {
+    line: Option<u64>,
+    cells: Vec<String>,
+}
+
+impl Entry {
+    fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+}
+
+/// A label file as text, with one sample in each row. Its first row may be a header.
+struct Sheet {
+    entries: Vec<Entry>,
+    width: usize,
+    style: Style,
+}
+
+impl Sheet {
+    fn read(mut input: Input, data: &Dataset, options: &ReadOptions) -> Result<Self, Error> {
+        let (mut entries, style) = match input.content {
+            Content::Text => text_entries(Lines::new(input.reader, &[]), options)?,
+            Content::Npy => {
+                let total = input.len();
+                let header = Header::read(&mut input.reader, total)?;
+                if header.shape.iter().filter(|&&len| len != 1).count() > 1 {
+                    let reason =
+                        format!("the labels have shape {:?}, not one a sample", header.shape);
+                    return Err(Error::labels(reason));
+                }
+                let texts = header.read_texts(&mut input.reader)?.into_iter();
+                (
+                    texts
+                        .map(|text| Entry {
+                            line: None,
+                            cells: vec![text],
+                        })
+                        .collect(),
+                    Style::PLAIN,
+                )
+            }
+            Content::Zip => return Err(Error::labels("labels must be text or an .npy array")),
+        };
+        let mut width = entries
+            .iter()
+            .map(|entry| entry.cells.len())
+            .max()
+            .unwrap_or(0);
+        let is_sideways =
+            width > entries.len() && width >= data.rows() && entries.len() < data.rows();
+        if entries.len() == 1 && data.rows() > 1 || is_sideways {
+            let column = |at| Entry {
+                line: None,
+                cells: entries.iter().map(|e| e.cell(at).into()).collect(),
+            };
+            (entries, width) = ((0..width).map(column).collect(), entries.len());
+        }
+        // R leaves out the header cell above the row names.
+        if let [header, second, ..] = &mut entries[..]
+            && header.cells.len() + 1 == width
+            && second.cells.len() == width
+        {
+            header.cells.insert(0, String::new());
+        }
+        if entries.is_empty() {
+            return Err(Error::labels("there are no labels"));
+        }
+        Ok(Self {
+            entries,
+            width,
+            style,
+        })
+    }
+
+    /// The labels, and how they were matched.
+    fn labels(
+        &self,
+        data: &Dataset,
+        options: &ReadOptions,
+        account: &mut Account,
+    ) -> Result<(Vec<String>, &'static str), Error> {
+        let key = data
+            .row_names()
+            .and_then(|row_names| self.column_with(row_names));
+        let column = self.label_column(key, options)?;
+        let (entries, how) = match (key, data.row_names()) {
+            (Some(key), Some(row_names)) => {
+                (self.by_name(key, column, row_names, account)?, "name")
+            }
+            _ => (self.by_position(column, data, options)?, "position"),
+        };
+        let label = |(row, entry): (usize, &&Entry)| {
+            number::label(entry.cell(column).as_bytes(), self.style).map_err(|error| {
+                match entry.line {
+                    Some(line) => error.at_line(line),
+                    None => error.at_row(row),
+                }
+            })
+        };
+        Ok((
+            entries
+                .iter()
+                .enumerate()
+                .map(label)
+                .collect::<Result<_, _>>()?,
+            how,
+        ))
+    }
+
+    /// The column that holds the most of these names. Labels 0 and 1 are not rows 0 and 1, so its
+    /// cells must mostly differ.
+    fn column_with(&self, row_names: &[String]) -> Option<usize> {
+        let known: HashSet<&str> = row_names.iter().map(String::as_str).collect();
+        let shared = |column: usize| {
+            let cells: HashSet<_> = self
+                .entries
+                .iter()
+                .map(|entry| entry.cell(column))
+                .collect();
+            let is_key = self.width > 1 && 2 * cells.len() > self.entries.len();
+            if is_key {
+                cells.intersection(&known).count()
+            } else {
+                0
+            }
+        };
+        (0..self.width)
+            .rev()
+            .map(|at| (at, shared(at)))
+            .filter(|c| c.1 > 0)
+            .max_by_key(|c| c.1)
+            .map(|c| c.0)
+    }
+
+    fn label_column(&self, key: Option<usize>, options: &ReadOptions) -> Result<usize, Error> {
+        let header = &self.entries[0].cells;
+        if let Some(column) = &options.label_column {
+            return names::find(column, Some(header), self.width);
+        }
+        match self.width {
+            0 | 1 => Ok(0),
+            2 => Ok(1 - key.unwrap_or(0)),
+            _ => Err(Error::ambiguous(
+                format!(
+                    "the label file has {} columns, starting {}",
+                    self.width,
+                    some_of(header)
+                ),
+                "--label-column",
+            )),
+        }
+    }
+
+    fn by_name(
+        &self,
+        key: usize,
+        column: usize,
+        row_names: &[String],
+        account: &mut Account,
+    ) -> Result<Vec<&Entry>, Error> {
+        let known: HashSet<&str> = row_names.iter().map(String::as_str).collect();
+        let mut entries = HashMap::new();
+        for entry in self
+            .entries
+            .iter()
+            .filter(|entry| known.contains(entry.cell(key)))
+        {
+            let name = entry.cell(key);
+            if entries
+                .insert(name, entry)
+                .is_some_and(|old| old.cell(column) != entry.cell(column))
+            {
+                return Err(Error::labels(format!(
+                    "sample {name:?} has two different labels"
+                )));
+            }
+        }
+        let unlabelled: Vec<_> = row_names
+            .iter()
+            .filter(|n| !entries.contains_key(n.as_str()))
+            .collect();
+        if !unlabelled.is_empty() {
+            return Err(Error::labels(format!(
+                "there is no label for {}",
+                some_of(&unlabelled)
+            )));
+        }
+        // The first row is taken for a header.
+        let unused = self.entries[1..]
+            .iter()
+            .filter(|entry| !known.contains(entry.cell(key)));
+        account.skip("unused label", unused.count());
+        Ok(row_names
+            .iter()
+            .map(|name| entries[name.as_str()])
+            .collect())
+    }
+
+    fn by_position(
+        &self,
+        column: usize,
+        data: &Dataset,
+        options: &ReadOptions,
+    ) -> Result<Vec<&Entry>, Error> {
+        let has_header = self.has_header(column, data.rows(), options);
+        let entries = &self.entries[usize::from(has_header)..];
+        let flip = match options.transpose {
+            true => "leave out --transpose",
+            false => "if the features are in rows, use --transpose",
+        };
+        if data
+            .feature_names()
+            .is_some_and(|names| self.column_with(names).is_some())
+        {
+            return Err(Error::labels(format!(
+                "these are the names of the data's columns; {flip}"
+            )));
+        }
+        let (count, rows) = (entries.len(), data.rows());
+        if count != rows {
+            let mut reason = format!(
+                "there are {} for {}",
+                counted(count, "label"),
+                counted(rows, "row")
+            );
+            if [count, self.entries.len(), self.entries.len() - 1].contains(&data.features()) {
+                reason += &format!(
+                    ", but they would fit the {} columns; {flip}",
+                    data.features()
+                );
+            }
+            return Err(Error::labels(reason));
+        }
+        let other = usize::from(column == 0);
+        let is_counter = |from: usize| {
+            entries
+                .iter()
+                .zip(from..)
+                .all(|(e, at)| e.cell(other).parse() == Ok(at))
+        };
+        if let Some(row_names) = data.row_names().filter(|_| self.width > 1)
+            && !is_counter(0)
+            && !is_counter(1)
+        {
+            let theirs: Vec<_> = entries.iter().map(|entry| entry.cell(other)).collect();
+            return Err(Error::labels(format!(
+                "the names here ({}) are not those of the samples ({}); \
+                 to match by position, give the labels alone",
+                some_of(&theirs),
+                some_of(row_names)
+            )));
+        }
+        Ok(entries.iter().collect())
+    }
+
+    /// Whether the first row is unlike the rest in a way that only a header would be.
+    fn has_header(&self, column: usize, rows: usize, options: &ReadOptions) -> bool {
+        let (first, rest) = (&self.entries[0], &self.entries[1..]);
+        let title = first.cell(column);
+        let is_text =
+            |entry: &Entry| self.style.classify(entry.cell(column).as_bytes()) == Kind::Text;
+        let recurs = rest
+            .iter()
+            .any(|entry| entry.cell(column).eq_ignore_ascii_case(title));
+        let is_named = is_text(first) && options.label_column.as_deref() == Some(title);
+        let is_odd = is_text(first) && !rest.is_empty() && !rest.iter().any(is_text);
+        let is_spare = rest.len() == rows && (is_text(first) || rest.iter().all(is_text));
+        let has_corner =
+            self.width > 1 && (first.cell(0).is_empty() || names::is_identifier(first.cell(0)));
+        has_corner
+            || is_named
+            || !recurs && (is_odd || is_spare || title.len() > 1 && names::is_label(title))
+    }
+}
+
+fn text_entries(mut lines: Lines, options: &ReadOptions) -> Result<(Vec<Entry>, Style), Error> {
+    let mut sample = lines.sample()?;
+    sample.retain(|line| !line.is_blank() && !line.is_comment());
+    let own = ReadOptions {
+        decimal: options.decimal,
+        ..ReadOptions::new()
+    };
+    let mut dialect = Dialect::detect(&sample, &own)?;
+    // "acute myeloid" on a line of its own is one label; names, unlike labels, never repeat.
+    let firsts: HashSet<_> = sample
+        .iter()
+        .map(|line| dialect.cells(line).next())
+        .collect();
+    let widths: HashSet<_> = sample
+        .iter()
+        .skip(1)
+        .map(|line| dialect.cells(line).count())
+        .collect();
+    let has_names = firsts.len() == sample.len() && widths.len() <= 1;
+    if dialect.delimiter == Delimiter::Whitespace && sample.len() > 2 && !has_names {
+        dialect.delimiter = Delimiter::Tab;
+    }
+    if options.decimal == Some(Decimal::Comma) && dialect.delimiter == Delimiter::Comma {
+        dialect.delimiter = Delimiter::Semicolon;
+    }
+    let mut entries = Vec::new();
+    loop {
+        let block = lines.block(usize::MAX, &mut Account::default())?;
+        if block.is_empty() {
+            return Ok((entries, dialect.style));
+        }
+        for line in block
+            .iter()
+            .filter(|line| !line.is_blank() && !line.is_comment())
+        {
+            let mut cells: Vec<_> = dialect
+                .cells(line)
+                .map(|cell| number::name(&cell))
+                .collect();
+            cells.truncate(
+                cells
+                    .iter()
+                    .rposition(|cell| !cell.is_empty())
+                    .map_or(0, |at| at + 1),
+            );
+            if declared_delimiter(line).is_none() {
+                entries.push(Entry {
+                    line: Some(line.number),
+                    cells,
+                });
+            }
+        }
+    }
+}

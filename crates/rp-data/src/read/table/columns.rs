@@ -1,0 +1,310 @@
+//! What each column is for, and reading one line accordingly.
+
+use super::dialect::Dialect;
+use super::layout::Layout;
+use crate::account::counted;
+use crate::error::excerpt;
+use crate::read::lines::Line;
+use crate::read::names;
+use crate::read::number::{self, Kind, Style};
+use crate::{Account, Decimal, Error, ReadOptions};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Feature,
+    RowName,
+    Label,
+    Dropped,
+    /// Has no name and nothing in it, as after a trailing delimiter.
+    Empty,
+}
+
+/// The cells of a row that are not features.
+#[derive(Default)]
+pub(super) struct Texts {
+    pub(super) name: Option<String>,
+    pub(super) label: Option<String>,
+}
+
+pub(super) struct Columns {
+    pub(super) dialect: Dialect,
+    pub(super) roles: Vec<Role>,
+    pub(super) names: Option<Vec<String>>,
+    /// The first line of data, which might have been a header after all.
+    first_line: u64,
+    allow_missing: bool,
+}
+
+impl Columns {
+    pub(super) fn new(
+        layout: &mut Layout<'_>,
+        dialect: Dialect,
+        options: &ReadOptions,
+        account: &mut Account,
+    ) -> Result<Self, Error> {
+        let mut columns = Self {
+            dialect,
+            roles: vec![Role::Feature; layout.is_text.len()],
+            names: layout
+                .header
+                .as_mut()
+                .map(|header| std::mem::take(&mut header.1)),
+            first_line: layout.rows[0].line,
+            allow_missing: options.allow_missing,
+        };
+        columns.mark_empty(layout);
+        columns.mark_chosen(options)?;
+        columns.mark_row_names(layout, options);
+        columns.refuse_text(layout)?;
+        if columns.count(Role::Feature) == 0 {
+            return Err(Error::no_features());
+        }
+        for (role, what) in [(Role::RowName, "row names"), (Role::Label, "labels")] {
+            if let Some(column) = columns.find(role) {
+                let name = columns
+                    .name(column)
+                    .map(|name| format!(" ({:?})", excerpt(name)));
+                account.note(format!(
+                    "{what} from column {column}{}",
+                    name.unwrap_or_default()
+                ));
+            }
+        }
+        account.skip("dropped column", columns.count(Role::Dropped));
+        account.skip("empty column", columns.count(Role::Empty));
+        Ok(columns)
+    }
+
+    pub(super) fn count(&self, role: Role) -> usize {
+        self.roles.iter().filter(|&&other| other == role).count()
+    }
+
+    pub(super) fn find(&self, role: Role) -> Option<usize> {
+        self.roles.iter().position(|&other| other == role)
+    }
+
+    pub(super) fn name(&self, column: usize) -> Option<&str> {
+        Some(self.names.as_ref()?.get(column)?.as_str()).filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn features(&self) -> impl Iterator<Item = usize> {
+        (0..self.roles.len()).filter(|&column| self.roles[column] == Role::Feature)
+    }
+
+    pub(super) fn feature_names(&self) -> Option<Vec<String>> {
+        let name = |at| {
+            self.name(at)
+                .map_or_else(|| format!("column {at}"), str::to_owned)
+        };
+        self.names
+            .as_ref()
+            .map(|_| self.features().map(name).collect())
+    }
+
+    fn mark_empty(&mut self, layout: &Layout<'_>) {
+        let width = self.roles.len();
+        let is_empty = |&column: &usize| {
+            self.name(column).is_none()
+                && layout
+                    .rows
+                    .iter()
+                    .all(|row| row.kind(column) == Kind::Empty)
+        };
+        // With no header to say so, a gap between columns is taken for missing values.
+        let empty: Vec<_> = match self.names {
+            Some(_) => (0..width).filter(is_empty).collect(),
+            None => (0..width)
+                .take_while(is_empty)
+                .chain((0..width).rev().take_while(is_empty))
+                .collect(),
+        };
+        for column in empty {
+            self.roles[column] = Role::Empty;
+        }
+    }
+
+    fn mark_chosen(&mut self, options: &ReadOptions) -> Result<(), Error> {
+        let (header, width) = (self.names.as_deref(), self.roles.len());
+        for name in &options.dropped_if_present {
+            if let Some(column) = names::by_name(name, header.unwrap_or_default())? {
+                self.roles[column] = Role::Dropped;
+            }
+        }
+        for column in &options.dropped {
+            self.roles[names::find(column, header, width)?] = Role::Dropped;
+        }
+        if let Some(column) = options.own_label_column() {
+            self.roles[names::find(column, header, width)?] = Role::Label;
+        }
+        Ok(())
+    }
+
+    fn mark_row_names(&mut self, layout: &Layout<'_>, options: &ReadOptions) {
+        let Some(first) = self.roles.iter().position(|&role| role != Role::Empty) else {
+            return;
+        };
+        let is_announced =
+            self.names.is_some() && self.name(first).is_none_or(names::is_identifier);
+        let are_whole = || {
+            let fractional = |value: f64| value.fract() != 0.0;
+            !layout
+                .rows
+                .iter()
+                .any(|row| row.kind(first).number().is_some_and(fractional))
+        };
+        let detected = layout.is_text[first] || is_announced && are_whole();
+        if self.roles[first] == Role::Feature && options.row_names.unwrap_or(detected) {
+            self.roles[first] = Role::RowName;
+        }
+    }
+
+    fn refuse_text(&self, layout: &Layout<'_>) -> Result<(), Error> {
+        for column in self.features().filter(|&column| layout.is_text[column]) {
+            let mut texts = layout
+                .rows
+                .iter()
+                .filter(|row| row.kind(column) == Kind::Text);
+            // One stray cell among numbers gets its own message, with its line.
+            let has_number = layout
+                .rows
+                .iter()
+                .any(|row| row.kind(column).number().is_some());
+            if let Some(row) = texts
+                .next()
+                .filter(|_| !has_number || texts.next().is_some())
+            {
+                let error = Error::TextColumn {
+                    place: Box::default(),
+                    column: names::as_argument(column, self.name(column)),
+                    example: excerpt(&number::name(&row.cells[column])),
+                };
+                return Err(error.at_line(row.line).at_column(column, self.name(column)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the features of a line into `values`.
+    pub(super) fn parse(&self, line: &Line<'_>, values: &mut [f64]) -> Result<Texts, Error> {
+        let mut cells = self.dialect.cells(line);
+        let mut texts = Texts::default();
+        let mut values = values.iter_mut();
+        let style = self.dialect.style;
+        for (column, &role) in self.roles.iter().enumerate() {
+            let slot = if role == Role::Feature {
+                values.next()
+            } else {
+                None
+            };
+            if slot.is_some()
+                && style.decimal == Decimal::Point
+                && let Some(value) = cells.plain_number()
+            {
+                slot.into_iter().for_each(|slot| *slot = value);
+                continue;
+            }
+            let cell = match cells.next() {
+                Some(cell) => cell,
+                None if role == Role::Empty => continue,
+                None => return Err(self.ragged(line)),
+            };
+            let read = match (slot, role) {
+                (Some(slot), _) => style
+                    .value(&cell, self.allow_missing)
+                    .map(|value| *slot = value),
+                (_, Role::Label) => {
+                    number::label(&cell, style).map(|text| texts.label = Some(text))
+                }
+                (_, Role::RowName) => {
+                    texts.name = Some(number::name(&cell));
+                    Ok(())
+                }
+                (_, Role::Empty) if style.classify(&cell) != Kind::Empty => Err(Error::malformed(
+                    "the column has no name and was empty until here; give it a name, or --drop it",
+                )),
+                _ => Ok(()),
+            };
+            read.map_err(|error| self.explain(error, line, column, &cell))?;
+        }
+        if cells.any(|cell| style.classify(&cell) != Kind::Empty) {
+            return Err(self.ragged(line));
+        }
+        Ok(texts)
+    }
+
+    /// Whether a line has a cell for every column that is not empty, and nothing more.
+    pub(super) fn fits(&self, line: &Line<'_>) -> bool {
+        let needed = self
+            .roles
+            .iter()
+            .rposition(|&role| role != Role::Empty)
+            .map_or(0, |at| at + 1);
+        let mut extra = self.dialect.cells(line).skip(self.roles.len());
+        self.dialect.cells(line).count() >= needed && extra.all(|cell| cell.is_empty())
+    }
+
+    #[cold]
+    pub(super) fn ragged(&self, line: &Line<'_>) -> Error {
+        let (cells, width) = (
+            counted(self.dialect.cells(line).count(), "cell"),
+            self.roles.len(),
+        );
+        let number = line.number;
+        Error::malformed(format!(
+            "the line has {cells}, but the table has {width} columns; \
+             mend it, or leave it out with --skip-line {number}"
+        ))
+        .at_line(number)
+    }
+
+    /// Says where a bad cell is, and what most likely put it there.
+    #[cold]
+    fn explain(&self, error: Error, line: &Line<'_>, column: usize, cell: &[u8]) -> Error {
+        if !self.fits(line) {
+            return self.ragged(line);
+        }
+        let error = match error {
+            Error::NotANumber { .. } => {
+                Error::not_a_number(&number::name(cell), &self.advice(line, column, cell))
+            }
+            other => other,
+        };
+        error
+            .at_line(line.number)
+            .at_column(column, self.name(column))
+    }
+
+    fn advice(&self, line: &Line<'_>, column: usize, cell: &[u8]) -> String {
+        let style = self.dialect.style;
+        let reads_with = |decimal| {
+            Style {
+                decimal,
+                grouped: true,
+            }
+            .classify(cell)
+            .number()
+            .is_some()
+        };
+        let texts = self
+            .dialect
+            .cells(line)
+            .filter(|cell| style.classify(cell) == Kind::Text);
+        if style.classify(cell) != Kind::Text {
+            String::new()
+        } else if reads_with(Decimal::Point) || reads_with(Decimal::Comma) {
+            "name the decimal mark with --decimal point or --decimal comma".into()
+        } else if line.number == self.first_line && self.names.is_none() {
+            "if this line names the columns, say so with --header".into()
+        } else if 2 * texts.count() > self.roles.len() + 1 {
+            format!(
+                "the line is mostly text; leave it out with --skip-line {}",
+                line.number
+            )
+        } else if column == 0 {
+            "if this column names the rows, say so with --row-names".into()
+        } else {
+            let column = names::as_argument(column, self.name(column));
+            format!("mend it, write NA for a missing value, or use --drop {column}")
+        }
+    }
+}
