@@ -13,7 +13,7 @@ pub enum Status {
     Proved,
     /// Given as it was published, for comparison. It is not a guarantee.
     PublishedOnly,
-    /// It shows how a quantity grows. Its constant is unknown, or too large to plan with.
+    /// It shows how a quantity grows. Its constant is unknown, so it is not a guarantee.
     ScalingLaw,
 }
 
@@ -31,7 +31,7 @@ pub enum Subject {
     HingeLoss,
     /// The probability of a bad event, over the draw of the matrix.
     FailureProbability,
-    /// The largest relative change in a squared length.
+    /// The largest relative change in a squared length or a dot product.
     Distortion,
     /// The projected dimension that is needed: this one suffices.
     Dimension,

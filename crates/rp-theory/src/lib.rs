@@ -1,14 +1,27 @@
-//! Probabilities, dimensions and generalisation bounds for random projections.
-
+#![doc = include_str!("book/index.md")]
 #![forbid(unsafe_code)]
-#![allow(dead_code)]
 
 pub mod certificate;
+pub mod dot;
 pub mod ensemble;
 pub mod flip;
 pub mod geometry;
 pub mod jl;
+pub mod least_squares;
+pub mod margin;
+pub mod neighbour;
 pub mod risk;
+pub mod sparse;
+
+/// Chapters that have no functions of their own.
+pub mod guide {
+    pub mod flip_classifier {
+        #![doc = include_str!("book/flip_classifier.md")]
+    }
+    pub mod slides {
+        #![doc = include_str!("book/slides.md")]
+    }
+}
 
 mod argument;
 mod bound;

@@ -59,6 +59,20 @@ impl Spectrum {
         self.rank() < self.features.get()
     }
 
+    pub(crate) fn largest(&self) -> f64 {
+        self.largest
+    }
+
+    /// The spectrum of the pseudo-inverse.
+    pub(crate) fn inverse(&self) -> Self {
+        Self {
+            eigenvalues: self.eigenvalues.iter().map(|x| x.recip()).collect(),
+            features: self.features,
+            smallest: self.largest.recip(),
+            largest: self.smallest.recip(),
+        }
+    }
+
     pub(crate) fn condition(&self) -> f64 {
         self.largest / self.smallest
     }

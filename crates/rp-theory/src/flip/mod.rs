@@ -7,6 +7,7 @@ use std::f64::consts::LN_2;
 pub(crate) use loss::Acute;
 pub use loss::Loss;
 
+use crate::dot::magnitude;
 use crate::error::require;
 use crate::numeric::search::{bisect, least_count};
 use crate::{Angle, Bound, Cosine, Delta, Dim, Error, Family, Positive, Probability};
@@ -215,7 +216,7 @@ pub fn min_dim(family: Family, cos: Cosine, target: Delta) -> Result<Bound<Dim>,
         return min_dim_exponential(family, cos, target);
     }
     if target.get() < 0.5 {
-        require_a_sign(cos)?;
+        magnitude(cos)?;
     }
     let k = least_count("k", 1, |k| {
         sign_change(Dim(k), cos).ln() <= target.get().ln()
@@ -245,12 +246,8 @@ pub fn min_dim_exponential(
     target: Delta,
 ) -> Result<Bound<Dim>, Error> {
     let (source, scale) = exponential(family)?;
-    require_a_sign(cos)?;
-    Bound::rounded_up(
-        source,
-        -scale * target.get().ln() / cos.get().powi(2),
-        target,
-    )
+    let cos = magnitude(cos)?;
+    Bound::rounded_up(source, -scale * target.get().ln() / cos.powi(2), target)
 }
 
 /// The least cosine whose sign k projections keep, except with probability `target`.
@@ -292,13 +289,4 @@ fn exponential(family: Family) -> Result<(&'static str, f64), Error> {
         Family::Gaussian => ("Gaussian flip bound", 2.0),
         _ => ("sub-Gaussian flip bound", 8.0),
     })
-}
-
-fn require_a_sign(cos: Cosine) -> Result<(), Error> {
-    require!(
-        cos.get() != 0.0,
-        "a non-zero cosine",
-        "the vectors are orthogonal"
-    );
-    Ok(())
 }

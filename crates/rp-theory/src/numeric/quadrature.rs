@@ -1,4 +1,6 @@
-//! Gauss–Legendre quadrature.
+//! Gauss–Legendre quadrature and the trapezoid rule.
+
+use super::ln_add;
 
 /// The positive nodes of the 16-point rule on (−1, 1), with their weights.
 const RULE: [(f64, f64); 8] = [
@@ -34,4 +36,39 @@ pub(crate) fn decaying(slope: f64, curvature: f64, exponent: impl Fn(f64) -> f64
     (0..PANELS)
         .map(|i| panel(edge(i), edge(i + 1), |v| (-exponent(v)).exp()))
         .sum()
+}
+
+/// The logarithm of the integral of exp(`ln_f`) over the line, by the trapezoid rule.
+///
+/// The integrand must be smooth on the scale of `step`, with one peak between `from` and `to`.
+pub(crate) fn ln_peaked(from: f64, to: f64, step: f64, ln_f: impl Fn(f64) -> f64) -> f64 {
+    // The slowest integrand ends after 420 steps. The limit is for logarithms so large that
+    // rounding flattens them, and then the sum is negligible beside the peak's logarithm.
+    const MAX_STEPS: u16 = 500;
+    let peak = golden_section(from, to, step, &ln_f);
+    let top = ln_f(peak);
+    let side = |step: f64| {
+        (1..MAX_STEPS)
+            .map(|i| ln_f(peak + f64::from(i) * step))
+            .take_while(|&ln| ln > top - 41.0)
+            .fold(f64::NEG_INFINITY, ln_add)
+    };
+    ln_add(top, ln_add(side(step), side(-step))) + step.ln()
+}
+
+/// The peak of `f`, to within `tolerance`.
+fn golden_section(mut from: f64, mut to: f64, tolerance: f64, f: impl Fn(f64) -> f64) -> f64 {
+    const SHARE: f64 = 0.381_966_011_250_105;
+    let probe = |x: f64| (x, f(x));
+    let mut best = probe(from + SHARE * (to - from));
+    while (to - from).abs() > tolerance {
+        // `to` is always the end farther from the best point.
+        let trial = probe(best.0 + SHARE * (to - best.0));
+        if trial.1 > best.1 {
+            (from, best) = (best.0, trial);
+        } else {
+            (from, to) = (trial.0, from);
+        }
+    }
+    best.0
 }

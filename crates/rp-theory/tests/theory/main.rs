@@ -1,5 +1,7 @@
 //! The formulas against 50-digit tables, identities and extreme arguments.
 
 mod converged;
+mod extremes;
+mod properties;
 mod support;
 mod tables;

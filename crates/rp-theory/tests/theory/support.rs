@@ -1,11 +1,11 @@
 //! Reading the reference tables, and comparing with them.
-#![allow(dead_code)]
 
 use std::collections::BTreeMap;
 
 use proptest::test_runner::{Config, RngSeed};
 use rp_theory::{
-    Bound, Cosine, Delta, Dim, Epsilon, Error, NonNegative, Positive, Probability, SampleSize,
+    Bound, Cosine, Delta, Dim, Epsilon, Error, Family, NonNegative, Positive, Probability,
+    SampleSize,
 };
 
 /// A row of a table, by column name. Empty cells are left out.
@@ -111,4 +111,18 @@ shorthand! {
     rate: f64 => Probability,
     positive: f64 => Positive,
     non_negative: f64 => NonNegative
+}
+
+/// Every family, with the very sparse one on both sides of the sub-Gaussian limit.
+pub(crate) fn families() -> [Family; 7] {
+    let very_sparse = |one_in| Family::from_name("very-sparse", Some(one_in)).unwrap();
+    [
+        Family::Gaussian,
+        Family::Rademacher,
+        Family::Achlioptas,
+        very_sparse(3),
+        very_sparse(100),
+        Family::SPARSE_SIGN,
+        Family::Srht,
+    ]
 }

@@ -175,3 +175,107 @@ fn gordon_dim() {
         row.check_dim("k_gordon", geometry::gordon_dim(width, eps, row.delta()));
     }
 }
+
+#[test]
+fn rip_dim() {
+    for row in table("rip_dim") {
+        let k = |family| {
+            sparse::rip_dim(
+                family,
+                row.dim("s"),
+                row.dim("d"),
+                eps(row.get("rip")),
+                row.delta(),
+            )
+        };
+        row.check_dim("k_baraniuk", k(Family::Rademacher));
+        row.check_dim("k_gaussian", k(Family::Gaussian));
+    }
+}
+
+#[test]
+fn stat_dim() {
+    for row in table("stat_dim") {
+        let (s, d) = (row.count("s"), row.dim("d"));
+        let transition = sparse::transition(s, d).unwrap();
+        row.check("tau", transition.threshold());
+        row.check("stat_dim", transition.dimension());
+        row.check_dim("k_recover", sparse::recovery_dim(s, d, row.delta()));
+    }
+}
+
+#[test]
+fn dot_tail() {
+    for row in table("dot_tail") {
+        let (k, cos, t) = (row.dim("k"), cos(row.get("cos")), row.get("t"));
+        row.check("ln_cdf", dot::cdf(k, cos, t).unwrap().ln());
+        row.check("ln_sf", dot::survival(k, cos, t).unwrap().ln());
+    }
+}
+
+#[test]
+fn dot_reject() {
+    for row in table("dot_reject") {
+        let (k, cos, eps) = (row.dim("k"), cos(row.get("cos")), eps(row.get("eps")));
+        let exact = dot::relative_failure(k, cos, eps).unwrap();
+        row.check("reject", exact.get());
+        row.check("ln_reject", exact.ln());
+        row.check(
+            "ln_bound3",
+            dot::relative_bound(Family::Gaussian, k, cos, eps)
+                .unwrap()
+                .ln(),
+        );
+    }
+}
+
+#[test]
+fn margin() {
+    for row in table("margin") {
+        let bound =
+            margin::failure_bound(row.dim("k"), cos(row.get("cos")), cos(row.get("margin")));
+        row.check("failure_bound", bound.unwrap().value());
+    }
+}
+
+#[test]
+fn nn_sample_size() {
+    for row in table("nn_sample_size") {
+        let (k, eps) = (row.dim("dim"), eps(row.get("eps")));
+        let (lipschitz, radius) = (positive(row.get("lipschitz")), positive(row.get("radius")));
+        let problem =
+            neighbour::Compressed::new(k, lipschitz, radius, non_negative(row.get("zeta")))
+                .unwrap();
+        row.check(
+            "ln_n_eq9",
+            neighbour::ln_sample_size(k, lipschitz, eps).value(),
+        );
+        row.check(
+            "ln_n_published",
+            problem.ln_sample_size_published(eps).value(),
+        );
+        row.check("ln_n_cells", problem.ln_sample_size(eps).value());
+    }
+}
+
+#[test]
+fn fld_bound() {
+    for row in table("fld_bound") {
+        let (distance, condition) = (
+            non_negative(row.get("distance")),
+            positive(row.get("cond_sigma")),
+        );
+        let classes = ensemble::GaussianClasses::new(
+            row.dim("d"),
+            distance,
+            condition,
+            rate(row.get("prior1")),
+        )
+        .unwrap();
+        let sizes = [row.size("n0"), row.size("n1")];
+        let bound = ensemble::risk_bound(&classes, sizes, row.dim("k"), row.delta()).unwrap();
+        row.check("kappa_bar", bound.term("condition").unwrap());
+        row.check("bound", bound.value());
+        row.check("ln_bound", bound.ln());
+    }
+}

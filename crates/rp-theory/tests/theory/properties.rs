@@ -1,0 +1,228 @@
+//! Range, monotonicity, symmetry, inverses, and bounds against exact values.
+
+use proptest::prelude::*;
+use rp_theory::*;
+
+use crate::support::*;
+
+/// Allows for rounding when one logarithm is compared with another.
+fn at_most(a: f64, b: f64) -> bool {
+    a <= b + 1e-11 * b.abs().max(1.0)
+}
+
+/// Counts spread evenly over the decades from `least` to 10^`decades`.
+fn count(least: usize, decades: f64) -> impl Strategy<Value = usize> {
+    (0.0..decades).prop_map(move |x| least - 1 + 10f64.powf(x) as usize)
+}
+
+fn small(decades: f64) -> impl Strategy<Value = f64> {
+    (0.01..decades).prop_map(|x| 10f64.powf(-x))
+}
+
+fn family() -> impl Strategy<Value = Family> {
+    prop::sample::select(families().to_vec())
+}
+
+/// Checks that the dimension is the least at which the distortion is within the target.
+#[track_caller]
+fn assert_inverse(
+    k: Result<Bound<Dim>, Error>,
+    target: f64,
+    distortion: impl Fn(Dim) -> Result<Bound, Error>,
+) {
+    let k = match k {
+        Err(Error::NotProved { .. }) => return assert!(distortion(dim(1)).is_err()),
+        k => k.unwrap().value().get(),
+    };
+    assert!(distortion(dim(k)).unwrap().value() <= target * (1.0 + 1e-13));
+    assert!(k == 1 || distortion(dim(k - 1)).unwrap().value() >= target * (1.0 - 1e-13));
+}
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn families_are_rebuilt_from_their_names(family in family()) {
+        prop_assert!(Family::NAMES.contains(&family.name()));
+        prop_assert_eq!(Family::from_name(family.name(), family.parameter()), Ok(family));
+        prop_assert!(Family::from_name(family.name(), Some(0)).is_err());
+    }
+
+    #[test]
+    fn distortions_invert_dimensions(family in family(), n in count(2, 2.5), e in small(1.5), p in small(3.0)) {
+        let (d, p) = (dim(1000), delta(p));
+        assert_inverse(jl::min_dim(family, size(n), Some(d), eps(e), p), e, |k| jl::distortion(family, size(n), Some(d), k, p));
+        assert_inverse(sparse::rip_dim(family, dim(n), d, eps(e), p), e, |k| sparse::rip_distortion(family, dim(n), d, k, p));
+        assert_inverse(dot::min_dim(family, eps(e), p), e, |k| dot::distortion(family, k, p));
+    }
+
+    #[test]
+    fn exact_tails_fall_and_stay_below_chernoff(k in count(1, 12.0), e in small(6.0)) {
+        let ln = |k, e| jl::pair_failure(dim(k), eps(e)).ln();
+        prop_assert!(ln(2 * k, e) < ln(k, e) && ln(k, e) < ln(k, 0.9 * e));
+        prop_assert!(ln(k, e) <= 2f64.ln() - k as f64 * (e * e / 4.0 - e * e * e / 6.0));
+    }
+
+    #[test]
+    fn flips_are_symmetric_monotone_and_bounded(k in count(1, 12.0), c in small(7.0)) {
+        let g = |k, c| flip::negative_dot(dim(k), cos(c));
+        assert_close(g(k, c).get() + g(k, -c).get(), 1.0, 1e-15);
+        prop_assert_eq!(flip::sign_change(dim(k), cos(-c)), g(k, c));
+        prop_assert!(g(2 * k, c) < g(k, c) && g(k, c) < g(k, 0.9 * c));
+        let sine = flip::sine_bound(dim(k), cos(c)).ln();
+        let seven = flip::bound(Family::Gaussian, dim(k), cos(c)).unwrap().ln();
+        let four = dot::sign_bound(Family::Gaussian, dim(k), cos(c)).unwrap().ln();
+        prop_assert!(at_most(g(k, c).ln(), sine) && sine < seven && seven < four);
+    }
+
+    #[test]
+    fn flips_agree_with_the_dot_product_law(k in count(1, 10.0), c in small(6.0)) {
+        let (k, c) = (dim(k), cos(c));
+        assert_close(dot::cdf(k, c, 0.0).unwrap().ln(), flip::negative_dot(k, c).ln(), 1e-11);
+    }
+
+    #[test]
+    fn slopes_are_derivatives(k in 0.1..60.0, theta in 0.8..1.7f64) {
+        // A central difference errs by about h² from curvature and 10⁻¹⁵/h from rounding.
+        let (k, h, angle) = (positive(k), 1e-6, |theta| Angle::new(theta).unwrap());
+        let g = |theta| flip::negative_dot_at_angle(k, angle(theta)).get();
+        let slope = flip::slope_at_angle(k, angle(theta));
+        assert_close((g(theta + h) - g(theta - h)) / (2.0 * h), slope, 1e-6);
+        assert_close(-flip::slope(k, cos(theta.cos())) * theta.sin(), slope, 1e-12);
+    }
+
+    #[test]
+    fn batches_agree_with_single_points(k in count(1, 3.1), least in -1.0..0.9, shares in prop::collection::vec(0.0..1.0, 1..40)) {
+        let mut cosines: Vec<f64> = shares.iter().map(|x: &f64| least + x * (1.0 - least)).collect();
+        cosines.push(1.0 + f64::EPSILON);
+        let mut slopes = vec![f64::NAN; cosines.len()];
+        let mean = flip::Loss::new(dim(k)).mean_and_slopes(&cosines, &mut slopes).unwrap();
+        assert_close(mean, risk::Margins::new(&cosines).unwrap().mean_negative_dot(dim(k)).get(), 1e-10);
+        for (&c, &got) in cosines.iter().zip(&slopes) {
+            let want = flip::slope(dim(k), Cosine::clamped(c).unwrap());
+            prop_assert!(got == want || (got - want).abs() <= 1e-11 * want.abs() + 1e-140);
+        }
+    }
+
+    #[test]
+    fn the_least_cosine_inverts_the_least_dimension(c in small(3.0), p in 1e-9..0.4, gaussian: bool) {
+        let family = if gaussian { Family::Gaussian } else { Family::Achlioptas };
+        let k = flip::min_dim(family, cos(c), delta(p)).unwrap().value().get();
+        let least = |k| flip::min_cosine(family, Dim::new(k)?, delta(p));
+        prop_assert!(least(k).unwrap().get() <= c);
+        prop_assert!(!least(k - 1).is_ok_and(|cos| cos.get() <= c));
+    }
+
+    #[test]
+    fn dot_product_tails_stay_below_their_bounds(k in count(1, 7.0), c in -1.0..1.0, e in small(3.0)) {
+        let (k, family) = (dim(k), Family::Gaussian);
+        let bound = dot::tail_bound(family, k, eps(e)).unwrap().ln();
+        let (below, above) = (dot::cdf(k, cos(c), c + e).unwrap(), dot::survival(k, cos(c), c + e).unwrap());
+        assert_close(below.get() + above.get(), 1.0, 1e-14);
+        prop_assert!(above.ln() <= bound && dot::cdf(k, cos(c), c - e).unwrap().ln() <= bound);
+        let relative = dot::relative_failure(k, cos(c), eps(e)).unwrap();
+        prop_assert!(relative.ln() <= dot::relative_bound(family, k, cos(c), eps(e)).unwrap().ln());
+    }
+
+    #[test]
+    fn the_most_non_zeros_inverts_the_recovery_dimension(d in count(200, 9.0), k in count(1, 2.0), p in small(3.0)) {
+        let s = sparse::max_sparsity(dim(k), dim(d), delta(p));
+        let needed = |s| sparse::recovery_dim(s, dim(d), delta(p)).unwrap().value().get();
+        prop_assert!((s == 0 || needed(s) <= k) && needed(s + 1) > k);
+    }
+
+    #[test]
+    fn holdout_bounds_rise_with_errors_and_mirror(n in count(2, 11.0), share in 0.0..1.0, p in 1e-4..0.5) {
+        let e = (share * (n - 1) as f64) as usize;
+        let upper = |e, p| certificate::holdout(size(n), e, delta(p)).unwrap().value();
+        prop_assert!(e as f64 / (n as f64) < upper(e, p) && upper(e, p) < upper(e + 1, p));
+        assert_close(upper(e, p) + upper(n - e - 1, 1.0 - p), 1.0, 1e-11);
+        // Chernoff's bound on the binomial tail is never the sharper.
+        let chernoff = risk::kl_inverse(rate(e as f64 / n as f64), non_negative(-p.ln() / n as f64));
+        prop_assert!(at_most(upper(e, p), chernoff.get()));
+    }
+
+    #[test]
+    fn the_vc_bound_lies_between_holdout_and_vapnik(n in count(60, 6.0), k in 1usize..50, share in 0.0..0.5, p in small(9.0)) {
+        let (errors, n, k, p) = ((share * n as f64) as usize, size(n), dim(k), delta(p));
+        let sharp = certificate::vc(n, k, errors, p).unwrap().value();
+        prop_assert!(certificate::holdout(n, errors, p).unwrap().value() <= sharp);
+        prop_assert!(sharp <= risk::compressive_erm(n, k, rate(share), rate(0.0), p).unwrap().value());
+    }
+
+    #[test]
+    fn data_space_bounds_find_the_best_k(cosines in prop::collection::vec(0.1..0.9, 8..120), p in small(3.0)) {
+        let (margins, p) = (risk::Margins::new(&cosines).unwrap(), delta(p));
+        let (n, error) = (margins.sample_size(), margins.training_error());
+        let least = |at: &dyn Fn(Dim) -> Result<Bound, Error>| {
+            (1..n.get()).map(|k| at(dim(k)).unwrap().value()).fold(f64::INFINITY, f64::min)
+        };
+        let published = least(&|k| risk::dataspace_published_at(n, k, error, margins.mean_sign_change(k), p));
+        assert_close(risk::dataspace_published(&margins, p).unwrap().value(), published, 1e-14);
+        // A k within 1% of a smooth minimum costs about (1%)².
+        let proved = least(&|k| risk::flip_pac_bayes(n, k, margins.mean_negative_dot(k), p));
+        prop_assert!(risk::dataspace(&margins, p).unwrap().value() <= proved * (1.0 + 1e-4));
+    }
+
+    #[test]
+    fn neighbour_sample_sizes_meet_their_excess(k in 1usize..5, scale in 0.01..2.0, e in 0.05..0.9) {
+        let (k, scale) = (dim(k), positive(scale));
+        let points = |ln_n: Bound| size(ln_n.value().exp().ceil() as usize);
+        let n = points(neighbour::ln_sample_size(k, scale, eps(e)));
+        prop_assert!(at_most(neighbour::excess(n, k, scale).value(), e));
+        let problem = neighbour::Compressed::new(k, scale, positive(1.0), non_negative(0.3)).unwrap();
+        prop_assert!(at_most(problem.excess(points(problem.ln_sample_size(eps(e)))).value(), e));
+    }
+
+    #[test]
+    fn spectral_bounds_hold(terms in prop::collection::vec((small(4.0), -1.0..1.0), 6..30), k in 2usize..5) {
+        let ((values, weights), k): ((Vec<f64>, Vec<f64>), _) = (terms.into_iter().unzip(), dim(k));
+        let model = least_squares::Model::new(size(50), &values, &weights, non_negative(0.1)).unwrap();
+        let exact = model.excess(k).unwrap();
+        prop_assert!(exact <= model.bound(Family::Gaussian, k).unwrap().value());
+        prop_assert!(exact <= model.spectral_bound(k).unwrap().value());
+
+        let spectrum = ensemble::Spectrum::new(&values, Dim::MAX).unwrap();
+        let limit = ensemble::converged(&spectrum, k).unwrap();
+        let bias = (0..values.len()).map(|i| values[i] * weights[i].powi(2) * (1.0 - values[i] * limit.range()[i]));
+        assert_close(exact, 0.1 * k.get() as f64 / 50.0 + bias.sum::<f64>(), 1e-10);
+        let least = limit.range().iter().copied().fold(f64::INFINITY, f64::min);
+        prop_assert!(limit.null().unwrap() / least <= ensemble::condition_bound(&spectrum, k).unwrap().value());
+    }
+}
+
+#[test]
+fn the_entropy_constant_is_the_integral_rounded_up() {
+    // The midpoint rule in √α, which removes the singularity at 0.
+    let steps = 100_000;
+    let height = |i| {
+        let root = (f64::from(i) + 0.5) / f64::from(steps);
+        2.0 * root * (2.0 / (root * root)).ln_1p().sqrt()
+    };
+    let integral = (0..steps).map(height).sum::<f64>() / f64::from(steps);
+    let constant = geometry::entropy_integral(geometry::Set::Subspace(dim(1))).unwrap();
+    assert!((integral..integral + 1e-4).contains(&constant.value()));
+}
+
+#[test]
+fn sample_sizes_for_a_bound_of_one_half() {
+    let (half, p, zero) = (positive(0.5), delta(0.05), rate(0.0));
+    for (k, sharp, classical) in [(1, 17, 258), (5, 47, 663), (20, 164, 2177)] {
+        let n = risk::min_sample_size(positive(0.4999), |n| certificate::vc(n, dim(k), 0, p));
+        assert_eq!(n.unwrap().get(), sharp);
+        let n = risk::min_sample_size(half, |n| {
+            risk::compressive_erm(n, dim(k), zero, zero, delta(0.1))
+        });
+        assert_eq!(n.unwrap().get(), classical);
+    }
+    for (margin, points) in [(0.9, 29), (0.5, 63), (0.2, 269)] {
+        let n = risk::min_sample_size(half, |n| {
+            risk::dataspace(&risk::Margins::new(&vec![margin; n.get()])?, p)
+        });
+        assert_eq!(n.unwrap().get(), points);
+    }
+    let floor = risk::min_sample_size(half, |n| {
+        risk::compressive_erm(n, dim(1), rate(0.6), zero, p)
+    });
+    assert!(matches!(floor, Err(Error::Unreachable { .. })));
+}
