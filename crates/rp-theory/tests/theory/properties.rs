@@ -226,3 +226,32 @@ fn sample_sizes_for_a_bound_of_one_half() {
     });
     assert!(matches!(floor, Err(Error::Unreachable { .. })));
 }
+
+#[test]
+fn the_sample_sizes_in_the_book_are_the_least() {
+    let (p, zero) = (delta(0.05), rate(0.0));
+    for (c, sizes) in [
+        (0.9, [960, 1090, 219]),
+        (0.5, [4342, 5174, 494]),
+        (0.2, [29_016, 34_994, 1824]),
+    ] {
+        let bounds = |n, k| {
+            let f = flip::sign_change(k, cos(c));
+            [
+                risk::compressive_erm(n, k, zero, f, p),
+                risk::dataspace_published_at(n, k, zero, f, p),
+                risk::flip_rademacher(n, k, rate(2.0 * f.get()), p),
+            ]
+        };
+        for (which, n) in sizes.into_iter().enumerate() {
+            let below_half = |n| {
+                (2..600).any(|k| {
+                    bounds(size(n), dim(k))[which]
+                        .as_ref()
+                        .is_ok_and(|b| b.value() < 0.5)
+                })
+            };
+            assert!(below_half(n) && !below_half(n - 1), "bound {which} at {c}");
+        }
+    }
+}

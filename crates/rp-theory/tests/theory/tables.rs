@@ -13,7 +13,7 @@ fn chi_means() {
 
 #[test]
 fn jl_tail() {
-    for row in table("jl_tail") {
+    for row in ["jl_tail", "jl_tail_large"].into_iter().flat_map(table) {
         let (k, eps) = (row.dim("k"), eps(row.get("eps")));
         row.check("ln_lower", jl::pair_shrinks(k, eps).ln());
         row.check("ln_upper", jl::pair_stretches(k, eps).ln());
@@ -146,7 +146,10 @@ fn pac_bayes() {
 
 #[test]
 fn clopper_pearson() {
-    for row in table("clopper_pearson") {
+    for row in ["clopper_pearson", "clopper_pearson_large"]
+        .into_iter()
+        .flat_map(table)
+    {
         let bound = certificate::holdout(row.size("n"), row.count("errors"), row.delta());
         row.check("upper", bound.unwrap().value());
     }
