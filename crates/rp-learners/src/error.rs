@@ -69,6 +69,35 @@ pub enum Error {
         /// The result.
         what: &'static str,
     },
+    /// A model file could not be read or written.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        /// `"read"` or `"write"`.
+        action: &'static str,
+        /// The file.
+        path: std::path::PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// The file is of some other kind.
+    #[error("this is not an rp model file")]
+    NotAModel,
+    /// The model file was cut short or altered.
+    #[error("the model file is damaged: {reason}")]
+    DamagedModel {
+        /// What gives it away.
+        reason: String,
+    },
+    /// The model file was written by a later version.
+    #[error(
+        "the model file has format {version}, but this version reads up to {newest}; upgrade it"
+    )]
+    NewerModel {
+        /// The file's format.
+        version: u64,
+        /// The newest that can be read.
+        newest: u64,
+    },
 }
 
 impl Error {

@@ -7,18 +7,22 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code)]
 
+mod auto;
 mod classes;
 mod compressive;
 mod data;
 mod discriminant;
 mod error;
 mod evidence;
+#[cfg(feature = "files")]
+mod file;
 mod learner;
 mod linalg;
 mod model;
 mod report;
 mod standardize;
 
+pub use auto::Auto;
 pub use compressive::Compressive;
 pub use discriminant::{Combine, Covariance, Ensemble, Fld, Members};
 pub use error::Error;
@@ -26,6 +30,8 @@ pub use evidence::{
     Evaluation, Majority, MeanTarget, Measurements, RegressionEvaluation, Split, Splits, TTest,
     TestSize,
 };
+#[cfg(feature = "files")]
+pub use file::{ModelFile, Predictor, SavedCertificate};
 pub use learner::{Classify, Learner, Regress};
 pub use model::{Classifier, Linear, Model, Regressor};
 pub use report::{Convergence, Note, Progress, Report, Stop};

@@ -18,6 +18,8 @@ pub struct Progress {
 
 /// Why a solver stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Stop {
     /// It met its tolerance, or its answer is exact.
@@ -43,6 +45,7 @@ impl fmt::Display for Stop {
 
 /// How an iterative solver ended. With a problem for each class, this is the worst of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Convergence {
     /// Why it stopped.
@@ -57,6 +60,8 @@ pub struct Convergence {
 
 /// Something that the user of a model should know. Print it with `Display`.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", serde(tag = "kind", rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Note {
     /// The solver stopped short of its tolerance.
@@ -124,6 +129,7 @@ impl fmt::Display for Note {
 
 /// How a model was fitted.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Report {
     /// The learner's name, such as `"ensemble"`.

@@ -90,16 +90,22 @@ impl Fld {
         run.setting("rank", subspace.rank());
         let ridge = match self.covariance {
             Covariance::Ridge(ridge) => ridge,
-            Covariance::TunedRidge => self.tune(x, y, &subspace)?,
+            Covariance::TunedRidge => self.tune(x, y, &subspace, run)?,
             _ => return subspace.scores(&[subspace.pseudo_inverse()]),
         };
         run.setting("ridge", format_args!("{ridge:.4e}"));
         subspace.scores(&[subspace.ridge(ridge)])
     }
 
-    fn tune(&self, x: &Data<'_>, y: &Classes, whole: &Subspace<'_>) -> Result<f64, Error> {
+    fn tune(
+        &self,
+        x: &Data<'_>,
+        y: &Classes,
+        whole: &Subspace<'_>,
+        run: &Run<'_>,
+    ) -> Result<f64, Error> {
         let unit = whole.eigenvalues.iter().sum::<f64>() / whole.rank() as f64;
-        let held_out = OutOfFold::new(x, y, self.seed, RIDGES.len(), |x, y| {
+        let held_out = OutOfFold::new(x, y, self.seed, RIDGES.len(), run, |x, y| {
             let fold = Subspace::new(x, y)?;
             fold.scores(&RIDGES.map(|ridge| fold.ridge(ridge * unit)))
         })?;

@@ -1,11 +1,14 @@
 //! Scores on rows that a discriminant has not seen, for choosing its settings.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use rayon::prelude::*;
 use rp_core::Matrix;
 
 use crate::classes::{Classes, decide, outputs};
 use crate::data::Data;
 use crate::linalg::Rows;
+use crate::report::Run;
 use crate::{Error, Linear, Split, Splits};
 
 const FOLDS: usize = 5;
@@ -29,6 +32,7 @@ impl OutOfFold {
         y: &Classes,
         seed: u64,
         candidates: usize,
+        run: &Run<'_>,
         fit: impl Fn(&Data<'_>, &Classes) -> Result<Linear, Error> + Sync,
     ) -> Result<Self, Error> {
         let mut folds = Splits::folds(FOLDS.min(x.rows()))
@@ -38,8 +42,15 @@ impl OutOfFold {
             train.extend(test.extract_if(.., |row| y.sizes()[y.ids()[*row]] == 1));
         }
         folds.retain(|fold| !fold.test.is_empty());
+        let done = AtomicUsize::new(0);
         let score = |Split { train, test }: &Split| {
-            fit(&x.select(train), &y.keeping_numbers(train))?.apply(&x.select(test))
+            let fitted = fit(&x.select(train), &y.keeping_numbers(train))?;
+            run.progress(
+                "folds",
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                folds.len(),
+            );
+            fitted.apply(&x.select(test))
         };
         let scores: Vec<_> = folds.par_iter().map(score).collect::<Result<_, Error>>()?;
         let scores = scores.into_iter().flat_map(Matrix::into_vec).collect();
@@ -57,11 +68,20 @@ impl OutOfFold {
     }
 
     /// One candidate's scores, row by row.
-    pub(super) fn scores(&self, candidate: usize) -> impl Iterator<Item = &[f64]> + Clone {
+    fn scores(&self, candidate: usize) -> impl Iterator<Item = &[f64]> {
         let outputs = outputs(self.classes);
         self.scores
             .each_row()
             .map(move |row| &row[candidate * outputs..][..outputs])
+    }
+
+    /// One candidate's scores with a column for every class, the first of two scoring 0.
+    pub(super) fn class_scores(&self, candidate: usize) -> Result<Matrix<f64>, Error> {
+        let mut full = Matrix::zeros(self.ids.len(), self.classes)?;
+        for (full, scores) in full.each_row_mut().zip(self.scores(candidate)) {
+            full[self.classes - scores.len()..].copy_from_slice(scores);
+        }
+        Ok(full)
     }
 
     pub(super) fn mistakes(&self, candidate: usize) -> usize {

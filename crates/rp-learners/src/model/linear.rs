@@ -3,7 +3,7 @@
 use rp_core::{AnySamples, Matrix, Projection};
 
 use crate::data::Data;
-use crate::linalg::{Rows, dot};
+use crate::linalg::{Rows, add_scaled, dot};
 use crate::{Error, Scaler};
 
 /// The scores Wx + b, with a row of W for each score. See [`Model::linear`](crate::Model::linear).
@@ -49,6 +49,24 @@ impl Linear {
         Ok(scores)
     }
 
+    /// The scores of one part after another. There is at least one.
+    pub(crate) fn stack(parts: &[Self]) -> Result<Self, Error> {
+        let weights: Vec<_> = parts.iter().map(|part| part.weights.as_slice()).collect();
+        let intercepts: Vec<f64> = parts.iter().flat_map(Self::intercepts).copied().collect();
+        let weights =
+            Matrix::from_vec(weights.concat(), intercepts.len(), parts[0].weights.cols())?;
+        Ok(Self {
+            weights,
+            intercepts,
+        })
+    }
+
+    /// x ↦ self(x) + offsets.
+    pub(crate) fn offset_by(mut self, offsets: &[f64]) -> Result<Self, Error> {
+        add_scaled(&mut self.intercepts, 1.0, offsets);
+        Self::new(self.weights, self.intercepts)
+    }
+
     /// x ↦ self(x − center).
     pub(crate) fn after_centering(mut self, center: &[f64]) -> Result<Self, Error> {
         for (intercept, weights) in self.intercepts.iter_mut().zip(self.weights.each_row()) {
@@ -57,10 +75,16 @@ impl Linear {
         Self::new(self.weights, self.intercepts)
     }
 
+    /// x ↦ self(x · factors).
+    pub(crate) fn after_weighting(mut self, factors: &[f64]) -> Result<Self, Error> {
+        self.weights.scale_columns(factors);
+        Self::new(self.weights, self.intercepts)
+    }
+
     /// x ↦ self(scaler(x)).
-    pub(crate) fn after_scaling(mut self, scaler: &Scaler) -> Result<Self, Error> {
-        self.weights.scale_columns(&scaler.factors);
-        self.after_centering(&scaler.means)
+    pub(crate) fn after_scaling(self, scaler: &Scaler) -> Result<Self, Error> {
+        self.after_weighting(&scaler.factors)?
+            .after_centering(&scaler.means)
     }
 
     /// x ↦ self(Rx).

@@ -27,6 +27,16 @@ impl Rule {
         }
     }
 
+    /// How many scores it gives a row.
+    #[cfg(feature = "files")]
+    pub(crate) fn outputs(&self) -> usize {
+        match self {
+            Self::Scaled(_, rule) | Self::Projected(_, rule) => rule.outputs(),
+            Self::Linear(linear) => linear.intercepts().len(),
+            Self::Vote(vote) => vote.outputs,
+        }
+    }
+
     pub(crate) fn scores(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
         match self {
             Self::Scaled(scaler, rule) => rule.scores(&scaler.apply(x)?),
