@@ -17,7 +17,7 @@ use crate::{Bound, Delta, Dim, Error, Positive, Probability, SampleSize, Subject
 ///
 /// > Pr{Binomial(n, p) ≤ e} = δ.
 ///
-/// That is 1 − δ^(1/n) for e = 0, and 1 for e = n. The one term is `observed error`.
+/// That is 1 − δ<sup>1/n</sup> for e = 0, and 1 for e = n. The one term is `observed error`.
 ///
 /// # Hypotheses
 /// The points are i.i.d., and influenced neither the classifier nor its selection. Errors pooled
@@ -35,7 +35,7 @@ use crate::{Bound, Delta, Dim, Error, Positive, Probability, SampleSize, Subject
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Clopper and Pearson (1934). Recalled from the literature, and not compared with the printed
 /// paper.
 pub fn holdout(n: SampleSize, errors: usize, delta: Delta) -> Result<Bound, Error> {
@@ -54,7 +54,7 @@ pub fn holdout(n: SampleSize, errors: usize, delta: Delta) -> Result<Bound, Erro
 /// ([`Margins::mean_normal_loss`](crate::risk::Margins::mean_normal_loss)). With probability 1 − δ,
 /// for all h and all μ > 0 at once,
 ///
-/// > risk(h) ≤ 2G,  G = kl⁻¹(L̂, (μ²/2 + ln(2√N/δ))/N).
+/// > risk(h) ≤ 2G, G = kl⁻¹(L̂, (μ²/2 + ln((2/δ)√N))/N).
 ///
 /// G, the term `Gibbs risk`, bounds the classifier whose weights are drawn from N(μh/‖h‖, I). The
 /// other terms are `mean loss` and `divergence`. At μ² = k it is close to
@@ -76,7 +76,7 @@ pub fn holdout(n: SampleSize, errors: usize, delta: Delta) -> Result<Bound, Erro
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Langford and Shawe-Taylor (2002). Recalled from the literature, and not compared with the
 /// printed paper.
 pub fn margin_pac_bayes(
@@ -125,7 +125,7 @@ pub fn margin_pac_bayes(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here, after Leboeuf, LeBlanc and Marchand (2021), with Cover's count.
 pub fn vc(n: SampleSize, k: Dim, errors: usize, delta: Delta) -> Result<Bound, Error> {
     let observed = error_rate(n, errors)?;

@@ -16,7 +16,7 @@ const SOURCE: &str = "dot-product tail bound";
 /// # Statement
 /// Whatever the angle,
 ///
-/// > Pr{W < c − ε} ≤ exp(−kε²/8)  and  Pr{W > c + ε} ≤ exp(−kε²/8).
+/// > Pr{W < c − ε} ≤ exp(−kε²/8) and Pr{W > c + ε} ≤ exp(−kε²/8).
 ///
 /// # Hypotheses
 /// The family [is sub-Gaussian](Family::is_sub_gaussian); otherwise the error is
@@ -33,7 +33,7 @@ const SOURCE: &str = "dot-product tail bound";
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Kabán (2015), as given in the talk.
 pub fn tail_bound(family: Family, k: Dim, eps: Epsilon) -> Result<Bound, Error> {
     Ok(Bound::tail(SOURCE, -rate(family, eps.get())? * k.real()))
@@ -60,7 +60,7 @@ pub fn tail_bound(family: Family, k: Dim, eps: Epsilon) -> Result<Bound, Error> 
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Kabán (2015), as given in the talk.
 pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Result<Bound, Error> {
     Ok(Bound::tail(
@@ -89,7 +89,7 @@ pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Resu
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Kabán (2015), as given in the talk.
 pub fn sign_bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
     Ok(Bound::tail(
@@ -190,7 +190,7 @@ pub fn min_dim_relative(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn cdf(k: Dim, cos: Cosine, t: f64) -> Result<Probability, Error> {
     in_range(t.is_finite(), "the threshold", "finite", t)?;
@@ -230,7 +230,7 @@ pub fn survival(k: Dim, cos: Cosine, t: f64) -> Result<Probability, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn relative_failure(k: Dim, cos: Cosine, eps: Epsilon) -> Result<Probability, Error> {
     Ok(Probability::from_ln(ln_relative_failure(

@@ -76,7 +76,7 @@ pub fn chi_mean(k: Dim) -> f64 {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The definition is the talk's. The constants are derived here.
 pub fn entropy_integral(set: Set) -> Result<Bound, Error> {
     let (ln_pieces, dimension) = pieces(set)?;
@@ -112,7 +112,7 @@ pub fn entropy_integral(set: Set) -> Result<Bound, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn width(set: Set) -> Result<Bound, Error> {
     let (ln_pieces, dimension) = pieces(set)?;
@@ -163,7 +163,7 @@ fn pieces(set: Set) -> Result<(f64, f64), Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn width_from_draws(mean: NonNegative, draws: SampleSize, delta: Delta) -> Bound {
     let slack = (-2.0 * delta.get().ln() / draws.real()).sqrt();
@@ -177,7 +177,7 @@ pub fn width_from_draws(mean: NonNegative, draws: SampleSize, delta: Delta) -> B
 /// `radii` holds r₂, r₃, …, where rₙ is the distance from the n-th chord visited to those before
 /// it. Capping each at 1, and taking 0 after the last,
 ///
-/// > γ̂ = Σ √(ln n)·(rₙ − rₙ₊₁),  and  γ̂ ≤ γ ≤ 2γ̂.
+/// > γ̂ = ∑ √(ln n)·(rₙ − rₙ₊₁), and γ̂ ≤ γ ≤ 2γ̂.
 ///
 /// If the traversal stops early or skips chords, only γ̂ ≤ γ remains.
 ///
@@ -196,7 +196,7 @@ pub fn width_from_draws(mean: NonNegative, draws: SampleSize, delta: Delta) -> B
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn entropy_from_radii(radii: &[f64]) -> Result<f64, Error> {
     let (mut sum, mut next) = (0.0, 0.0);
@@ -237,7 +237,7 @@ pub fn entropy_from_radii(radii: &[f64]) -> Result<f64, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Klartag and Mendelson (2005), as given in the talk.
 pub fn klartag_mendelson_dim(
     constant: Positive,
@@ -277,7 +277,7 @@ pub fn klartag_mendelson_dim(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Gordon (1988). Recalled from the literature, and not compared with the printed paper.
 pub fn gordon_dim(width: NonNegative, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
     let k = least_count("k", 1, |k| {

@@ -72,7 +72,7 @@ impl Model {
         })
     }
 
-    /// Supplies D = Σ Σⱼⱼwⱼ², summed over the *original* features, which sharpens
+    /// Supplies D = ∑ Σⱼⱼwⱼ², summed over the *original* features, which sharpens
     /// [`bound`](Self::bound) for Rademacher and very sparse matrices.
     #[must_use]
     pub fn with_diagonal(mut self, diagonal: NonNegative) -> Self {
@@ -85,7 +85,7 @@ impl Model {
     /// # Statement
     /// With eᵢ from [`ensemble::converged`],
     ///
-    /// > excess = σ²k/N + Σ λᵢwᵢ²(1 − λᵢeᵢ)  for k < ρ,  and σ²ρ/N from there on.
+    /// > excess = σ²k/N + ∑ λᵢwᵢ²(1 − λᵢeᵢ) for k < ρ, and σ²ρ/N from there on.
     ///
     /// # Hypotheses
     /// R is Gaussian. For k < ρ the rank is limited to 30,000.
@@ -109,7 +109,7 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     ///
-    /// # Source
+    /// # Reference
     /// Derived here; compare Thanei, Heinze and Meinshausen (2017).
     pub fn excess(&self, k: Dim) -> Result<f64, Error> {
         let rank = Dim(self.spectrum.rank());
@@ -126,7 +126,7 @@ impl Model {
     /// With κ the entries' [excess kurtosis](Family::excess_kurtosis), and D as in
     /// [`with_diagonal`](Self::with_diagonal),
     ///
-    /// > excess ≤ σ²k/N + V/k,  V = wᵀΣw + ‖w‖² tr Σ + κD.
+    /// > excess ≤ σ²k/N + V/k, V = wᵀΣw + ‖w‖² tr Σ + κD.
     ///
     /// The terms are `noise` and `bias`. If D was not supplied, its worst value is used.
     ///
@@ -147,7 +147,7 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     ///
-    /// # Source
+    /// # Reference
     /// Kabán (2014). Recalled from the literature, and not compared with the printed paper.
     pub fn bound(&self, family: Family, k: Dim) -> Result<Bound, Error> {
         Ok(self.assemble(
@@ -192,7 +192,7 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     ///
-    /// # Source
+    /// # Reference
     /// Slawski (2017). Recalled from the literature, and not compared with the printed paper.
     pub fn spectral_bound(&self, k: Dim) -> Result<Bound, Error> {
         in_range(

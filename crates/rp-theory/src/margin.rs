@@ -36,7 +36,7 @@ const MARGIN: &str = "margin preservation";
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here. It sharpens results of Balcan, Blum and Vempala (2006) and of Shi, Shen, Hill and
 /// van den Hengel (2012).
 pub fn failure_bound(k: Dim, before: Cosine, after: Cosine) -> Result<Bound, Error> {
@@ -96,7 +96,7 @@ pub fn min_dim(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The argument is that of Arriaga and Vempala (1999). The constants are derived here.
 pub fn perceptron(n: SampleSize, k: Dim, margin: Cosine) -> Result<Bound, Error> {
     let failure = (n.real().ln() + ln_failure(k, halved(margin)?)).exp();
@@ -133,7 +133,7 @@ pub fn perceptron(n: SampleSize, k: Dim, margin: Cosine) -> Result<Bound, Error>
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn shortfall(k: Dim, margin: Cosine, delta: Delta) -> Result<Bound, Error> {
     let ln = ln_failure(k, halved(margin)?) - delta.get().ln();
@@ -174,7 +174,7 @@ pub fn shortfall(k: Dim, margin: Cosine, delta: Delta) -> Result<Bound, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here. Calderbank, Jafarpour and Schapire (2009) give the order of magnitude for sparse
 /// data.
 pub fn svm(

@@ -13,7 +13,7 @@ const CELLS: &str = "compressive nearest neighbour";
 /// # Statement
 /// On average over the sample,
 ///
-/// > error ≤ 2·(Bayes error) + 4L√d·N^(−1/(d + 1)).
+/// > error ≤ 2·(Bayes error) + 4L√d·N<sup>−1/(d + 1)</sup>.
 ///
 /// The result is the last term.
 ///
@@ -31,7 +31,7 @@ const CELLS: &str = "compressive nearest neighbour";
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Shalev-Shwartz and Ben-David (2014), as given in the talk.
 pub fn excess(n: SampleSize, features: Dim, lipschitz: Positive) -> Bound {
     let ln = ln_cube_scale(features, lipschitz) - n.real().ln() / (features.real() + 1.0);
@@ -55,7 +55,7 @@ pub fn excess(n: SampleSize, features: Dim, lipschitz: Positive) -> Bound {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Shalev-Shwartz and Ben-David (2014), as given in the talk.
 pub fn ln_sample_size(features: Dim, lipschitz: Positive, eps: Epsilon) -> Bound {
     size(
@@ -71,7 +71,7 @@ pub fn ln_sample_size(features: Dim, lipschitz: Positive, eps: Epsilon) -> Bound
 /// [`gordon_dim`](crate::geometry::gordon_dim) gives a k at which it does so with probability 1 −
 /// δ. Write
 ///
-/// > Λ = Lr√((1 + ζ)/(1 − ζ))  and  a = 2Λ√k.
+/// > Λ = Lr√((1 + ζ)/(1 − ζ)) and a = 2Λ√k.
 ///
 /// The results also hold for nearest neighbour in the data space, whose neighbour is no farther
 /// away. There is then no δ, since it is enough that one good matrix exists. For a domain in a
@@ -129,7 +129,7 @@ impl Compressed {
     /// probability at most mᵏ/(eN). Otherwise its neighbour is no farther than the cell's diagonal,
     /// so their class probabilities differ by at most a/m. ∎
     ///
-    /// # Source
+    /// # Reference
     /// Derived here, following Kabán (2015).
     pub fn excess(&self, n: SampleSize) -> Bound {
         let (ln_reach, ln_en) = (self.ln_reach(), 1.0 + n.real().ln());
@@ -192,7 +192,7 @@ impl Compressed {
     /// # Ok::<(), Error>(())
     /// ```
     ///
-    /// # Source
+    /// # Reference
     /// Kabán (2015), as given in the talk.
     pub fn ln_sample_size_published(&self, eps: Epsilon) -> Bound {
         let ln_base = 0.5 * (8.0 * self.k).ln() - eps.get().ln();

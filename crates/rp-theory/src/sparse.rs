@@ -14,9 +14,9 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Subject};
 /// Put η = √(1 + ε) − 1 and U = ln C(d, s) + ln(2/δ). With probability 1 − δ, R keeps the squared
 /// length of **every** s-sparse vector within 1 ± ε, once
 ///
-/// > k ≥ (√s + √(2U))²/η²  for Gaussian R,
+/// > k ≥ (√s + √(2U))²/η² for Gaussian R,
 ///
-/// > k ≥ (U + s ln(12/η))/(η²/16 − η³/48)  for the other sub-Gaussian families.
+/// > k ≥ (U + s ln(12/η))/(η²/16 − η³/48) for the other sub-Gaussian families.
 ///
 /// # Hypotheses
 /// The family [is sub-Gaussian](Family::is_sub_gaussian), and s ≤ d. The result is not capped at d.
@@ -38,7 +38,7 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Subject};
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The Gaussian form is derived here. The other is from Baraniuk, Davenport, DeVore and Wakin
 /// (2008), whose constant is for unsquared lengths, hence η. Recalled from the literature, and not
 /// compared with the printed paper.
@@ -119,7 +119,7 @@ fn rip_curve(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Cai and Zhang (2014), sharpening the √2 − 1 of Candès (2008). Recalled from the literature, and
 /// not compared with the printed paper.
 pub fn uniform_recovery_dim(
@@ -177,7 +177,7 @@ impl Transition {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Amelunxen, Lotz, McCoy and Tropp (2014). Recalled from the literature, and not compared with the
 /// printed paper.
 pub fn transition(sparsity: usize, features: Dim) -> Result<Transition, Error> {
@@ -225,7 +225,7 @@ pub fn transition(sparsity: usize, features: Dim) -> Result<Transition, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn recovery_dim(sparsity: usize, features: Dim, delta: Delta) -> Result<Bound<Dim>, Error> {
     let transition = transition(sparsity, features)?.dimension;

@@ -29,7 +29,7 @@ use crate::{Bound, Delta, Dim, Error, NonNegative, Positive, Probability, Sample
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2015), as given in the talk.
 pub fn condition_bound(spectrum: &Spectrum, k: Dim) -> Result<Bound, Error> {
     let (inflation, condition) = (inflation(spectrum.rank(), k)?, spectrum.condition());
@@ -66,7 +66,7 @@ pub fn condition_bound(spectrum: &Spectrum, k: Dim) -> Result<Bound, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The talk.
 pub fn gaussian_error(
     prior: Probability,
@@ -158,7 +158,7 @@ impl GaussianClasses {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2015), as given in the talk. The slide does not define κ̄; this one is
 /// derived here, and may differ from the paper's.
 pub fn risk_bound(

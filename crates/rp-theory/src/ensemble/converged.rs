@@ -50,7 +50,7 @@ impl Precision {
 /// # Formula
 /// For k < ρ, the quadrature of the [chapter's page](super#computing-the-limit). Otherwise
 ///
-/// > eᵢ = 1/λᵢ,  e₀ = Σ(1/λᵢ) / (k − ρ − 1).
+/// > eᵢ = 1/λᵢ, e₀ = ∑(1/λᵢ) / (k − ρ − 1).
 ///
 /// # Accuracy
 /// Tested to a relative error of 10⁻¹² against 50-digit tables. The time is linear in ρ.
@@ -70,7 +70,7 @@ impl Precision {
 /// # Ok::<(), rp_theory::Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The limit is equation (13) of the talk. The algorithm is derived on the chapter's page.
 pub fn converged(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
     if let Some(precision) = closed_form(spectrum, k)? {
@@ -97,7 +97,7 @@ pub fn converged(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
 /// The ridge approximation to [`converged`]: FLD with k effective degrees of freedom.
 ///
 /// # Formula
-/// > eᵢ ≈ 1/(λᵢ + γ),  where Σ λᵢ/(λᵢ + γ) = k.
+/// > eᵢ ≈ 1/(λᵢ + γ), where ∑ λᵢ/(λᵢ + γ) = k.
 ///
 /// For k ≥ ρ the exact closed form is returned.
 ///
@@ -116,7 +116,7 @@ pub fn converged(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
 /// # Ok::<(), rp_theory::Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The leading order of the saddle-point expansion on the [chapter's page](super#approximations).
 pub fn converged_ridge(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
     Ok(closed_form(spectrum, k)?.unwrap_or_else(|| {
@@ -128,7 +128,7 @@ pub fn converged_ridge(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> 
 /// The ridge approximation to [`converged`] with its next-order correction.
 ///
 /// # Formula
-/// With γ as in [`converged_ridge`], pᵢ = λᵢ/(λᵢ + γ), V = Σ pᵢ(1 − pᵢ) and p̄ = Σ pᵢ²(1 − pᵢ)/V,
+/// With γ as in [`converged_ridge`], pᵢ = λᵢ/(λᵢ + γ), V = ∑ pᵢ(1 − pᵢ) and p̄ = ∑ pᵢ²(1 − pᵢ)/V,
 ///
 /// > eᵢ ≈ 1/(λᵢ + γ(1 + (pᵢ − p̄)/V)).
 ///
@@ -150,7 +150,7 @@ pub fn converged_ridge(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> 
 /// # Ok::<(), rp_theory::Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The second order of the saddle-point expansion on the [chapter's page](super#approximations).
 pub fn converged_corrected(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
     if let Some(precision) = closed_form(spectrum, k)? {

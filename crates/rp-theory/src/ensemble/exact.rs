@@ -144,7 +144,7 @@ impl<'a> Coupling<'a> {
     }
 }
 
-/// Σ weightᵢ·rowᵢ. Nearly all the time is spent here.
+/// ∑ weightᵢ·rowᵢ. Nearly all the time is spent here.
 fn combine(weights: impl Iterator<Item = f64>, rows: &[Lanes]) -> Lanes {
     let mut sums = Lanes::default();
     for (weight, row) in weights.zip(rows) {

@@ -3,7 +3,7 @@
 /// The integrand is dropped where its logarithm is this far below its value at s = 1.
 const DEPTH: f64 = 38.0;
 
-/// A point s of the rule, with weight b(s) ∝ sᵖ·Π(1 + ℓs)^−½ and b(1) = 1.
+/// A point s of the rule, with weight b(s) ∝ sᵖ·∏(1 + ℓs)^−½ and b(1) = 1.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub(super) s: f64,
@@ -35,7 +35,7 @@ pub(super) fn nodes(scaled: &[f64], step: f64, power: f64, growth: f64) -> Vec<N
     points.into_iter().map(node).collect()
 }
 
-/// ln Π(q + ps). Each factor lies between 1 and s, so many can share one logarithm.
+/// ln ∏(q + ps). Each factor lies between 1 and s, so many can share one logarithm.
 fn ln_product(shares: &[(f64, f64)], ln_s: f64) -> f64 {
     let s = ln_s.exp();
     let run = (600.0 / ln_s.abs()).clamp(1.0, 1024.0) as usize;
@@ -43,7 +43,7 @@ fn ln_product(shares: &[(f64, f64)], ln_s: f64) -> f64 {
     shares.chunks(run).map(|run| product(run).ln()).sum()
 }
 
-/// The entries γeᵢ at k = 1, where they are single integrals, scaled so that Σ λᵢeᵢ = 1.
+/// The entries γeᵢ at k = 1, where they are single integrals, scaled so that ∑ λᵢeᵢ = 1.
 pub(super) fn single_row(scaled: &[f64]) -> Vec<f64> {
     let nodes = nodes(scaled, 0.25, 1.0, 0.0);
     let integral = |l: &f64| nodes.iter().map(|n| n.weight / (1.0 + l * n.s)).sum();

@@ -77,7 +77,7 @@ impl Spectrum {
         self.largest / self.smallest
     }
 
-    /// The γ with Σ λ/(λ + γ) = k, for k < ρ.
+    /// The γ with ∑ λ/(λ + γ) = k, for k < ρ.
     pub(crate) fn ridge(&self, k: Dim) -> f64 {
         let odds = (self.rank() as f64 - k.real()) / k.real();
         bisect(self.smallest * odds, self.largest * odds, |ridge| {
@@ -98,7 +98,7 @@ impl Spectrum {
     }
 }
 
-/// V = Σ p(1 − p) with p = ℓ/(1 + ℓ), for the scaled eigenvalues ℓ.
+/// V = ∑ p(1 − p) with p = ℓ/(1 + ℓ), for the scaled eigenvalues ℓ.
 pub(super) fn spread(scaled: &[f64]) -> f64 {
     scaled.iter().map(|l| l / (1.0 + l) / (1.0 + l)).sum()
 }

@@ -129,7 +129,7 @@ impl Loss {
         Ok(sum / count as f64)
     }
 
-    /// For even k, gₖ(c) = ½ − ½c·Σ C(2j, j)·((1 − c²)/4)ʲ over j < k/2.
+    /// For even k, gₖ(c) = ½ − ½c·∑ C(2j, j)·((1 − c²)/4)ʲ over j < k/2.
     fn sum_by_polynomial(&self, cosines: &[f64], slopes: &mut [f64]) -> f64 {
         let degree = (0.5 * self.k) as u32 - 1;
         let ratio = |j: u32| 1.0 - 0.5 / f64::from(j);

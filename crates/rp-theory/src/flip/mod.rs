@@ -43,7 +43,7 @@ use crate::{Angle, Bound, Cosine, Delta, Dim, Error, Family, Positive, Probabili
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013), as given in the talk.
 pub fn negative_dot(k: impl Into<Positive>, cos: Cosine) -> Probability {
     Loss::new(k).value(cos)
@@ -101,7 +101,7 @@ pub fn sign_change_at_angle(k: impl Into<Positive>, theta: Angle) -> Probability
 ///
 /// # Formula
 ///
-/// > dgₖ/dc = −(1 − c²)^(k/2 − 1) / B(k/2, ½).
+/// > dgₖ/dc = −(1 − c²)<sup>k/2 − 1</sup> / B(k/2, ½).
 ///
 /// At c = ±1 it is −∞ for k < 2, −½ for k = 2, and 0 for k > 2.
 ///
@@ -158,7 +158,7 @@ pub fn slope_at_angle(k: impl Into<Positive>, theta: Angle) -> f64 {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013) and Kabán (2015), as given in the talk.
 pub fn bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
     let (source, scale) = exponential(family)?;
@@ -176,7 +176,7 @@ pub fn bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
 ///
 /// # Proof
 /// Given Rh, the dot product is normal, so fₖ = E Φ(−χₖ|cot θ|). Now Φ(−z) ≤ ½ exp(−z²/2), and the
-/// moment generating function of χₖ² gives E exp(−χₖ² cot²θ/2) = (1 + cot²θ)^(−k/2). ∎
+/// moment generating function of χₖ² gives E exp(−χₖ² cot²θ/2) = (1 + cot²θ)<sup>−k/2</sup>. ∎
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
@@ -189,7 +189,7 @@ pub fn bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn sine_bound(k: impl Into<Positive>, cos: Cosine) -> Bound {
     let ln_sin = Acute::from_cos(cos.get()).ln_sin;

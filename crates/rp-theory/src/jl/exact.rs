@@ -34,7 +34,7 @@ const SOURCE: &str = "exact χ² tails";
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn pair_failure(k: Dim, eps: Epsilon) -> Probability {
     Probability::from_ln(ln_failure(k, eps.get()))
@@ -92,7 +92,7 @@ pub fn pair_stretches(k: Dim, eps: Epsilon) -> Probability {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn min_dim_exact(points: SampleSize, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
     let pairs = pairs(points)?;

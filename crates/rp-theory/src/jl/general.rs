@@ -34,7 +34,7 @@ const BERNSTEIN: &str = "Hoeffding–Bernstein bound";
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Achlioptas (2003). Recalled from the literature, and not compared with the printed paper.
 pub fn min_dim_chernoff(
     points: SampleSize,
@@ -68,7 +68,7 @@ pub fn min_dim_chernoff(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Dasgupta and Gupta (2002). Recalled from the literature, and not compared with the printed
 /// paper.
 pub fn min_dim_classical(points: SampleSize, eps: Epsilon) -> Result<Bound<Dim>, Error> {
@@ -106,7 +106,7 @@ pub fn min_dim_scikit_learn(points: SampleSize, eps: Epsilon) -> Result<Bound<Di
 /// > k = ⌈Mv/(δε²)⌉.
 ///
 /// # Hypotheses
-/// `fourth_moment` is at least m₄ = Σ xⱼ⁴ for every normalised difference x. The value 1 is always
+/// `fourth_moment` is at least m₄ = ∑ xⱼ⁴ for every normalised difference x. The value 1 is always
 /// safe.
 ///
 /// # Proof
@@ -163,7 +163,7 @@ pub fn min_dim_chebyshev(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here.
 pub fn min_dim_srht(
     points: SampleSize,
@@ -176,7 +176,7 @@ pub fn min_dim_srht(
     Ok(Bound::rounded_up(BERNSTEIN, k, delta)?.with_terms(&[("pairs", pairs)]))
 }
 
-/// The variance of ‖Rx‖² for a unit vector x with `fourth_moment` m₄ = Σ xⱼ⁴.
+/// The variance of ‖Rx‖² for a unit vector x with `fourth_moment` m₄ = ∑ xⱼ⁴.
 ///
 /// # Formula
 /// See [the chapter's table](super#which-matrix-has-which-guarantee). Only SRHT needs `features`,
@@ -195,7 +195,7 @@ pub fn min_dim_srht(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Li, Hastie and Church (2006), and Kane and Nelson (2014). Recalled from the literature, and not
 /// compared with the printed paper.
 pub fn norm_variance(

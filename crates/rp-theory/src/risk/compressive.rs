@@ -12,7 +12,7 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Subject};
 /// probability F ([`Margins::mean_sign_change`](super::Margins::mean_sign_change)). With
 /// probability 1 − δ over the sample and R, the halfspace learnt in the projection has
 ///
-/// > risk ≤ Ê + F/δ′ + V,  V = 2√(((k + 1) ln(2eN/(k + 1)) + ln(1/δ′))/N),  δ′ = δ/2.
+/// > risk ≤ Ê + F/δ′ + V, V = 2√(((k + 1) ln(2eN/(k + 1)) + ln(1/δ′))/N), δ′ = δ/2.
 ///
 /// The three terms are named `reference error`, `flips` and `complexity`.
 ///
@@ -40,7 +40,7 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Subject};
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013), with the flip term [corrected](crate::guide::slides).
 pub fn compressive_erm(
     n: SampleSize,
@@ -86,7 +86,7 @@ pub fn compressive_erm(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013), with the flip term [corrected](crate::guide::slides).
 pub fn compressive_oracle(
     n: SampleSize,

@@ -69,7 +69,7 @@ pub fn dataspace(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
 /// Let Ĝ be the mean of gₖ over the margins of h ([`Margins::mean_negative_dot`]). With probability
 /// 1 − δ, for **all** h and **all** real k > 0 at once,
 ///
-/// > risk(h) ≤ 2G,  G = kl⁻¹(Ĝ, (Kₖ + ln(2√N/δ))/N),
+/// > risk(h) ≤ 2G, G = kl⁻¹(Ĝ, (Kₖ + ln((2/δ)√N))/N),
 ///
 /// > Kₖ = ½(k − 1)·ψ(k/2) − ln Γ(k/2) + ½ ln 4π ≈ k/2.
 ///
@@ -100,7 +100,7 @@ pub fn dataspace(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Derived here, from the theorem of Seeger (2002) and Maurer (2004).
 pub fn flip_pac_bayes(
     n: SampleSize,
@@ -171,7 +171,7 @@ pub fn flip_gibbs(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Kabán and Durrant (2020). Recalled from the literature, and not compared with the printed paper.
 pub fn flip_rademacher(
     n: SampleSize,

@@ -28,7 +28,7 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Status};
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013), as given in the talk.
 pub fn compressive_erm_published(
     n: SampleSize,
@@ -62,7 +62,7 @@ pub fn compressive_erm_published(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// Durrant and Kabán (2013), as given in the talk.
 pub fn compressive_oracle_published(
     n: SampleSize,
@@ -100,7 +100,7 @@ pub fn compressive_oracle_published(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The talk.
 pub fn dataspace_published_at(
     n: SampleSize,
@@ -137,7 +137,7 @@ pub fn dataspace_published_at(
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// # Source
+/// # Reference
 /// The talk.
 pub fn dataspace_published(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
     let n = margins.sample_size();
