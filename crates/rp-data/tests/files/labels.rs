@@ -1,0 +1,157 @@
+//! Labels, in a column or in a second file.
+
+use rp_data::{Dataset, Error, ReadOptions};
+
+use crate::common::*;
+
+const NAMED: &str = "name,a,b\ns1,1,2\ns2,3,4\ns3,5,6\n";
+const UNNAMED: &str = "1,2\n3,4\n5,6\n";
+const GENES_IN_ROWS: &str = "gene,s1,s2,s3\na,1,3,5\nb,2,4,6\n";
+
+fn with_labels(
+    options: ReadOptions,
+    data: &str,
+    labels: impl AsRef<[u8]>,
+) -> Result<Dataset, Error> {
+    let folder = Folder::new();
+    try_read(&options.label_file(folder.file("labels", labels)), data)
+}
+
+#[test]
+fn a_column_by_name_or_number() {
+    for column in ["kind", "1"] {
+        let data = read(
+            &options().label_column(column),
+            "a,kind,b,c\n1.5,+,0,-2\n0,-,4,0.25\n",
+        );
+        assert_eq!(rows(&data), X);
+        assert_eq!(labels(&data), ["+", "-"]);
+        assert_eq!(data.label_name(), Some("kind"));
+    }
+    refused(
+        &options().label_column("3"),
+        UNNAMED,
+        &["no column \"3\"", "0 to 1"],
+    );
+    refused(
+        &options().label_column("y"),
+        "a,y\n1,T\n2,\n3,N\n",
+        &["line 3", "label is missing"],
+    );
+}
+
+#[test]
+fn equal_numbers_are_one_class() {
+    let data = read(
+        &options().label_column("0"),
+        "10,0\n1.0e0,0\n+1,0\n-1,0\n2.000,0\n+1,0\n",
+    );
+    let classes = data.labels().unwrap().classes();
+    assert_eq!(classes.names(), ["-1", "+1", "2", "10"]);
+    assert_eq!(classes.counts(), [1, 3, 1, 1]);
+    assert!(!data.labels().unwrap().are_continuous());
+}
+
+#[test]
+fn targets_for_regression() {
+    let data = read(&options().label_column("y"), "y;a\n85,25;1\n88;2\n");
+    assert_eq!(data.labels().unwrap().numbers().unwrap(), [85.25, 88.0]);
+    reports(&data, &["numeric labels"]);
+    let text = read(&options().label_column("y"), "y,a\n1,1\nhigh,2\n");
+    fails(text.labels().unwrap().numbers(), &["row 1", "\"high\""]);
+}
+
+#[test]
+fn another_spelling_is_no_third_class() {
+    let text = "y,a\nTumor,1\ntumor ,2\nNormal,3\nTumor,4\n";
+    let data = read(&options().label_column("y"), text);
+    assert_eq!(labels(&data), ["Tumor", "Tumor", "Normal", "Tumor"]);
+    reports(&data, &["2 classes", "\"tumor\"", "--keep-label-case"]);
+    reports(
+        &read(&options().label_column("y").keep_label_case(true), text),
+        &["3 classes"],
+    );
+}
+
+#[test]
+fn matched_by_name_in_any_order() {
+    for file in [
+        "s3,N\ns1,T\ns2,T\n",
+        "sample\tstatus\ns2\tT\ns9\tN\ns3\tN\ns1\tT\n",
+        "N s3\nT s2\nT s1\n",
+        "\"x\"\n\"s3\" \"N\"\n\"s1\" \"T\"\n\"s2\" \"T\"\n",
+        "s3,s2,s1\nN,T,T\n",
+    ] {
+        for (options, data) in [
+            (options(), NAMED),
+            (options().transpose(true), GENES_IN_ROWS),
+        ] {
+            let data = with_labels(options, data, file).unwrap();
+            assert_eq!(labels(&data), ["T", "T", "N"], "{file}");
+            reports(&data, &["matched by name"]);
+        }
+    }
+}
+
+#[test]
+fn matched_by_position_when_there_are_no_names() {
+    for file in [
+        "T\nT\nN",
+        "status\r\nT\r\nT\r\n\r\nN\r\n",
+        "T\tT\tN",
+        "T T N\n",
+        ",y\n0,T\n1,T\n2,N\n",
+    ] {
+        for data in [NAMED, UNNAMED] {
+            let data = with_labels(options(), data, file).unwrap();
+            assert_eq!(labels(&data), ["T", "T", "N"], "{file}");
+            reports(&data, &["matched by position"]);
+        }
+    }
+    let spaced = with_labels(options(), NAMED, "type A\ntype A\ntype B\n").unwrap();
+    assert_eq!(labels(&spaced), ["type A", "type A", "type B"]);
+    let numbers = with_labels(options(), NAMED, npy("|i1", false, "(3,)", &[1, 1, 255])).unwrap();
+    assert_eq!(labels(&numbers), ["1", "1", "-1"]);
+    let strings = options()
+        .label_file(fixture("labels.npy"))
+        .read(fixture("csr.npz"))
+        .unwrap();
+    assert_eq!(labels(&strings), ["tumour", "normal"]);
+}
+
+#[test]
+fn a_sample_sheet_needs_its_column_named() {
+    let sheet = "age,sample,status\n61,s2,T\n45,s1,T\n70,s3,N\n";
+    fails(
+        with_labels(options(), NAMED, sheet),
+        &["3 columns", "--label-column"],
+    );
+    let data = with_labels(options().label_column("status"), NAMED, sheet).unwrap();
+    assert_eq!(labels(&data), ["T", "T", "N"]);
+}
+
+#[test]
+fn labels_that_fit_the_columns_suggest_transposing() {
+    for file in ["T\nT\nN\n", "T\tT\tN", "s1,T\ns2,T\ns3,N\n"] {
+        fails(
+            with_labels(options(), GENES_IN_ROWS, file),
+            &["use --transpose"],
+        );
+    }
+}
+
+#[test]
+fn labels_that_do_not_fit() {
+    for (file, message) in [
+        ("T\nT\nN\nN\n", "4 labels for 3 rows"),
+        ("0\n1\n1\n1\n", "4 labels for 3 rows"),
+        ("status\n0\n1\n", "2 labels for 3 rows"),
+        ("s1,T\ns3,N\ns4,N\n", "no label for \"s2\""),
+        ("s1,T\ns2,T\ns3,N\ns1,N\n", "two different labels"),
+        ("p1,T\np2,T\np3,N\n", "not those of the samples"),
+        ("T\nNA\nN\n", "line 2"),
+        ("", "no labels"),
+    ] {
+        fails(with_labels(options(), NAMED, file), &["labels", message]);
+    }
+}

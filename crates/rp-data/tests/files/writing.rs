@@ -1,0 +1,154 @@
+//! Writers, and what they leave behind.
+
+use std::fs;
+use std::io::Write;
+
+use rp_core::DenseView;
+use rp_data::{Output, OutputFormat, Writer};
+
+use crate::common::*;
+
+#[test]
+fn npy_is_byte_for_byte_what_numpy_writes() {
+    let folder = Folder::new();
+    let mut writer = Writer::create(folder.path("x.npy"), OutputFormat::Npy, None).unwrap();
+    for row in X {
+        writer
+            .write(
+                &[],
+                DenseView::row_major(&row.map(|x| x as f32), 1, 3).unwrap(),
+            )
+            .unwrap();
+    }
+    fails(
+        writer.write(&[], DenseView::row_major(&X[0], 1, 3).unwrap()),
+        &["f32", "f64"],
+    );
+    writer.finish().unwrap();
+    // The archive is not compressed, so holds NumPy's own X.npy as it is.
+    let (ours, archive) = (
+        fs::read(folder.path("x.npy")).unwrap(),
+        fs::read(fixture("x-and-y.npz")).unwrap(),
+    );
+    assert_eq!(ours.len(), 128 + 6 * 4);
+    assert!(archive.windows(ours.len()).any(|window| window == ours));
+}
+
+#[test]
+fn only_formulas_are_guarded() {
+    let cases = [
+        ("=1+1", "'=1+1"),
+        ("@SUM(A1)", "'@SUM(A1)"),
+        ("-2+3", "'-2+3"),
+        ("+cmd|x", "'+cmd|x"),
+        ("=F(\"a\",1)", "\"'=F(\"\"a\"\",1)\""),
+        ("+", "+"),
+        ("-", "-"),
+        ("+/-", "+/-"),
+        ("-1", "-1"),
+        ("+1e-3", "+1e-3"),
+        ("a=b", "a=b"),
+    ];
+    let folder = Folder::new();
+    let mut writer = Writer::create(folder.path("x"), OutputFormat::Csv, None).unwrap();
+    writer
+        .write_text(&[&cases.map(|case| case.0.to_owned())])
+        .unwrap();
+    writer.finish().unwrap();
+    let written = fs::read_to_string(folder.path("x")).unwrap();
+    assert_eq!(
+        written.lines().collect::<Vec<_>>(),
+        cases.map(|case| case.1)
+    );
+}
+
+#[test]
+fn an_unfinished_run_leaves_the_earlier_file_and_no_litter() {
+    let folder = Folder::new();
+    let path = folder.file("out", "earlier");
+    let mut output = Output::create(&path).unwrap();
+    output.write_all(&[b'x'; 100_000]).unwrap();
+    // As after a kill, no destructor runs.
+    std::mem::forget(output);
+    assert_eq!(fs::read_to_string(&path).unwrap(), "earlier");
+    assert!(folder.len() == 1 || cfg!(windows));
+
+    let mut output = Output::create(&path).unwrap();
+    output.write_all(b"later").unwrap();
+    output.commit().unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "later");
+    fails(Output::create(folder.path("no/such/folder")), &["folder"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_survive() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new();
+    let mode = |name| {
+        fs::metadata(folder.path(name))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777
+    };
+    fs::set_permissions(
+        folder.file("real", "old"),
+        fs::Permissions::from_mode(0o640),
+    )
+    .unwrap();
+    symlink("real", folder.path("link")).unwrap();
+    folder.file("usual", "");
+    for name in ["link", "new"] {
+        Output::create(folder.path(name)).unwrap().commit().unwrap();
+    }
+    assert!(folder.path("link").is_symlink());
+    assert_eq!(
+        (fs::read(folder.path("real")).unwrap().len(), mode("real")),
+        (0, 0o640)
+    );
+    assert_eq!((mode("new"), folder.len()), (mode("usual"), 4));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn pipes_and_a_full_disk() {
+    use std::os::fd::AsRawFd;
+
+    let start = |path: &str| {
+        let mut writer = Writer::create(path, OutputFormat::Npy, None).unwrap();
+        writer
+            .write(&[], DenseView::row_major(X.as_flattened(), 2, 3).unwrap())
+            .unwrap();
+        writer
+    };
+    let start_on_pipe = || {
+        let (reader, end) = std::io::pipe().unwrap();
+        (start(&format!("/proc/self/fd/{}", end.as_raw_fd())), reader)
+    };
+    let (writer, reader) = start_on_pipe();
+    writer.finish().unwrap();
+    assert_eq!(rows(&options().read_from("pipe", reader).unwrap()), X);
+
+    let (writer, reader) = start_on_pipe();
+    drop(reader);
+    assert!(writer.finish().unwrap_err().is_broken_pipe());
+    fails(start("/dev/full").finish(), &["/dev/full", "space"]);
+}
+
+#[test]
+fn the_extension_names_the_format() {
+    let formats =
+        ["-", "a.CSV", "a.tsv", "a.npy"].map(|path| OutputFormat::from_path(path).unwrap());
+    assert_eq!(
+        formats,
+        [
+            OutputFormat::Csv,
+            OutputFormat::Csv,
+            OutputFormat::Tsv,
+            OutputFormat::Npy
+        ]
+    );
+    fails(OutputFormat::from_path("a.csv.gz"), &["a.csv.gz", ".npy"]);
+}
