@@ -1,7 +1,7 @@
 //! Labels, numbered by first appearance so that their names cannot affect a fit.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::Error;
 
@@ -10,6 +10,8 @@ use crate::Error;
 pub(crate) struct Classes {
     ids: Vec<usize>,
     sizes: Vec<usize>,
+    /// The [`label_key`] of each class.
+    keys: Vec<u64>,
 }
 
 impl Classes {
@@ -27,12 +29,17 @@ impl Classes {
             id
         };
         let ids = labels.iter().map(number).collect();
-        (Self { ids, sizes }, names)
+        (Self { ids, sizes, keys: names.iter().map(label_key).collect() }, names)
     }
 
     /// The classes of some rows, numbered afresh, and the old number of each new class.
     pub(crate) fn select(&self, rows: &[usize]) -> (Self, Vec<usize>) {
-        Self::number(&rows.iter().map(|&row| self.ids[row]).collect::<Vec<_>>())
+        let (classes, old) = Self::number(&rows.iter().map(|&row| self.ids[row]).collect::<Vec<_>>());
+        (Self { keys: old.iter().map(|&id| self.keys[id]).collect(), ..classes }, old)
+    }
+
+    pub(crate) fn with_key(&self, key: u64) -> Option<usize> {
+        self.keys.iter().position(|&own| own == key)
     }
 
     /// The classes of some rows that include every class, under their present numbers.
@@ -40,7 +47,7 @@ impl Classes {
         let ids: Vec<usize> = rows.iter().map(|&row| self.ids[row]).collect();
         let mut sizes = vec![0; self.count()];
         ids.iter().for_each(|&id| sizes[id] += 1);
-        Self { ids, sizes }
+        Self { ids, sizes, keys: self.keys.clone() }
     }
 
     pub(crate) fn check_several(&self) -> Result<(), Error> {
@@ -87,6 +94,13 @@ impl Classes {
             .map(|&id| if id == positive { 1.0 } else { -1.0 })
             .collect()
     }
+}
+
+/// Lets settings name a class without knowing the type of the labels.
+pub(crate) fn label_key<L: Hash + ?Sized>(label: &L) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    label.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// Two classes share one score; more have one each.

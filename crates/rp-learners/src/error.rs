@@ -129,6 +129,13 @@ impl Error {
         })
     }
 
+    pub(crate) fn check_non_negative(name: &'static str, got: f64) -> Result<(), Self> {
+        if (0.0..f64::INFINITY).contains(&got) {
+            return Ok(());
+        }
+        Err(Self::OutOfRange { name, range: "[0, ∞)", got })
+    }
+
     pub(crate) fn check_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {
         if values
             .iter()

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use rp_core::AnySamples;
+use rp_core::{AnySamples, Projection};
 
 use crate::classes::Classes;
 use crate::data::Data;
@@ -15,6 +15,11 @@ use crate::{Classifier, Compressive, Error, Model, Progress, Regressor, Standard
 pub(crate) trait Train<Y: ?Sized> {
     /// `x` is finite and not empty, `y` has a target for each row, and classes number at least two.
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error>;
+
+    /// Fits to projected rows. A learner may also consult where they came from.
+    fn train_projected(&self, projected: &Data<'_>, _origin: (&Data<'_>, &Projection), y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+        self.train(projected, y, run)
+    }
 }
 
 /// Settings from which a model can be fitted. They are checked by `fit`.
@@ -129,6 +134,10 @@ impl<L: Learner + ?Sized> Learner for Box<L> {
 impl<Y: ?Sized, L: Train<Y> + ?Sized> Train<Y> for Box<L> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
         L::train(self, x, y, run)
+    }
+
+    fn train_projected(&self, projected: &Data<'_>, origin: (&Data<'_>, &Projection), y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+        L::train_projected(self, projected, origin, y, run)
     }
 }
 

@@ -8,19 +8,32 @@
 #![allow(dead_code)]
 
 mod auto;
+mod accumulator;
+mod audit;
 mod classes;
 mod compressive;
 mod data;
 mod discriminant;
+mod erm;
 mod error;
 mod evidence;
 #[cfg(feature = "files")]
 mod file;
+mod factor;
+mod flip;
+mod geometry;
+mod halfspace;
 mod learner;
+mod least_squares;
 mod linalg;
 mod model;
+mod neighbors;
+mod perceptron;
+mod recovery;
 mod report;
 mod standardize;
+mod svm;
+mod vector;
 
 pub use auto::Auto;
 pub use compressive::Compressive;
@@ -37,3 +50,13 @@ pub use model::{Classifier, Linear, Model, Regressor};
 pub use report::{Convergence, Note, Progress, Report, Stop};
 pub use rp_core::{AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Projection};
 pub use standardize::{Scaler, Standardized};
+pub use accumulator::{FldAccumulator, LeastSquaresAccumulator};
+pub use audit::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
+pub use erm::Erm;
+pub use flip::{Flip, FlipDimension};
+pub use geometry::{Geometry, SetSize};
+pub use least_squares::{AveragedLeastSquares, LeastSquares};
+pub use neighbors::{Knn, Metric, NeighborIndex, NeighborSearch, Neighbors};
+pub use perceptron::{Keep, Perceptron};
+pub use recovery::{BasisPursuit, Recovery};
+pub use svm::{Loss, Svm};

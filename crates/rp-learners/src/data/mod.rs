@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use rp_core::{AnySamples, DenseView, Matrix, Real, Samples};
 
-pub(crate) use sparse::Sparse;
+pub(crate) use sparse::{Csr, Sparse};
 
 use crate::Error;
 use crate::linalg::{Rows, add_scaled, multiply, zeros};
@@ -85,6 +85,15 @@ impl<'a> Data<'a> {
     pub(crate) fn untouched(&self) -> Option<AnySamples<'a>> {
         (self.selection.is_none() && self.shift.is_none() && self.scale.is_none())
             .then_some(self.source)
+    }
+
+    pub(crate) fn is_shifted(&self) -> bool {
+        self.shift.is_some()
+    }
+
+    /// The same rows, scaled but not centred.
+    pub(crate) fn unshifted(&self) -> Self {
+        Self { shift: None, ..self.clone() }
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {

@@ -6,6 +6,7 @@ use super::Vote;
 use crate::classes::decide;
 use crate::data::Data;
 use crate::linalg::Rows;
+use crate::neighbors::Electorate;
 use crate::{Error, Linear, Scaler};
 
 /// A map from rows to scores: any preprocessing, then a predictor.
@@ -15,6 +16,7 @@ pub(crate) enum Rule {
     Projected(Projection, Box<Rule>),
     Linear(Linear),
     Vote(Vote),
+    Neighbors(Box<Electorate>),
 }
 
 impl Rule {
@@ -23,6 +25,7 @@ impl Rule {
             Self::Scaled(scaler, _) => scaler.means.len(),
             Self::Projected(projection, _) => projection.features(),
             Self::Linear(linear) => linear.weights().cols(),
+            Self::Neighbors(electorate) => electorate.features(),
             Self::Vote(vote) => vote.members.weights().cols(),
         }
     }
@@ -42,6 +45,7 @@ impl Rule {
             Self::Scaled(scaler, rule) => rule.scores(&scaler.apply(x)?),
             Self::Projected(projection, rule) => rule.scores(&Data::of(&x.project(projection)?)),
             Self::Linear(linear) => linear.apply(x),
+            Self::Neighbors(electorate) => electorate.scores(x),
             Self::Vote(vote) => vote.apply(x),
         }
     }

@@ -1,0 +1,127 @@
+//! A bound on a model's risk, with whether its hypotheses hold.
+
+use std::fmt;
+
+use rp_theory::Bound;
+
+/// A result that may bound the risk of a fitted classifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Theorem {
+    /// [Clopper–Pearson](rp_theory::certificate::holdout), for any classifier on unseen rows.
+    HoldOut,
+    /// The [VC bound](rp_theory::certificate::vc) for a halfspace in its projection, or else in
+    /// the data space.
+    Vc,
+    /// The [PAC-Bayes flip bound](rp_theory::risk::dataspace) at its best k, in coordinates that
+    /// take nothing from the sample.
+    FlipPacBayes,
+    /// The [margin PAC-Bayes bound](rp_theory::certificate::margin_pac_bayes) at its best μ, in
+    /// the same coordinates.
+    MarginPacBayes,
+    /// The [Rademacher flip bound](rp_theory::risk::flip_rademacher) at the best of
+    /// k = 2, 4, …, 1024, in the same coordinates.
+    FlipRademacher,
+    /// The PAC-Bayes flip bound on the [margins](super::Audit::margins) in the model's own
+    /// coordinates, centred. It is often smaller, but seldom proved.
+    CenteredFlipPacBayes,
+}
+
+impl Theorem {
+    /// Every theorem, in the order of [`Audit::certificates`](super::Audit::certificates).
+    pub const ALL: &'static [Self] = &[
+        Self::HoldOut,
+        Self::Vc,
+        Self::FlipPacBayes,
+        Self::MarginPacBayes,
+        Self::FlipRademacher,
+        Self::CenteredFlipPacBayes,
+    ];
+}
+
+impl fmt::Display for Theorem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::HoldOut => "hold-out",
+            Self::Vc => "VC",
+            Self::FlipPacBayes => "PAC-Bayes flip",
+            Self::MarginPacBayes => "PAC-Bayes margin",
+            Self::FlipRademacher => "Rademacher flip",
+            Self::CenteredFlipPacBayes => "centred PAC-Bayes flip",
+        })
+    }
+}
+
+/// What a theorem says about one model and one sample.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Certificate {
+    /// The bound holds with its stated probability, if the rows are independent draws from the
+    /// distribution that the model will meet. It may still be vacuous.
+    Proved(Bound),
+    /// The formula's value, which is no guarantee because a hypothesis fails.
+    Indicative {
+        /// What the theorem would give. Its own status is that of the theorem, not of this use.
+        bound: Bound,
+        /// The hypothesis that fails.
+        reason: &'static str,
+    },
+    /// The theorem says nothing about this model or this sample.
+    Refused {
+        /// Why.
+        reason: String,
+    },
+}
+
+impl Certificate {
+    /// The bound, if it is proved.
+    pub fn proved(&self) -> Option<&Bound> {
+        match self {
+            Self::Proved(bound) => Some(bound),
+            _ => None,
+        }
+    }
+
+    /// The bound, whether proved or only indicative.
+    pub fn bound(&self) -> Option<&Bound> {
+        match self {
+            Self::Proved(bound) | Self::Indicative { bound, .. } => Some(bound),
+            Self::Refused { .. } => None,
+        }
+    }
+
+    /// Why it is not proved.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Proved(_) => None,
+            Self::Indicative { reason, .. } => Some(reason),
+            Self::Refused { reason } => Some(reason),
+        }
+    }
+
+    /// A theorem's refusal, such as of too few rows, becomes the reason.
+    pub(super) fn new(bound: Result<Bound, rp_theory::Error>, flaw: Option<&'static str>) -> Self {
+        match (bound, flaw) {
+            (Ok(bound), None) => Self::Proved(bound),
+            (Ok(bound), Some(reason)) => Self::Indicative { bound, reason },
+            (Err(error), _) => Self::refused(&error.to_string()),
+        }
+    }
+
+    pub(super) fn refused(reason: &str) -> Self {
+        Self::Refused { reason: reason.to_owned() }
+    }
+}
+
+impl fmt::Display for Certificate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Proved(bound) => bound.fmt(f),
+            Self::Indicative { bound, reason } => {
+                bound.value().fmt(f)?;
+                write!(f, ", indicative only: {reason}")
+            }
+            Self::Refused { reason } => write!(f, "does not apply: {reason}"),
+        }
+    }
+}

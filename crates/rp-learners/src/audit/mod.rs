@@ -1,0 +1,289 @@
+//! What the theory says about one fitted classifier and one sample.
+
+mod certificate;
+mod frame;
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+pub use certificate::{Certificate, Theorem};
+use frame::{Frame, Request};
+use rp_core::AnySamples;
+use rp_theory::risk::{self, Margins};
+use rp_theory::{Bound, Delta, Dim, Positive, SampleSize};
+
+use crate::classes::decide;
+use crate::data::Data;
+use crate::linalg::Rows;
+use crate::model::Rule;
+use crate::{Classifier, Error, Model};
+
+const SEEN: &str = "the model was trained on these rows";
+const STANDARDIZED: &str = "the features were standardised on this sample";
+const CENTERED: &str = "the rows were centred on this sample";
+const PUBLISHED: &str = "it is given as published, with a step that does not hold";
+/// The Rademacher bound is tried at this many doublings of k.
+const RADEMACHER_CANDIDATES: usize = 10;
+
+type Attempt = Result<Bound, rp_theory::Error>;
+
+/// A fitted classifier's errors and margins on a sample, and the bounds that follow from them.
+///
+/// Every bound assumes independent rows from the distribution that the model will meet, so a
+/// stratified sample does not qualify. If the model is one of K that were compared on this sample,
+/// at several k or seeds say, pass [`Delta::split`] of K.
+///
+/// ```
+/// use rp_learners::{Audit, Classify, Matrix, Svm, Theorem};
+/// use rp_theory::Delta;
+///
+/// let sides: Vec<bool> = (0..200).map(|row| row % 2 == 0).collect();
+/// let x = Matrix::from_fn(200, 2, |i, j| [f64::from(sides[i]) - 0.5, (i as f64).sin() / 4.0][j])?;
+/// let model = Svm::new().fit(&x, &sides)?;
+///
+/// let (audit, delta) = (Audit::training(&model, &x, &sides)?, Delta::new(0.05)?);
+/// assert!(audit.certify(Theorem::Vc, delta).proved().is_some_and(|risk| risk.value() < 0.1));
+/// assert!(audit.certify(Theorem::HoldOut, delta).bound().is_none());
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Audit {
+    rows: SampleSize,
+    errors: usize,
+    unseen: bool,
+    /// Or why the model is not one halfspace.
+    halfspace: Result<Halfspace, &'static str>,
+}
+
+#[derive(Clone, Debug)]
+struct Halfspace {
+    /// Coordinates that take nothing from the sample but a choice of constant.
+    fixed: Frame,
+    /// The coordinates that the learner worked in, centred.
+    own: Frame,
+    /// Whether those were standardised on this sample.
+    standardized: bool,
+    through_origin: bool,
+}
+
+/// What a Gaussian projection to k dimensions does to a halfspace, on average over the matrix.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FlipRates {
+    /// The projected dimension.
+    pub k: usize,
+    /// The share of rows whose prediction changes.
+    pub flipped: f64,
+    /// The share of rows that the projected halfspace gets wrong.
+    pub error: f64,
+}
+
+/// The talk's bounds at one k, with the model as ĥ. Each has the [terms](Bound::terms)
+/// `reference error`, `flips` and `complexity`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TalkBounds {
+    /// The risk of an exact [`Erm`](crate::Erm) fitted to these rows after a fresh Gaussian
+    /// projection to k dimensions, by [the corrected theorem](risk::compressive_erm).
+    pub compressive: Certificate,
+    /// The same [as published](risk::compressive_erm_published).
+    pub compressive_published: Certificate,
+    /// The risk of the model itself, [as published](risk::dataspace_published_at).
+    pub dataspace_published: Certificate,
+}
+
+impl Audit {
+    /// For rows that the model was trained or selected on.
+    ///
+    /// # Errors
+    /// If `x` is empty, not finite or of another width, or the labels do not match its rows.
+    pub fn training<'a, L: Eq + Hash>(
+        model: &Classifier<L>,
+        x: impl Into<AnySamples<'a>>,
+        labels: &[L],
+    ) -> Result<Self, Error> {
+        Self::new(model, x.into(), &class_numbers(model, labels), false)
+    }
+
+    /// For rows that influenced neither the model nor its selection. A label that the model does
+    /// not know counts as an error.
+    ///
+    /// # Errors
+    /// As [`training`](Self::training).
+    pub fn unseen<'a, L: Eq + Hash>(
+        model: &Classifier<L>,
+        x: impl Into<AnySamples<'a>>,
+        labels: &[L],
+    ) -> Result<Self, Error> {
+        Self::new(model, x.into(), &class_numbers(model, labels), true)
+    }
+
+    fn new(model: &Model, x: AnySamples<'_>, classes: &[Option<usize>], unseen: bool) -> Result<Self, Error> {
+        let x = Data::with_width(x, model.features())?;
+        Error::check_label_count(x.rows(), classes.len())?;
+        let scores = model.rule.scores(&x)?;
+        let errors = scores.each_row().zip(classes).filter(|(row, class)| Some(decide(row)) != **class).count();
+        let signed = |(score, class): (&f64, &Option<usize>)| class.map(|class| [-score, *score][class]);
+        let halfspace = if scores.cols() > 1 {
+            Err("the model has more than two classes")
+        } else if let Some(signed) = scores.as_slice().iter().zip(classes).map(signed).collect::<Option<Vec<_>>>() {
+            Halfspace::measure(model, &x, &signed, unseen)?.ok_or("the model is not one halfspace")
+        } else {
+            Err("some labels are not among the model's two classes")
+        };
+        Ok(Self { rows: SampleSize::new(x.rows())?, errors, unseen, halfspace })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows.get()
+    }
+
+    /// The number that the model gets wrong.
+    pub fn errors(&self) -> usize {
+        self.errors
+    }
+
+    /// The cosines cos∠(h, yᵢxᵢ), after the model's own standardisation and projection. If it has
+    /// an intercept, the rows are centred and half their root-mean-square length is appended.
+    ///
+    /// # Errors
+    /// If the model is not one halfspace between the two classes of this sample.
+    pub fn margins(&self) -> Result<&Margins, Error> {
+        Ok(&self.require_halfspace()?.own.margins)
+    }
+
+    /// How often projection to each k would flip the model's predictions. It is exact, not
+    /// simulated.
+    ///
+    /// # Errors
+    /// As [`margins`](Self::margins), or if a k is 0.
+    pub fn flip_profile(&self, ks: &[usize]) -> Result<Vec<FlipRates>, Error> {
+        let margins = self.margins()?;
+        let rates = |&k| {
+            let dim = Dim::new(k)?;
+            let (flipped, error) = (margins.mean_sign_change(dim), margins.mean_negative_dot(dim));
+            Ok(FlipRates { k, flipped: flipped.get(), error: error.get() })
+        };
+        ks.iter().map(rates).collect()
+    }
+
+    /// The talk's bounds at one k, term by term.
+    ///
+    /// # Errors
+    /// As [`margins`](Self::margins), or if k is 0.
+    pub fn talk_bounds(&self, k: usize, delta: Delta) -> Result<TalkBounds, Error> {
+        let Halfspace { own: Frame { margins, .. }, standardized, .. } = self.require_halfspace()?;
+        let (n, k) = (self.rows, Dim::new(k)?);
+        let (error, flips) = (margins.training_error(), margins.mean_sign_change(k));
+        let published = |bound| Certificate::new(bound, Some(PUBLISHED));
+        Ok(TalkBounds {
+            // Centring only shifts the projected rows, which an affine learner does not notice.
+            compressive: Certificate::new(
+                risk::compressive_erm(n, k, error, flips, delta),
+                standardized.then_some(STANDARDIZED),
+            ),
+            compressive_published: published(risk::compressive_erm_published(n, k, error, flips, delta)),
+            dataspace_published: published(risk::dataspace_published_at(n, k, error, flips, delta)),
+        })
+    }
+
+    /// What one theorem says about the model's risk.
+    pub fn certify(&self, theorem: Theorem, delta: Delta) -> Certificate {
+        match (theorem, &self.halfspace) {
+            (Theorem::HoldOut, _) if self.unseen => {
+                Certificate::new(rp_theory::certificate::holdout(self.rows, self.errors, delta), None)
+            }
+            (Theorem::HoldOut, _) => Certificate::refused(SEEN),
+            (_, Err(reason)) => Certificate::refused(reason),
+            (Theorem::Vc, Ok(halfspace)) => halfspace.vc(self.errors, delta),
+            (Theorem::FlipPacBayes, Ok(halfspace)) => halfspace.prove(risk::dataspace, delta),
+            (Theorem::MarginPacBayes, Ok(halfspace)) => halfspace.prove(margin_pac_bayes, delta),
+            (Theorem::FlipRademacher, Ok(halfspace)) => halfspace.prove(flip_rademacher, delta),
+            (Theorem::CenteredFlipPacBayes, Ok(halfspace)) => {
+                let centered = (!halfspace.through_origin).then_some(CENTERED);
+                let flaw = halfspace.standardized.then_some(STANDARDIZED).or(centered);
+                Certificate::new(risk::dataspace(&halfspace.own.margins, delta), flaw)
+            }
+        }
+    }
+
+    /// What each theorem says. Each holds at δ on its own, so the least of them does not: for one
+    /// number use [`best`](Self::best).
+    pub fn certificates(&self, delta: Delta) -> Vec<(Theorem, Certificate)> {
+        Theorem::ALL.iter().map(|&theorem| (theorem, self.certify(theorem, delta))).collect()
+    }
+
+    /// One proved bound that fails with probability at most δ, if any applies: the hold-out bound
+    /// on unseen rows, and otherwise the lesser of the VC and PAC-Bayes flip bounds, each at δ/2.
+    pub fn best(&self, delta: Delta) -> Option<(Theorem, Bound)> {
+        let theorems: &[_] = if self.unseen { &[Theorem::HoldOut] } else { &[Theorem::Vc, Theorem::FlipPacBayes] };
+        let share = delta.split(theorems.len()).ok()?;
+        let proved = theorems.iter().filter_map(|&theorem| Some((theorem, self.certify(theorem, share).proved()?.clone())));
+        proved.min_by(|a, b| a.1.value().total_cmp(&b.1.value()))
+    }
+
+    fn require_halfspace(&self) -> Result<&Halfspace, Error> {
+        self.halfspace.as_ref().map_err(|reason| Error::unsupported(format!("there are no margins: {reason}")))
+    }
+}
+
+impl Halfspace {
+    fn measure(model: &Model, x: &Data<'_>, signed_scores: &[f64], unseen: bool) -> Result<Option<Self>, Error> {
+        let settings = &model.report.settings;
+        let told_no_intercept = settings.iter().any(|(name, value)| name == "intercept" && value == "false");
+        let request = Request { signed_scores, standardized: unseen, centered: false, told_no_intercept };
+        let Some(fixed) = request.measure(&model.rule, x)? else { return Ok(None) };
+        let own = Request { standardized: true, centered: true, ..request }.measure(&model.rule, x)?;
+        let standardized = !unseen && standardizes(&model.rule);
+        Ok(own.map(|own| Self { fixed, own, standardized, through_origin: told_no_intercept }))
+    }
+
+    /// Standardising before the projection makes the set of halfspaces depend on the sample.
+    fn vc(&self, errors: usize, delta: Delta) -> Certificate {
+        let n = self.own.margins.sample_size();
+        let bound = Dim::new(self.own.width).and_then(|k| rp_theory::certificate::vc(n, k, errors, delta));
+        Certificate::new(bound, (self.own.width != self.fixed.width).then_some(STANDARDIZED))
+    }
+
+    fn prove(&self, bound: fn(&Margins, Delta) -> Attempt, delta: Delta) -> Certificate {
+        let share = delta.split(self.fixed.candidates);
+        Certificate::new(share.and_then(|delta| bound(&self.fixed.margins, delta)), None)
+    }
+}
+
+fn class_numbers<L: Eq + Hash>(model: &Classifier<L>, labels: &[L]) -> Vec<Option<usize>> {
+    let numbers: HashMap<&L, usize> = model.classes().iter().zip(0..).collect();
+    labels.iter().map(|label| numbers.get(label).copied()).collect()
+}
+
+fn standardizes(rule: &Rule) -> bool {
+    match rule {
+        Rule::Projected(_, inner) => standardizes(inner),
+        _ => matches!(rule, Rule::Scaled(..)),
+    }
+}
+
+/// The bound holds for every μ at once. Beyond μ² = 2N it is vacuous.
+fn margin_pac_bayes(margins: &Margins, delta: Delta) -> Attempt {
+    let n = margins.sample_size();
+    let at = |mu| {
+        let mu = Positive::new(mu)?;
+        rp_theory::certificate::margin_pac_bayes(n, mu, margins.mean_normal_loss(mu), delta)
+    };
+    let larger = std::iter::successors(Some(1.1), |mu| Some(1.1 * mu));
+    least(at(1.0), larger.take_while(|mu| mu * mu <= 2.0 * n.get() as f64).map(at))
+}
+
+fn flip_rademacher(margins: &Margins, delta: Delta) -> Attempt {
+    let (n, share) = (margins.sample_size(), delta.split(RADEMACHER_CANDIDATES)?);
+    let at = |doublings: usize| {
+        let k = Dim::new(1 << doublings)?;
+        risk::flip_rademacher(n, k, margins.mean_clipped_loss(k), share)
+    };
+    least(at(1), (2..=RADEMACHER_CANDIDATES).map(at))
+}
+
+fn least(first: Attempt, mut others: impl Iterator<Item = Attempt>) -> Attempt {
+    others.try_fold(first?, |best, other| other.map(|other| if other.value() < best.value() { other } else { best }))
+}

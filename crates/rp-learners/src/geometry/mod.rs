@@ -1,0 +1,219 @@
+//! How large a sample is, as a random projection sees it.
+
+mod chords;
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use chords::Cloud;
+use rp_core::{AnySamples, Family, Purpose, Stream};
+use rp_theory::{Bound, Delta, Dim, Epsilon, NonNegative, Positive, SampleSize, geometry, jl};
+
+use crate::Error;
+use crate::data::Data;
+
+const MAX_POINTS: usize = 5000;
+const MAX_CHORDS: usize = 200_000;
+const MAX_DRAWS: usize = 100_000;
+
+/// Settings for measuring the chords T = {(a − b)/‖a − b‖} of a sample.
+///
+/// The results describe the rows measured. They underestimate the domain that those came from, and
+/// cannot exceed the values for as many points in general position.
+///
+/// ```
+/// use rp_learners::{Geometry, Matrix};
+///
+/// // Points on a line have two chords, ±t, in any number of dimensions.
+/// let line = Matrix::from_fn(30, 100, |i, j| (i * j) as f64)?;
+/// let size = Geometry::new().measure(&line)?;
+/// assert_eq!(size.packing_number(0.1), 2);
+/// assert!(size.width() < 1.0);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Geometry {
+    max_points: usize,
+    max_chords: usize,
+    draws: usize,
+    seed: u64,
+}
+
+impl Default for Geometry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Geometry {
+    /// Limits at which a measurement takes under a second, apart from one product of the points.
+    pub fn new() -> Self {
+        Self { max_points: 1000, max_chords: 10_000, draws: 400, seed: 0 }
+    }
+
+    /// A larger sample is cut down at random to this many distinct rows; 1,000 by default.
+    #[must_use]
+    pub fn max_points(self, max_points: usize) -> Self {
+        Self { max_points, ..self }
+    }
+
+    /// Packing numbers use at most this many pairs of points, in time that grows as its square;
+    /// 10,000 by default. The width uses every pair.
+    #[must_use]
+    pub fn max_chords(self, max_chords: usize) -> Self {
+        Self { max_chords, ..self }
+    }
+
+    /// The number of Gaussian vectors that the width is averaged over; 400 by default.
+    #[must_use]
+    pub fn draws(self, draws: usize) -> Self {
+        Self { draws, ..self }
+    }
+
+    /// Seeds those vectors and any subsampling; 0 by default.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Measures the rows of `x`.
+    ///
+    /// # Errors
+    /// If `x` is not finite or has fewer than two distinct rows, or a setting is out of range.
+    pub fn measure<'a>(&self, x: impl Into<AnySamples<'a>>) -> Result<SetSize, Error> {
+        self.measure_data(&Data::new(x.into())?)
+    }
+
+    fn measure_data(&self, x: &Data<'_>) -> Result<SetSize, Error> {
+        Error::check_size("the number of points", self.max_points, 2, MAX_POINTS)?;
+        Error::check_size("the number of chords", self.max_chords, 1, MAX_CHORDS)?;
+        Error::check_size("the number of draws", self.draws, 2, MAX_DRAWS)?;
+        let mut stream = Stream::new(self.seed, Purpose::Sampling, 0);
+        let mut rows = distinct_rows(x, self.max_points + 1, &mut stream);
+        let all_points = rows.len() <= self.max_points;
+        rows.truncate(self.max_points);
+        let cloud = Cloud::new(&x.select(&rows))?;
+        let mut chords = cloud.chords();
+        let pairs = chords.len();
+        let extents = cloud.extents(&chords, self.draws, self.seed)?;
+        chords.retain(|chord| chord.is_resolved);
+        if chords.is_empty() {
+            return Err(Error::unsupported("a set needs two distinct rows to have a size"));
+        }
+        stream.shuffle(&mut chords);
+        chords.truncate(self.max_chords);
+        let radii = cloud.radii(&chords);
+        let width = extents.iter().sum::<f64>() / self.draws as f64;
+        let variance = extents.iter().map(|extent| (extent - width).powi(2)).sum::<f64>() / (self.draws - 1) as f64;
+        Ok(SetSize {
+            points: SampleSize::new(rows.len())?,
+            all_points,
+            all_chords: all_points && chords.len() == pairs,
+            entropy: NonNegative::new(geometry::entropy_from_radii(&radii)?)?,
+            radii,
+            width: NonNegative::new(width)?,
+            width_error: (variance / self.draws as f64).sqrt(),
+            draws: SampleSize::new(self.draws)?,
+        })
+    }
+}
+
+/// Up to `most` rows in random order, no two of them equal.
+fn distinct_rows(x: &Data<'_>, most: usize, stream: &mut Stream) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..x.rows()).collect();
+    stream.shuffle(&mut order);
+    let (mut seen, mut values) = (HashSet::new(), vec![0.0; x.cols()]);
+    let is_new = |&row: &usize| {
+        x.read(row, 0..x.cols(), &mut values);
+        let mut hasher = DefaultHasher::new();
+        for (col, value) in values.iter().enumerate().filter(|(_, value)| **value != 0.0) {
+            (col, value.to_bits()).hash(&mut hasher);
+        }
+        seen.insert(hasher.finish())
+    };
+    order.into_iter().filter(is_new).take(most).collect()
+}
+
+/// The size of a sample's set of chords. See [`Geometry`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct SetSize {
+    points: SampleSize,
+    all_points: bool,
+    all_chords: bool,
+    radii: Vec<f64>,
+    entropy: NonNegative,
+    width: NonNegative,
+    width_error: f64,
+    draws: SampleSize,
+}
+
+impl SetSize {
+    /// The number of distinct rows measured.
+    pub fn points(&self) -> usize {
+        self.points.get()
+    }
+
+    /// Whether those are all the distinct rows. If not, every result is about them alone.
+    pub fn has_all_points(&self) -> bool {
+        self.all_points
+    }
+
+    /// Whether the packing numbers come from every chord of the sample. If not, they and the
+    /// entropy integral are only lower bounds.
+    pub fn has_all_chords(&self) -> bool {
+        self.all_chords
+    }
+
+    /// The size of a greedy set of chords at least `alpha` apart, for `alpha` of 10⁻⁴ or more.
+    /// With all chords it lies between the greatest possible at 2α and at α.
+    pub fn packing_number(&self, alpha: f64) -> usize {
+        1 + self.radii.partition_point(|&radius| radius >= alpha)
+    }
+
+    /// γ̂ = ∫₀¹ √ln N(α) dα over those packing numbers. With all chords, γ̂ ≤ γ(T) ≤ 2γ̂.
+    pub fn entropy_integral(&self) -> f64 {
+        self.entropy.get()
+    }
+
+    /// The estimate of the Gaussian width E max gᵀt.
+    pub fn width(&self) -> f64 {
+        self.width.get()
+    }
+
+    /// Its standard error.
+    pub fn width_std_error(&self) -> f64 {
+        self.width_error
+    }
+
+    /// An upper bound on the width.
+    pub fn width_bound(&self, delta: Delta) -> Bound {
+        geometry::width_from_draws(self.width, self.draws, delta)
+    }
+
+    /// Gordon's k, at which a Gaussian projection keeps the points' squared distances within 1 ± ε
+    /// but with probability δ. Half of δ goes to estimating the width, so the bound shows δ/2.
+    ///
+    /// # Errors
+    /// If ε is so small that k overflows.
+    pub fn gordon_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
+        let half = delta.split(2)?;
+        Ok(geometry::gordon_dim(NonNegative::new(self.width_bound(half).value())?, eps, half)?)
+    }
+
+    /// The Johnson–Lindenstrauss k for the same promise, from the number of points alone. For a
+    /// finite sample it is usually the smaller; the width is what carries over to more points.
+    ///
+    /// # Errors
+    /// If ε is so small that k overflows.
+    pub fn worst_case_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
+        Ok(jl::min_dim(Family::Gaussian, self.points, None, eps, delta)?)
+    }
+
+    /// The Klartag–Mendelson scaling law at γ̂, for a guess at its unknown `constant`.
+    ///
+    /// # Errors
+    /// If k overflows.
+    pub fn entropy_dim(&self, constant: Positive, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
+        Ok(geometry::klartag_mendelson_dim(constant, self.entropy, eps, delta)?)
+    }
+}

@@ -1,0 +1,93 @@
+//! The mean of many compressive fits.
+
+use rayon::prelude::*;
+use rp_core::{DenseView, Family, Projection};
+
+use super::{LeastSquares, Shrinkage};
+use crate::data::{Data, ranges};
+use crate::learner::Train;
+use crate::linalg::{add_scaled, zeros};
+use crate::model::Rule;
+use crate::report::Run;
+use crate::{Error, Learner, Regress};
+
+/// Members are fitted this many at a time, and summed in order.
+const BATCH: usize = 16;
+const MAX_MEMBERS: usize = 10_000_000;
+
+/// Compressive least squares averaged over projections. See [`LeastSquares::averaged`].
+///
+/// Averaging removes the variance that comes from the matrix, and acts much like ridge regression
+/// with k degrees of freedom. The model is one vector of weights on the original features.
+#[derive(Clone, Copy, Debug)]
+pub struct AveragedLeastSquares {
+    member: LeastSquares,
+    k: usize,
+    members: usize,
+    family: Family,
+    seed: u64,
+}
+
+impl AveragedLeastSquares {
+    pub(super) fn new(member: LeastSquares, k: usize) -> Self {
+        Self { member, k, members: 100, family: Family::default(), seed: 0 }
+    }
+
+    /// The number of projections; 100 by default. The first is that of a single compressive fit.
+    #[must_use]
+    pub fn members(self, members: usize) -> Self {
+        Self { members, ..self }
+    }
+
+    /// The kind of random matrix; Gaussian by default.
+    #[must_use]
+    pub fn family(self, family: Family) -> Self {
+        Self { family, ..self }
+    }
+
+    /// The seed of the projections; 0 by default.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    fn weights(&self, x: &Data<'_>, y: &[f64], shrinkage: Shrinkage, run: &mut Run<'_>) -> Result<Vec<f64>, Error> {
+        let first = Projection::new(self.family, self.k, x.cols(), self.seed)?;
+        let fit_member = |member: usize| {
+            let (projection, mut run) = (first.with_member(member as u64), Run::silent());
+            let weights = shrinkage.solve(&Data::of(&x.project(&projection)?), y, &mut run)?;
+            let folded = projection.apply_transpose(DenseView::row_major(&weights, 1, self.k)?)?;
+            Ok((folded, run.report.notes))
+        };
+        let mut mean = zeros(x.cols())?;
+        for batch in ranges(self.members, BATCH) {
+            let fits = batch.clone().into_par_iter().map(fit_member).collect::<Result<Vec<_>, Error>>()?;
+            for (weights, notes) in fits {
+                add_scaled(&mut mean, (self.members as f64).recip(), weights.as_slice());
+                notes.into_iter().for_each(|note| run.note(note));
+            }
+            run.progress("members", batch.end, self.members);
+        }
+        Ok(mean)
+    }
+}
+
+impl Learner for AveragedLeastSquares {
+    fn name(&self) -> &'static str {
+        self.member.name()
+    }
+}
+
+impl Regress for AveragedLeastSquares {}
+
+impl Train<[f64]> for AveragedLeastSquares {
+    fn train(&self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Rule, Error> {
+        Error::check_size("the number of members", self.members, 1, MAX_MEMBERS)?;
+        let shrinkage = self.member.shrinkage(x.rows(), self.k, run)?;
+        run.report.k = Some(self.k);
+        run.setting("members", self.members);
+        run.setting("family", self.family);
+        run.setting("seed", self.seed);
+        self.member.fit_centered(x, y, |x, y| self.weights(x, y, shrinkage, run))
+    }
+}

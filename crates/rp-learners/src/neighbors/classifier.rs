@@ -1,0 +1,200 @@
+//! Classification by a vote among the nearest training rows.
+
+use rp_core::{AnySamples, Matrix, Projection};
+
+use super::{BATCH_VALUES, Method, Metric, NeighborIndex, NeighborSearch};
+use crate::classes::{Classes, outputs};
+use crate::data::{Data, ranges};
+use crate::learner::Train;
+use crate::linalg::Rows;
+use crate::model::Rule;
+use crate::report::Run;
+use crate::{Classify, Error, Learner};
+
+/// What the winner of a tied vote gets on top of its share.
+const TIE_BREAK: f64 = 1e-12;
+
+/// The k-nearest-neighbour classifier.
+///
+/// A class's score is its share of the votes, and the one score of two classes is the difference
+/// of their shares. A tied vote goes to the class with the nearer neighbour, whose score is raised
+/// by 10⁻¹². The model keeps the training rows, or only their projections if it is
+/// [compressive](Learner::compressive).
+///
+/// ```
+/// use rp_learners::{Classify, DenseView, Knn};
+///
+/// let x = DenseView::row_major(&[0.0, 10.0], 2, 1)?;
+/// let model = Knn::new().neighbors(2).fit(x, &["left", "right"])?;
+/// assert_eq!(model.predict(DenseView::row_major(&[4.0, 6.0], 2, 1)?)?, ["left", "right"]);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Knn {
+    neighbors: usize,
+    search: NeighborSearch,
+}
+
+impl Default for Knn {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Knn {
+    /// The single nearest neighbour, by exact Euclidean search.
+    pub fn new() -> Self {
+        Self { neighbors: 1, search: NeighborSearch::new() }
+    }
+
+    /// The number of rows that vote; 1 by default.
+    #[must_use]
+    pub fn neighbors(self, neighbors: usize) -> Self {
+        Self { neighbors, ..self }
+    }
+
+    /// The distance; Euclidean by default.
+    #[must_use]
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { search: self.search.metric(metric), ..self }
+    }
+
+    /// Finds the voters by this search, with its metric. Use it to re-rank a compressive search.
+    #[must_use]
+    pub fn search(self, search: NeighborSearch) -> Self {
+        Self { search, ..self }
+    }
+
+    fn vote(&self, x: &Data<'_>, y: &Classes, search: NeighborSearch) -> Result<Rule, Error> {
+        let uncentered = x.is_sparse() && x.is_shifted();
+        if uncentered && search.metric == Metric::Cosine {
+            return Err(Error::unsupported(
+                "cosine neighbours of standardised sparse rows would make them dense; \
+                 project them first, or do not standardise",
+            ));
+        }
+        let x = if uncentered { x.unshifted() } else { x.clone() };
+        let ballot = Ballot { ids: y.ids().to_vec(), classes: y.count(), neighbors: self.neighbors, uncentered };
+        let vote = with_samples(&x, |rows| Electorate::new(rows, search, ballot))?;
+        Ok(Rule::Neighbors(Box::new(vote)))
+    }
+}
+
+impl Learner for Knn {
+    fn name(&self) -> &'static str {
+        "knn"
+    }
+}
+
+impl Classify for Knn {}
+
+impl Train<Classes> for Knn {
+    fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
+        let NeighborSearch { metric, k, family, seed, rerank } = self.search;
+        run.setting("neighbors", self.neighbors);
+        run.setting("metric", metric);
+        rerank.into_iter().for_each(|count| run.setting("rerank", count));
+        run.report.k = k;
+        let (Some(k), None) = (k, rerank) else { return self.vote(x, y, self.search) };
+        let projection = Projection::new(family, k, x.cols(), seed)?;
+        let exact = NeighborSearch::new().metric(metric);
+        Ok(Rule::Projected(projection, Box::new(self.vote(&Data::of(&x.project(&projection)?), y, exact)?)))
+    }
+}
+
+/// Who votes, and for what.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Ballot {
+    /// The class of each training row.
+    pub(crate) ids: Vec<usize>,
+    pub(crate) classes: usize,
+    pub(crate) neighbors: usize,
+    /// Centring is left out, to keep the rows sparse. It changes no Euclidean distance.
+    pub(crate) uncentered: bool,
+}
+
+/// A fitted nearest-neighbour rule.
+#[derive(Clone, Debug)]
+pub(crate) struct Electorate {
+    index: NeighborIndex<'static>,
+    pub(crate) search: NeighborSearch,
+    pub(crate) ballot: Ballot,
+}
+
+impl Electorate {
+    pub(crate) fn new(rows: AnySamples<'_>, search: NeighborSearch, ballot: Ballot) -> Result<Self, Error> {
+        Error::check_label_count(rows.rows(), ballot.ids.len())?;
+        Error::check_size("the number of neighbours", ballot.neighbors, 1, rows.rows())?;
+        Ok(Self { index: search.index(rows)?.into_owned()?, search, ballot })
+    }
+
+    pub(crate) fn features(&self) -> usize {
+        self.index.features()
+    }
+
+    /// The rows that it was made from.
+    pub(crate) fn rows(&self) -> AnySamples<'_> {
+        match &self.index.method {
+            Method::Exact(exact) | Method::Compressive(_, exact) => exact.points.samples(),
+            Method::Reranked(_, _, base, _) => base.samples(),
+        }
+    }
+
+    pub(crate) fn scores(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
+        let x = if self.ballot.uncentered { x.unshifted() } else { x.clone() };
+        let mut scores = Matrix::zeros(x.rows(), outputs(self.ballot.classes))?;
+        let copied_width = if x.untouched().is_some() || stays_sparse(&x) { 1 } else { x.cols() };
+        for rows in ranges(x.rows(), (BATCH_VALUES / copied_width.max(self.ballot.neighbors)).max(1)) {
+            let batch = if rows.len() == x.rows() { x.clone() } else { x.select(&Vec::from_iter(rows.clone())) };
+            let found = with_samples(&batch, |queries| self.index.search(queries, self.ballot.neighbors))?;
+            for (row, (voters, _)) in rows.zip(found.iter()) {
+                self.ballot.count(voters, scores.at_mut(row));
+            }
+        }
+        Ok(scores)
+    }
+}
+
+impl PartialEq for Electorate {
+    fn eq(&self, other: &Self) -> bool {
+        let contents = |vote: &Self| {
+            let rows = Data::new(vote.rows()).ok()?;
+            let sparse = rows.to_sparse().ok()?.map(|sparse| sparse.stored);
+            Some((sparse.is_none().then(|| rows.to_dense().ok()), sparse))
+        };
+        self.search == other.search && self.ballot == other.ballot && contents(self) == contents(other)
+    }
+}
+
+impl Ballot {
+    /// `voters` come nearest first.
+    fn count(&self, voters: &[usize], scores: &mut [f64]) {
+        let mut votes = vec![0_usize; self.classes];
+        voters.iter().for_each(|&row| votes[self.ids[row]] += 1);
+        let most = votes.iter().copied().max().unwrap_or(0);
+        let tied = votes.iter().filter(|&&count| count == most).count() > 1;
+        let winner = voters.iter().map(|&row| self.ids[row]).find(|&class| tied && votes[class] == most);
+        let share = |class: usize| {
+            votes[class] as f64 / voters.len() as f64 + if winner == Some(class) { TIE_BREAK } else { 0.0 }
+        };
+        match scores {
+            [score] => *score = share(1) - share(0),
+            _ => scores.iter_mut().enumerate().for_each(|(class, score)| *score = share(class)),
+        }
+    }
+}
+
+fn stays_sparse(x: &Data<'_>) -> bool {
+    x.is_sparse() && !x.is_shifted()
+}
+
+/// Lends `x` as plain samples, copied only if something has been done to them.
+fn with_samples<R>(x: &Data<'_>, work: impl FnOnce(AnySamples<'_>) -> Result<R, Error>) -> Result<R, Error> {
+    if let Some(samples) = x.untouched() {
+        return work(samples);
+    }
+    match if stays_sparse(x) { x.to_sparse()? } else { None } {
+        Some(sparse) => work(sparse.stored.view()?.into()),
+        None => work((&x.to_dense()?).into()),
+    }
+}

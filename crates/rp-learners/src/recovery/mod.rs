@@ -1,0 +1,166 @@
+//! Sparse signals from their projections.
+
+mod factor;
+mod path;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use path::{Dictionary, Path};
+use rayon::prelude::*;
+use rp_core::{AnySamples, DenseView, Projection};
+
+use crate::data::Data;
+use crate::linalg::Rows;
+use crate::vector::{largest_magnitude, normalize, scale};
+use crate::{Convergence, Error, Progress, Stop};
+
+/// The relative residual and duality gap within which a problem counts as solved.
+const TOLERANCE: f64 = 1e-8;
+
+/// Basis pursuit: the x of least ℓ₁ norm with Rx = y, or with ‖Rx − y‖ ≤ η.
+///
+/// The solver follows the lasso's path by homotopy, so its answer is exact up to rounding and has
+/// true zeros. A step costs one pass over R, and a signal that can be recovered takes about as many
+/// steps as it has non-zeros. R is held in memory as k × d values.
+///
+/// ```
+/// use rp_learners::{BasisPursuit, DenseView, Family, Projection};
+///
+/// let mut signal = vec![0.0; 200];
+/// (signal[3], signal[150]) = (2.0, -1.0);
+/// let projection = Projection::new(Family::Gaussian, 30, 200, 1)?;
+/// let measured = projection.apply(DenseView::row_major(&signal, 1, 200)?)?;
+///
+/// let recovery = BasisPursuit::new(&projection)?.recover(measured.as_slice())?;
+/// assert!(recovery.converged());
+/// assert!(recovery.signal.iter().zip(&signal).all(|(a, b)| (a - b).abs() < 1e-12));
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct BasisPursuit {
+    dictionary: Dictionary,
+    /// What the matrix was divided by, to keep its squares in range.
+    size: f64,
+    noise: f64,
+    max_steps: usize,
+}
+
+/// What [`BasisPursuit`] found for one vector of measurements.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Recovery {
+    /// The signal x.
+    pub signal: Vec<f64>,
+    /// ‖Rx − y‖.
+    pub residual: f64,
+    /// The objective is ‖x‖₁. The stop is [`Stop::Stalled`] if no signal gives these measurements,
+    /// as can happen when the rows of R are dependent.
+    pub convergence: Convergence,
+}
+
+impl Recovery {
+    /// Whether the residual and the duality gap show, to 10⁻⁸, that the problem is solved.
+    ///
+    /// The solution is the original signal only if k was large enough. One with about k non-zeros
+    /// is a sign that it was not.
+    pub fn converged(&self) -> bool {
+        self.convergence.stop == Stop::Converged
+    }
+}
+
+impl BasisPursuit {
+    /// For measurements made by a projection.
+    ///
+    /// # Errors
+    /// If its matrix does not fit in memory.
+    pub fn new(projection: &Projection) -> Result<Self, Error> {
+        Ok(Self::of(projection.to_matrix()?))
+    }
+
+    /// For measurements made by any matrix, with a row for each measurement.
+    ///
+    /// # Errors
+    /// If it is empty or not finite.
+    pub fn with_matrix<'a>(matrix: impl Into<AnySamples<'a>>) -> Result<Self, Error> {
+        Ok(Self::of(Data::new(matrix.into())?.to_dense()?))
+    }
+
+    fn of(mut matrix: rp_core::Matrix<f64>) -> Self {
+        let size = largest_magnitude(matrix.as_slice()).max(f64::MIN_POSITIVE);
+        scale(matrix.as_mut_slice(), size.recip());
+        let max_steps = 100 + 50 * matrix.rows();
+        Self { dictionary: Dictionary::new(matrix), size, noise: 0.0, max_steps }
+    }
+
+    /// η, the Euclidean length that the noise in y may have; 0 by default.
+    #[must_use]
+    pub fn noise(self, noise: f64) -> Self {
+        Self { noise, ..self }
+    }
+
+    /// The most changes of support; 50k + 100 by default, where 3k is seldom reached.
+    #[must_use]
+    pub fn max_steps(self, max_steps: usize) -> Self {
+        Self { max_steps, ..self }
+    }
+
+    /// Recovers one signal from its k measurements.
+    ///
+    /// # Errors
+    /// If they are not k finite numbers, or the noise level is negative or not finite.
+    pub fn recover(&self, measurements: &[f64]) -> Result<Recovery, Error> {
+        self.check(DenseView::row_major(measurements, 1, measurements.len())?.into())?;
+        self.solve(measurements)
+    }
+
+    /// Recovers a signal from each row of measurements, in parallel, calling `progress` after each.
+    ///
+    /// # Errors
+    /// As [`recover`](Self::recover).
+    pub fn recover_rows<'a>(
+        &self,
+        measurements: impl Into<AnySamples<'a>>,
+        progress: impl Fn(Progress) + Sync,
+    ) -> Result<Vec<Recovery>, Error> {
+        let rows = self.check(measurements.into())?.to_dense()?;
+        let (finished, total) = (AtomicUsize::new(0), rows.rows());
+        let solve = |row| {
+            let recovery = self.solve(rows.at(row));
+            progress(Progress { stage: "rows", done: finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+            recovery
+        };
+        (0..total).into_par_iter().map(solve).collect()
+    }
+
+    fn check<'a>(&self, measurements: AnySamples<'a>) -> Result<Data<'a>, Error> {
+        Error::check_non_negative("the noise level", self.noise)?;
+        Data::with_width(measurements, self.dictionary.matrix.rows())
+    }
+
+    fn solve(&self, measurements: &[f64]) -> Result<Recovery, Error> {
+        let peak = largest_magnitude(measurements).max(f64::MIN_POSITIVE);
+        let mut y: Vec<f64> = measurements.iter().map(|value| value / peak).collect();
+        let length = peak * normalize(&mut y);
+        if length <= self.noise {
+            let (objective, gap) = (Some(0.0), Some(0.0));
+            let convergence = Convergence { stop: Stop::Converged, iterations: 0, objective, gap };
+            let signal = vec![0.0; self.dictionary.matrix.cols()];
+            return Ok(Recovery { signal, residual: length, convergence });
+        }
+        let noise = self.noise / length;
+        let mut end = Path::new(&self.dictionary, &y, noise).follow(self.max_steps);
+        let objective: f64 = end.signal.iter().map(|value| value.abs()).sum();
+        let gap = (objective - end.lower_bound).max(0.0);
+        let stop = match end.residual <= noise + TOLERANCE && gap <= TOLERANCE * objective {
+            true => Stop::Converged,
+            false if end.out_of_steps => Stop::IterationLimit,
+            false => Stop::Stalled,
+        };
+        let unit = length / self.size;
+        scale(&mut end.signal, unit);
+        Error::check_finite("the recovered signal", &end.signal)?;
+        let (objective, gap) = (Some(objective * unit), Some(gap * unit));
+        let convergence = Convergence { stop, iterations: end.steps, objective, gap };
+        Ok(Recovery { signal: end.signal, residual: end.residual * length, convergence })
+    }
+}

@@ -1,0 +1,89 @@
+use rp_learners::{Classify, Covariance, Family, Fld, FldAccumulator, Learner, LeastSquares, LeastSquaresAccumulator, Matrix, Projection, Regress};
+
+use crate::draws::*;
+
+/// Uneven, and the first lacks two of the classes.
+const CHUNKS: [std::ops::Range<usize>; 4] = [0..1, 1..4, 4..50, 50..90];
+
+fn projection(k: usize) -> Projection {
+    Projection::new(Family::from_name("sparse-sign", Some(2)).unwrap(), k, 120, 3).unwrap()
+}
+
+fn sample(offset: f64) -> (Matrix<f64>, Vec<usize>, Vec<f64>) {
+    let x = map(&normal(90, 120, &mut stream(1)), |i, j, value| offset + value + f64::from(i % 3 == j % 3));
+    let targets = rows(&x).map(|row| row[0] - 2.0 * row[1]).collect();
+    (x, (0..90).map(|row| row % 3).collect(), targets)
+}
+
+#[test]
+fn merged_chunks_give_the_discriminant_of_all_rows() {
+    // At an offset of 10⁸, sums of squares would keep no digit of the covariance.
+    for (k, offset, tolerance) in [(6, 0.0, 1e-10), (100, 0.0, 1e-8), (6, 1e8, 1e-5)] {
+        let (x, classes, _) = sample(offset);
+        let mut total = FldAccumulator::new(projection(k), 4).unwrap();
+        for chunk in CHUNKS.into_iter().rev() {
+            let mut part = FldAccumulator::new(projection(k), 4).unwrap();
+            part.add(x.view().slice_rows(chunk.clone()).unwrap(), &classes[chunk]).unwrap();
+            total.merge(&FldAccumulator::from_bytes(&part.to_bytes()).unwrap()).unwrap();
+        }
+        for covariance in [Covariance::PseudoInverse, Covariance::Ridge(2.0), Covariance::Diagonal] {
+            let whole = Fld::new().covariance(covariance).compressive(k).family(projection(k).family()).seed(3);
+            let (whole, merged) = (whole.fit(&x, &classes).unwrap(), total.fit(covariance).unwrap());
+            let (got, wanted) = (merged.scores(&x).unwrap().into_vec(), whole.scores(&x).unwrap().into_vec());
+            assert!(distance(&got, &wanted) < tolerance * length(&wanted), "k = {k}, {covariance}");
+            assert_eq!((merged.classes(), merged.report().rows), (whole.classes(), 90));
+        }
+    }
+}
+
+#[test]
+fn merged_chunks_give_the_least_squares_fit_of_all_rows() {
+    for (k, offset, tolerance) in [(6, 0.0, 1e-12), (100, 0.0, 1e-10), (6, 1e8, 1e-5)] {
+        let (x, _, targets) = sample(offset);
+        let projected = projection(k).apply(&x).unwrap();
+        let mut total = LeastSquaresAccumulator::new(projection(k)).unwrap();
+        for chunk in CHUNKS {
+            total.add_projected(projected.view().slice_rows(chunk.clone()).unwrap(), &targets[chunk]).unwrap();
+            total = LeastSquaresAccumulator::from_bytes(&total.to_bytes()).unwrap();
+        }
+        for settings in [LeastSquares::new(), LeastSquares::new().ridge(5.0), LeastSquares::new().intercept(false)] {
+            let whole = settings.compressive(k).family(projection(k).family()).seed(3).fit(&x, &targets).unwrap();
+            let merged = total.fit(settings).unwrap();
+            let (got, wanted) = (merged.predict(&x).unwrap(), whole.predict(&x).unwrap());
+            assert!(distance(&got, &wanted) < 100.0 * tolerance, "k = {k}, {settings:?}");
+            assert!(distance(&halfspace(&merged).0, &halfspace(&whole).0) < tolerance);
+        }
+    }
+}
+
+#[test]
+fn state_survives_exactly_and_damage_is_refused() {
+    let (x, classes, _) = sample(0.0);
+    let mut accumulator = FldAccumulator::new(projection(2).with_member(5), 3).unwrap();
+    accumulator.add(&to_csr(&x), &classes).unwrap();
+    let bytes = accumulator.to_bytes();
+    assert_eq!(FldAccumulator::from_bytes(&bytes).unwrap(), accumulator);
+    assert_refused(LeastSquaresAccumulator::from_bytes(&bytes), "other kind");
+    for at in 0..bytes.len() {
+        let mut altered = bytes.clone();
+        altered[at] ^= 0x10;
+        assert_refused(FldAccumulator::from_bytes(&altered), "not a usable accumulator");
+        assert_refused(FldAccumulator::from_bytes(&bytes[..at]), "not a usable accumulator");
+    }
+}
+
+#[test]
+fn a_refused_chunk_changes_nothing() {
+    let (x, classes, _) = sample(0.0);
+    let mut accumulator = FldAccumulator::new(projection(4), 2).unwrap();
+    assert!(accumulator.fit(Covariance::PseudoInverse).is_err());
+    accumulator.add(&x, &[1; 90]).unwrap();
+    let before = accumulator.clone();
+    assert_refused(accumulator.add(&x, &classes), "class number");
+    assert_refused(accumulator.add(&x, &[0]), "1 labels");
+    assert_refused(accumulator.add_projected(&x, &[0; 90]), "120");
+    assert_refused(accumulator.merge(&FldAccumulator::new(projection(4).with_member(1), 2).unwrap()), "same projection");
+    assert_eq!(accumulator, before);
+    assert_refused(accumulator.fit(Covariance::PseudoInverse), "one class");
+    assert_refused(accumulator.fit(Covariance::TunedRidge), "tune");
+}
