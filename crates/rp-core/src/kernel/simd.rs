@@ -50,25 +50,33 @@ macro_rules! dispatch {
             #[cfg(target_arch = "aarch64")]
             $crate::kernel::simd::Level::Neon($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx2(token) => token.vectorize(
+            $crate::kernel::simd::Level::Avx2(token) => token.vectorize($crate::kernel::simd::once(
                 #[inline(always)]
                 || {
                     let $simd = token;
                     $body
                 },
-            ),
+            )),
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx512(token) => token.vectorize(
+            $crate::kernel::simd::Level::Avx512(token) => token.vectorize($crate::kernel::simd::once(
                 #[inline(always)]
                 || {
                     let $simd = token;
                     $body
                 },
-            ),
+            )),
         }
     }};
 }
 pub(crate) use dispatch;
+
+/// Makes a closure `FnOnce` and nothing more. Any other kind is called through a shim that is not
+/// always inlined, and a body left in the shim runs without the instructions, 50 times slower.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn once<R, Body: FnOnce() -> R>(body: Body) -> Body {
+    body
+}
 
 /// What the kernels need beyond [`pulp::Simd`]. The defaults are portable.
 pub(crate) trait Isa: Simd {

@@ -1,0 +1,81 @@
+//! Prepared projections.
+
+use std::sync::Mutex;
+
+use rp_core::{Error, Family, InstructionSet, Tuning};
+
+use crate::support::{Expected, families, normal, projection, thinned};
+
+#[test]
+fn single_rows_allocate_nothing_whether_or_not_the_matrix_is_cached() {
+    let (x, sparse) = thinned::<f32>(3, 9_000, 20);
+    for family in families() {
+        let projection = projection(family, 300, 9_000);
+        let expected = Expected::of(&x, projection);
+        for (budget, is_cached) in [(32 << 20, true), (1 << 10, false)] {
+            let prepared = projection
+                .prepare(Tuning::default().cache_budget(budget))
+                .unwrap();
+            assert_eq!(prepared.is_cached(), is_cached);
+            let mut out = vec![0.0; 3 * 300];
+            let allocations = allocation_counter::measure(|| {
+                for (row, out) in x.as_slice().chunks(9_000).zip(out.chunks_mut(300)) {
+                    prepared.apply_row(row, out).unwrap();
+                }
+            });
+            assert_eq!(allocations.count_total, 0, "{prepared:?}");
+            expected.check(&out, &prepared);
+
+            let row = sparse.view().slice_rows(0..1).unwrap();
+            prepared.apply_into(row, &mut out[..300]).unwrap();
+            let allocations =
+                allocation_counter::measure(|| prepared.apply_into(row, &mut out[..300]).unwrap());
+            assert_eq!(allocations.count_total, 0, "{prepared:?}, sparse");
+            expected.check(&out, &prepared);
+        }
+    }
+}
+
+#[test]
+fn many_rows_are_right_with_no_cache() {
+    let x = normal::<f32>(2_000, 300);
+    for family in families() {
+        let projection = projection(family, 50, 300);
+        let prepared = projection
+            .prepare(Tuning::default().cache_budget(0))
+            .unwrap();
+        Expected::of(&x, projection).check(prepared.apply(&x).unwrap().as_slice(), family);
+    }
+}
+
+#[test]
+fn progress_counts_every_step_once() {
+    let prepared = projection(Family::Gaussian, 16, 500)
+        .prepare(Tuning::default())
+        .unwrap();
+    let steps = Mutex::new(Vec::new());
+    let record = |done, total| steps.lock().unwrap().push((done, total));
+    prepared
+        .apply_with_progress(&normal::<f32>(2_000, 500), &record)
+        .unwrap();
+    let mut steps = steps.into_inner().unwrap();
+    steps.sort_unstable();
+    let total = steps.len();
+    assert!(total > 1);
+    assert_eq!(
+        steps,
+        (1..=total).map(|done| (done, total)).collect::<Vec<_>>()
+    );
+}
+
+#[test]
+fn instructions_that_the_processor_lacks_are_refused() {
+    let set = if cfg!(target_arch = "aarch64") {
+        InstructionSet::Avx2
+    } else {
+        InstructionSet::Neon
+    };
+    let refused =
+        projection(Family::Gaussian, 2, 2).prepare::<f32>(Tuning::default().instruction_set(set));
+    assert_eq!(refused.unwrap_err(), Error::Unavailable { set });
+}
