@@ -254,3 +254,75 @@ impl<S: Simd> Group<'_, S> {
         sum
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use faer::Mat;
+    use rp_core::Purpose;
+
+    use super::*;
+
+    const ROOTS: [f64; 6] = [1.0, 0.7, 0.5, 0.2, 0.1, 0.05];
+    const DIMENSION: usize = 8;
+
+    fn stream() -> Stream {
+        Stream::new(1, Purpose::Simulation, 0)
+    }
+
+    /// What [`Problem::solve`] should give for one lane, by a singular value decomposition.
+    fn plain(problem: &Problem<'_>, lane: usize) -> Vec<f64> {
+        let ((rows, cols), mut stream) = (problem.shape(), stream());
+        let mut normal = Matrix::zeros(rows, cols * LANES).unwrap();
+        normal
+            .each_row_mut()
+            .for_each(|row| stream.fill_normal(row));
+        let stored = Mat::from_fn(rows, cols, |i, j| normal.at(i)[j * LANES + lane]);
+        let g = if problem.is_tall() {
+            stored.transpose().to_owned()
+        } else {
+            stored
+        };
+        let root = Mat::from_fn(problem.k, ROOTS.len(), |i, j| g[(i, j)] * ROOTS[j]);
+        let inverse = root.thin_svd().unwrap().pseudoinverse();
+        let v = inverse.transpose() * &inverse * &g * problem.contrasts.faer().transpose();
+        let (weights, products) = (v.transpose() * &g, v.transpose() * &v);
+        let rows = weights.row_iter().zip(products.row_iter());
+        rows.flat_map(|(weights, products)| weights.iter().chain(products.iter()))
+            .copied()
+            .collect()
+    }
+
+    #[test]
+    fn every_lane_solves_its_own_member_at_any_vector_width() {
+        let contrasts = Matrix::from_fn(2, DIMENSION, |c, j| ((3 * j + c) as f64).sin()).unwrap();
+        for k in [1, 4, 5, 6, 7, 13] {
+            let problem = Problem {
+                k,
+                roots: &ROOTS,
+                contrasts: &contrasts,
+            };
+            let expected: Vec<f64> = (0..7).flat_map(|lane| plain(&problem, lane)).collect();
+            let mut scratch = Vec::new();
+            let native = problem.solve(stream(), 7, &mut scratch).unwrap();
+            let mut scalar = vec![0.0; native.len()];
+            scratch.fill(0.0);
+            let batch = Batch {
+                problem,
+                stream: stream(),
+                scratch: &mut scratch,
+                solved: &mut scalar,
+            };
+            batch.with_simd(pulp::Scalar::new());
+            for (got, expected) in [native, scalar]
+                .concat()
+                .iter()
+                .zip(expected.iter().cycle())
+            {
+                assert!(
+                    (got - expected).abs() < 1e-7 * expected.abs().max(1.0),
+                    "k = {k}"
+                );
+            }
+        }
+    }
+}

@@ -53,6 +53,10 @@ pub(crate) fn tuned_ensemble(
     let factors = factors(&ratios(x, y)?, power);
     let subspace = Subspace::new(&x.scaled_by(&factors)?, y)?;
     describe(&subspace, power, share, smoothed.is_offset(), run);
+    if !held_out.ids.is_empty() {
+        let error = held_out.mistakes(best) as f64 / held_out.ids.len() as f64;
+        run.setting("out-of-fold error", format_args!("{error:.4}"));
+    }
     let scores = subspace.scores(&[filter(&subspace, share)?])?;
     scores
         .after_weighting(&factors)?

@@ -1,0 +1,82 @@
+//! The default classifier's choices.
+
+use rp_learners::{Auto, Classify, Ensemble, Evaluation, Matrix, Model, Split};
+
+use crate::samples::{blobs, in_turn, map, noise};
+
+fn setting<'a>(model: &'a Model, name: &str) -> &'a str {
+    &model
+        .report()
+        .settings
+        .iter()
+        .find(|setting| setting.0 == name)
+        .unwrap()
+        .1
+}
+
+/// Trains on the first `train` rows and tests on the rest.
+fn evaluate(learner: &impl Classify, x: &Matrix<f64>, y: &[usize], train: usize) -> Evaluation {
+    Evaluation::run(
+        learner,
+        x,
+        y,
+        &[Split::new(0..train, train..y.len()).unwrap()],
+    )
+    .unwrap()
+}
+
+#[test]
+fn it_weights_features_when_few_carry_the_signal() {
+    let y = in_turn(560, 2);
+    let x = map(&noise(560, 1000, 1), |i, j, z| {
+        if j < 8 { z + 1.5 * y[i] as f64 } else { z }
+    });
+    let plain = evaluate(&Ensemble::new(), &x, &y, 60).error().mean();
+    let tuned = evaluate(&Auto::new(), &x, &y, 60).error().mean();
+    assert!(tuned < 0.5 * plain, "{tuned} and {plain}");
+}
+
+#[test]
+fn it_leaves_features_alone_when_all_carry_the_signal() {
+    let (x, y) = blobs([60, 2000], 2, 0.2, 2);
+    let model = Auto::new().fit(&x, &y).unwrap();
+    assert_eq!(setting(&model, "weighting power"), "0");
+    assert_eq!(setting(&model, "threshold"), "midpoint");
+    assert!(
+        model.report().notes[0]
+            .to_string()
+            .contains("converged ensemble")
+    );
+}
+
+#[test]
+fn its_own_estimate_of_error_is_chance_on_pure_noise() {
+    // Feature weights shared between the folds would make this nearly 0.
+    let estimate = |seed| -> f64 {
+        let model = Auto::new()
+            .fit(&noise(40, 1000, seed), &in_turn(40, 2))
+            .unwrap();
+        setting(&model, "out-of-fold error").parse().unwrap()
+    };
+    // It is the best of 15 candidates, which costs up to one deviation, 0.1; the mean's is 0.03.
+    let mean = (0..12).map(estimate).sum::<f64>() / 12.0;
+    assert!((0.3..0.6).contains(&mean), "{mean}");
+}
+
+#[test]
+fn the_balanced_setting_finds_rare_classes() {
+    for (cols, gap, classes) in [(600, 0.25, 2), (600, 0.4, 3), (9, 1.0, 2)] {
+        let y: Vec<_> = (0..1500)
+            .map(|row| Some(row % 10).filter(|&c| c < classes).unwrap_or(0))
+            .collect();
+        let shift = |i: usize, j: usize| if j % classes == y[i] { gap } else { 0.0 };
+        let x = map(&noise(1500, cols, 3), |i, j, z| {
+            z + shift(i, j) * if cols > 9 { 1.0 } else { 0.6 }
+        });
+        let plain = evaluate(&Auto::new(), &x, &y, 150).balanced_error().mean();
+        let balanced = evaluate(&Auto::new().balanced(true), &x, &y, 150)
+            .balanced_error()
+            .mean();
+        assert!(balanced < plain, "{cols} features: {balanced} and {plain}");
+    }
+}

@@ -1,0 +1,202 @@
+//! Model files: fixtures from earlier versions, damage, and the disk.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rp_learners::{Classify, Error, Fld, Learner, Matrix, ModelFile, Predictor, Regress};
+use rp_theory::{Delta, SampleSize, certificate};
+use sha2::{Digest, Sha256};
+
+use crate::kinds::{classifiers, regressors};
+use crate::samples::{assert_close, assert_refused, blobs, map, untidy_csr};
+
+fn fixtures() -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures"]
+        .iter()
+        .collect()
+}
+
+/// Every fixture records its scores for these rows, so they must never change.
+fn queries(features: usize) -> Matrix<f64> {
+    Matrix::from_fn(4, features, |i, j| {
+        ((7 * i + 3 * j + i * j) % 11) as f64 / 2.0 - 2.0
+    })
+    .unwrap()
+}
+
+fn full_file() -> ModelFile {
+    let (x, y) = blobs([10, 3], 2, 2.0, 1);
+    let names = ["\"quoted\"\n", "β-cell"];
+    let model = Fld::new()
+        .compressive(2)
+        .standardized()
+        .fit(&x, &y)
+        .unwrap();
+    let mut file = ModelFile::new(model.map_classes(|id| names[id]));
+    let bound = certificate::holdout(SampleSize::new(50).unwrap(), 3, Delta::new(0.05).unwrap());
+    file.certificates.push((&bound.unwrap()).into());
+    file.feature_names = Some(["=a", "", "c\\"].map(String::from).into());
+    file.label_name = Some("tissue".to_owned());
+    file.imputation_means = Some(vec![0.1, -0.0, 5e-324]);
+    file.index_base = Some(1);
+    file
+}
+
+fn one_of_each_kind() -> Vec<(String, ModelFile)> {
+    let (x, y) = blobs([18, 20], 3, 2.0, 2);
+    let x = map(&x, |_, _, z| z.max(0.0));
+    let targets: Vec<f64> = y.iter().map(|&id| id as f64).collect();
+    let mut files = vec![("all-fields".to_owned(), full_file())];
+    for kind in classifiers() {
+        files.push((
+            kind.name.to_owned(),
+            ModelFile::new(kind.learner.fit(&x, &y).unwrap()),
+        ));
+        if kind.name == "knn" {
+            let model = kind.learner.fit(&untidy_csr(&x), &y).unwrap();
+            files.push(("knn-sparse".to_owned(), ModelFile::new(model)));
+        }
+    }
+    for kind in regressors() {
+        files.push((
+            kind.name.to_owned(),
+            ModelFile::new(kind.learner.fit(&x, &targets).unwrap()),
+        ));
+    }
+    files
+}
+
+/// Alters the header, and signs the file again so that only deeper checks can object.
+fn resigned(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
+    let at = bytes
+        .windows(from.len())
+        .position(|window| window == from.as_bytes())
+        .unwrap();
+    let mut bytes = bytes[..bytes.len() - 32].to_vec();
+    bytes[at..][..from.len()].copy_from_slice(to.as_bytes());
+    bytes.extend(Sha256::digest(&bytes));
+    bytes
+}
+
+#[test]
+#[ignore = "writes the fixtures of new kinds; those that exist are never replaced"]
+fn write_missing_fixtures() {
+    for (name, mut file) in one_of_each_kind() {
+        let path = fixtures().join(format!("{name}.safetensors"));
+        let scores = file.model.scores(&queries(file.model.features())).unwrap();
+        file.extra.insert(
+            "scores".to_owned(),
+            serde_json::to_string(scores.as_slice()).unwrap(),
+        );
+        if !path.exists() {
+            file.save(path).unwrap();
+        }
+    }
+}
+
+#[test]
+fn every_kind_has_a_fixture() {
+    for (name, _) in one_of_each_kind() {
+        let exists = fixtures().join(format!("{name}.safetensors")).exists();
+        assert!(
+            exists,
+            "{name}: run `cargo test -p rp-learners -- --ignored write_missing`"
+        );
+    }
+}
+
+#[test]
+fn every_fixture_opens_and_scores_as_it_did() {
+    for entry in fs::read_dir(fixtures()).unwrap() {
+        let path = entry.unwrap().path();
+        let file = ModelFile::load(&path).unwrap();
+        let expected: Vec<f64> = serde_json::from_str(&file.extra["scores"]).unwrap();
+        let scores = file.model.scores(&queries(file.model.features())).unwrap();
+        assert_close(
+            scores.as_slice(),
+            &expected,
+            1e-12,
+            &path.display().to_string(),
+        );
+    }
+    let (old, new) = (
+        ModelFile::load(fixtures().join("all-fields.safetensors")).unwrap(),
+        full_file(),
+    );
+    assert!(matches!(&old.model, Predictor::Classifier(model) if model.classes()[1] == "β-cell"));
+    assert_eq!(
+        (old.feature_names, old.label_name),
+        (new.feature_names, new.label_name)
+    );
+    assert_eq!(
+        (old.imputation_means, old.index_base),
+        (new.imputation_means, new.index_base)
+    );
+    assert_eq!(old.certificates[0].confidence, 0.95);
+}
+
+#[test]
+fn every_cut_and_every_changed_byte_is_refused() {
+    let bytes = full_file().to_bytes().unwrap();
+    for at in 0..bytes.len() {
+        let cause = if at < 9 {
+            "not an rp model"
+        } else {
+            "cut short"
+        };
+        assert_refused(ModelFile::from_bytes(&bytes[..at]), cause);
+        let mut altered = bytes.clone();
+        altered[at] ^= 1 << (at % 8);
+        assert!(ModelFile::from_bytes(&altered).is_err(), "byte {at}");
+    }
+    let mut altered = bytes.clone();
+    altered[bytes.len() - 40] ^= 1;
+    assert_refused(ModelFile::from_bytes(&altered), "checksum");
+    assert_refused(
+        ModelFile::from_bytes(b"gene,value\nBRCA1,2.5\n"),
+        "not an rp model",
+    );
+}
+
+#[test]
+fn a_newer_or_inconsistent_file_is_refused_with_the_reason() {
+    let bytes = full_file().to_bytes().unwrap();
+    for (from, to, cause) in [
+        (r#"version\":1"#, r#"version\":2"#, "has format 2"),
+        (
+            r#"generator\":1"#,
+            r#"generator\":9"#,
+            "generator version 9",
+        ),
+        (r#"seed\":0"#, r#"seed\":1"#, "does not have the entries"),
+        (r#"\"k\":2"#, r#"\"k\":3"#, "sizes in step 1"),
+        (r#"base\":1"#, r#"base\":7"#, "index base"),
+        ("2.weights", "3.weights", "2.weights"),
+        ("\"shape\":[1,2]", "\"shape\":[2,1]", "sizes in step 2"),
+    ] {
+        assert_refused(ModelFile::from_bytes(&resigned(&bytes, from, to)), cause);
+    }
+}
+
+#[test]
+fn a_failed_save_leaves_the_earlier_file_and_no_litter() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.safetensors");
+    let mut file = full_file();
+    fs::write(&path, "older").unwrap();
+    file.save(&path).unwrap();
+
+    file.feature_names = Some(vec!["only one".to_owned()]);
+    assert_refused(file.save(&path), "1 feature names for 3 features");
+    assert_refused(
+        full_file().save(folder.path().join("no/such")),
+        "cannot write",
+    );
+    assert_refused(full_file().save(folder.path()), "cannot write");
+    assert_eq!(ModelFile::load(&path).unwrap(), full_file());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    assert!(matches!(
+        ModelFile::load(folder.path().join("absent")),
+        Err(Error::Io { .. })
+    ));
+}
