@@ -29,13 +29,27 @@ impl Classes {
             id
         };
         let ids = labels.iter().map(number).collect();
-        (Self { ids, sizes, keys: names.iter().map(label_key).collect() }, names)
+        (
+            Self {
+                ids,
+                sizes,
+                keys: names.iter().map(label_key).collect(),
+            },
+            names,
+        )
     }
 
     /// The classes of some rows, numbered afresh, and the old number of each new class.
     pub(crate) fn select(&self, rows: &[usize]) -> (Self, Vec<usize>) {
-        let (classes, old) = Self::number(&rows.iter().map(|&row| self.ids[row]).collect::<Vec<_>>());
-        (Self { keys: old.iter().map(|&id| self.keys[id]).collect(), ..classes }, old)
+        let (classes, old) =
+            Self::number(&rows.iter().map(|&row| self.ids[row]).collect::<Vec<_>>());
+        (
+            Self {
+                keys: old.iter().map(|&id| self.keys[id]).collect(),
+                ..classes
+            },
+            old,
+        )
     }
 
     pub(crate) fn with_key(&self, key: u64) -> Option<usize> {
@@ -47,7 +61,11 @@ impl Classes {
         let ids: Vec<usize> = rows.iter().map(|&row| self.ids[row]).collect();
         let mut sizes = vec![0; self.count()];
         ids.iter().for_each(|&id| sizes[id] += 1);
-        Self { ids, sizes, keys: self.keys.clone() }
+        Self {
+            ids,
+            sizes,
+            keys: self.keys.clone(),
+        }
     }
 
     pub(crate) fn check_several(&self) -> Result<(), Error> {

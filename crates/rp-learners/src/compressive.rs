@@ -52,7 +52,9 @@ impl<Y: ?Sized, L: Train<Y>> Train<Y> for Compressive<L> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
         let projection = Projection::new(self.family, self.k, x.cols(), self.seed)?;
         let projected = x.project(&projection)?;
-        let rule = self.learner.train_projected(&Data::of(&projected), (x, &projection), y, run)?;
+        let rule = self
+            .learner
+            .train_projected(&Data::of(&projected), (x, &projection), y, run)?;
         run.report.k = Some(self.k);
         Ok(Rule::Projected(projection, Box::new(rule)))
     }

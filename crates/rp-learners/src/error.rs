@@ -133,7 +133,11 @@ impl Error {
         if (0.0..f64::INFINITY).contains(&got) {
             return Ok(());
         }
-        Err(Self::OutOfRange { name, range: "[0, ∞)", got })
+        Err(Self::OutOfRange {
+            name,
+            range: "[0, ∞)",
+            got,
+        })
     }
 
     pub(crate) fn check_finite(what: &'static str, values: &[f64]) -> Result<(), Self> {

@@ -12,21 +12,36 @@ use crate::linalg::Rows;
 use crate::vector::{add_scaled, dot, largest_magnitude};
 
 fn scratch(request: StackReq) -> Result<MemBuffer, Error> {
-    MemBuffer::try_new(request)
-        .map_err(|_| rp_core::Error::Allocation { bytes: request.size_bytes() as u128 }.into())
+    MemBuffer::try_new(request).map_err(|_| {
+        rp_core::Error::Allocation {
+            bytes: request.size_bytes() as u128,
+        }
+        .into()
+    })
 }
 
 /// Overwrites `b` with A⁻¹b, given A's lower triangle. False if A is not positive definite.
 pub(crate) fn solve_positive(mut a: Matrix<f64>, b: &mut [f64]) -> Result<bool, Error> {
     let (side, params) = (b.len(), Default::default());
-    let mut memory = scratch(llt::factor::cholesky_in_place_scratch::<f64>(side, Par::Seq, params))?;
+    let mut memory = scratch(llt::factor::cholesky_in_place_scratch::<f64>(
+        side,
+        Par::Seq,
+        params,
+    ))?;
     let stack = MemStack::new(&mut memory);
     crate::linalg::mirror_lower(&mut a);
     let mut factor = a.faer_mut().transpose_mut();
-    if llt::factor::cholesky_in_place(factor.as_mut(), Default::default(), Par::Seq, stack, params).is_err() {
+    if llt::factor::cholesky_in_place(factor.as_mut(), Default::default(), Par::Seq, stack, params)
+        .is_err()
+    {
         return Ok(false);
     }
-    llt::solve::solve_in_place(factor.as_ref(), ColMut::from_slice_mut(b).as_mat_mut(), Par::Seq, stack);
+    llt::solve::solve_in_place(
+        factor.as_ref(),
+        ColMut::from_slice_mut(b).as_mat_mut(),
+        Par::Seq,
+        stack,
+    );
     Ok(true)
 }
 
@@ -50,14 +65,39 @@ impl Triangle {
         let height = side + rows.nrows();
         let mut values = Matrix::<f64>::zeros(side, height)?;
         let mut stacked = MatMut::from_column_major_slice_mut(values.as_mut_slice(), height, side);
-        stacked.as_mut().subrows_mut(0, side).copy_from(self.0.faer());
-        stacked.as_mut().subrows_mut(side, rows.nrows()).copy_from(rows);
-        let (block, params) = (qr::recommended_block_size::<f64>(height, side), Default::default());
+        stacked
+            .as_mut()
+            .subrows_mut(0, side)
+            .copy_from(self.0.faer());
+        stacked
+            .as_mut()
+            .subrows_mut(side, rows.nrows())
+            .copy_from(rows);
+        let (block, params) = (
+            qr::recommended_block_size::<f64>(height, side),
+            Default::default(),
+        );
         let mut reflectors = Matrix::zeros(side, block)?;
-        let mut memory = scratch(qr::qr_in_place_scratch::<f64>(height, side, block, Par::Seq, params))?;
+        let mut memory = scratch(qr::qr_in_place_scratch::<f64>(
+            height,
+            side,
+            block,
+            Par::Seq,
+            params,
+        ))?;
         let reflectors = reflectors.faer_mut().transpose_mut();
-        qr::qr_in_place(stacked.as_mut(), reflectors, Par::Seq, MemStack::new(&mut memory), params);
-        let factor = Matrix::from_fn(side, side, |i, j| if i <= j { stacked[(i, j)] } else { 0.0 })?;
+        qr::qr_in_place(
+            stacked.as_mut(),
+            reflectors,
+            Par::Seq,
+            MemStack::new(&mut memory),
+            params,
+        );
+        let factor = Matrix::from_fn(
+            side,
+            side,
+            |i, j| if i <= j { stacked[(i, j)] } else { 0.0 },
+        )?;
         Error::check_finite("a product of the samples", factor.as_slice())?;
         self.0 = factor;
         Ok(())
@@ -77,10 +117,19 @@ impl Svd {
         let mut unit = Matrix::from_fn(side, side, |i, j| matrix[(j, i)])?;
         // With entries up to 1, the solver's squares neither overflow nor vanish.
         let size = largest_magnitude(unit.as_slice()).max(f64::MIN_POSITIVE);
-        unit.as_mut_slice().iter_mut().for_each(|entry| *entry /= size);
+        unit.as_mut_slice()
+            .iter_mut()
+            .for_each(|entry| *entry /= size);
         let (mut values, mut left, mut right) = (vec![0.0; side], unit.clone(), unit.clone());
         let (vectors, params) = (ComputeSvdVectors::Full, Default::default());
-        let mut memory = scratch(svd::svd_scratch::<f64>(side, side, vectors, vectors, Par::Seq, params))?;
+        let mut memory = scratch(svd::svd_scratch::<f64>(
+            side,
+            side,
+            vectors,
+            vectors,
+            Par::Seq,
+            params,
+        ))?;
         svd::svd(
             unit.faer().transpose(),
             ColMut::from_slice_mut(&mut values).as_diagonal_mut(),
@@ -92,7 +141,11 @@ impl Svd {
         )
         .map_err(|_| Error::unsupported("the singular values of the samples did not converge"))?;
         values.iter_mut().for_each(|value| *value *= size);
-        Ok(Self { values, left, right })
+        Ok(Self {
+            values,
+            left,
+            right,
+        })
     }
 
     /// Keeps at most `rank` values, and only those above the rounding error of `terms` terms.
@@ -103,10 +156,19 @@ impl Svd {
     }
 
     /// Σ filter(σᵢ)·(basisᵢᵀb)·rightᵢ, for `basis` either set of singular vectors.
-    pub(crate) fn filter(&self, basis: &Matrix<f64>, b: &[f64], filter: impl Fn(f64) -> f64) -> Vec<f64> {
+    pub(crate) fn filter(
+        &self,
+        basis: &Matrix<f64>,
+        b: &[f64],
+        filter: impl Fn(f64) -> f64,
+    ) -> Vec<f64> {
         let mut sum = vec![0.0; b.len()];
         for (i, &value) in self.values.iter().enumerate() {
-            add_scaled(&mut sum, filter(value) * dot(basis.at(i), b), self.right.at(i));
+            add_scaled(
+                &mut sum,
+                filter(value) * dot(basis.at(i), b),
+                self.right.at(i),
+            );
         }
         sum
     }

@@ -30,7 +30,12 @@ pub(crate) enum Intercept {
 enum Storage {
     Dense(Matrix<f64>),
     /// A row is `stored` less `offset`. `along` holds each stored row's product with the offset.
-    Sparse { stored: Csr, offset: Vec<f64>, along: Vec<f64>, offset_square: f64 },
+    Sparse {
+        stored: Csr,
+        offset: Vec<f64>,
+        along: Vec<f64>,
+        offset_square: f64,
+    },
 }
 
 /// A working copy of the rows aᵢ = (xᵢ − mean, constant), for access in any order.
@@ -61,7 +66,9 @@ impl<'a> Augmented<'a> {
     pub(crate) fn new(x: &Data<'a>, intercept: Intercept) -> Result<Self, Error> {
         let (centered, mean) = match intercept {
             Intercept::None => (x.clone(), None),
-            _ => x.centered().map(|(centered, mean)| (centered, Some(mean)))?,
+            _ => x
+                .centered()
+                .map(|(centered, mean)| (centered, Some(mean)))?,
         };
         let (storage, mut squares) = Storage::new(&centered)?;
         let constant = match intercept {
@@ -69,9 +76,17 @@ impl<'a> Augmented<'a> {
             Intercept::Constant(constant) => constant,
             Intercept::Balanced => balanced_constant(&squares),
         };
-        squares.iter_mut().for_each(|square| *square += constant * constant);
+        squares
+            .iter_mut()
+            .for_each(|square| *square += constant * constant);
         Error::check_finite("the squared length of a row", &squares)?;
-        Ok(Self { centered, constant, squares, mean, storage })
+        Ok(Self {
+            centered,
+            constant,
+            squares,
+            mean,
+            storage,
+        })
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -84,7 +99,11 @@ impl<'a> Augmented<'a> {
     }
 
     pub(crate) fn empty_combination(&self) -> Combination {
-        Combination { stored: vec![0.0; self.centered.cols()], total: 0.0, along: 0.0 }
+        Combination {
+            stored: vec![0.0; self.centered.cols()],
+            total: 0.0,
+            along: 0.0,
+        }
     }
 
     /// The product of one row with a combination.
@@ -93,7 +112,12 @@ impl<'a> Augmented<'a> {
         let intercept = sum.total * self.constant * self.constant;
         match &self.storage {
             Storage::Dense(rows) => dot(rows.at(row), &sum.stored) + intercept,
-            Storage::Sparse { stored, along, offset_square, .. } => {
+            Storage::Sparse {
+                stored,
+                along,
+                offset_square,
+                ..
+            } => {
                 let centering = sum.total * (offset_square - along[row]) - sum.along;
                 sparse_dot(stored, row, &sum.stored) + centering + intercept
             }
@@ -107,7 +131,9 @@ impl<'a> Augmented<'a> {
         match &self.storage {
             Storage::Dense(rows) => add_scaled(&mut sum.stored, factor, rows.at(row)),
             Storage::Sparse { stored, along, .. } => {
-                stored.entries(row).for_each(|(col, value)| sum.stored[col] += factor * value);
+                stored
+                    .entries(row)
+                    .for_each(|(col, value)| sum.stored[col] += factor * value);
                 sum.along += factor * along[row];
             }
         }
@@ -125,7 +151,9 @@ impl<'a> Augmented<'a> {
     /// Σcᵢaᵢ for some (i, cᵢ).
     pub(crate) fn combine(&self, terms: impl Iterator<Item = (usize, f64)>) -> Vec<f64> {
         let mut sum = self.empty_combination();
-        terms.filter(|term| term.1 != 0.0).for_each(|(row, factor)| self.add(row, factor, &mut sum));
+        terms
+            .filter(|term| term.1 != 0.0)
+            .for_each(|(row, factor)| self.add(row, factor, &mut sum));
         self.normal(&sum)
     }
 
@@ -144,7 +172,10 @@ impl<'a> Augmented<'a> {
 
     /// aᵢᵀnormal for some rows.
     pub(crate) fn products(&self, rows: &[usize], normal: &[f64]) -> Vec<f64> {
-        rows.iter().copied().map(self.product_with(normal)).collect()
+        rows.iter()
+            .copied()
+            .map(self.product_with(normal))
+            .collect()
     }
 
     /// factorᵢ · aᵢᵀnormal for every row.
@@ -156,7 +187,13 @@ impl<'a> Augmented<'a> {
 
     /// yᵢ/‖aᵢ‖, which turns margins into cosines; 0 for a zero row.
     pub(crate) fn unit_factors(&self, signs: &[f64]) -> Vec<f64> {
-        let factor = |(sign, &square): (&f64, &f64)| if square > 0.0 { sign / square.sqrt() } else { 0.0 };
+        let factor = |(sign, &square): (&f64, &f64)| {
+            if square > 0.0 {
+                sign / square.sqrt()
+            } else {
+                0.0
+            }
+        };
         signs.iter().zip(&self.squares).map(factor).collect()
     }
 
@@ -164,7 +201,10 @@ impl<'a> Augmented<'a> {
     pub(crate) fn linear(&self, normals: &[Vec<f64>]) -> Result<Linear, Error> {
         let cols = self.centered.cols();
         let weights = Matrix::from_fn(normals.len(), cols, |i, j| normals[i][j])?;
-        let intercepts = normals.iter().map(|normal| normal[cols] * self.constant).collect();
+        let intercepts = normals
+            .iter()
+            .map(|normal| normal[cols] * self.constant)
+            .collect();
         let linear = Linear::new(weights, intercepts)?;
         match &self.mean {
             Some(mean) => linear.after_centering(mean),
@@ -175,7 +215,15 @@ impl<'a> Augmented<'a> {
     /// The normal that [`Self::linear`] turns into these weights and this intercept.
     pub(crate) fn normal_of(&self, weights: &[f64], intercept: f64) -> Vec<f64> {
         let at_mean = intercept + self.mean.as_ref().map_or(0.0, |mean| dot(weights, mean));
-        [weights, &[if self.constant > 0.0 { at_mean / self.constant } else { 0.0 }]].concat()
+        [
+            weights,
+            &[if self.constant > 0.0 {
+                at_mean / self.constant
+            } else {
+                0.0
+            }],
+        ]
+        .concat()
     }
 
     /// Solves each class against the rest, or the one problem of two classes, and reports the
@@ -187,7 +235,9 @@ impl<'a> Augmented<'a> {
         solve: &(dyn Fn(usize, &Run<'_>) -> Result<Solution, Error> + Sync),
     ) -> Result<Rule, Error> {
         let outputs = (0..y.outputs()).into_par_iter();
-        let solutions = outputs.map(|output| solve(output, run)).collect::<Result<Vec<_>, _>>()?;
+        let solutions = outputs
+            .map(|output| solve(output, run))
+            .collect::<Result<Vec<_>, _>>()?;
         let (normals, endings): (Vec<_>, Vec<_>) = solutions.into_iter().unzip();
         run.solved(worst(endings));
         Ok(Rule::Linear(self.linear(&normals)?))
@@ -199,14 +249,31 @@ pub(crate) type Solution = (Vec<f64>, Convergence);
 
 /// The ending that is least converged, and of those the slowest.
 pub(crate) fn worst(endings: impl IntoIterator<Item = Convergence>) -> Convergence {
-    let rank = |stop| [Stop::Converged, Stop::LocalOptimum].iter().take_while(|&&s| s != stop).count();
-    let nothing = Convergence { stop: Stop::Converged, iterations: 0, objective: None, gap: None };
-    endings.into_iter().max_by_key(|end| (rank(end.stop), end.iterations)).unwrap_or(nothing)
+    let rank = |stop| {
+        [Stop::Converged, Stop::LocalOptimum]
+            .iter()
+            .take_while(|&&s| s != stop)
+            .count()
+    };
+    let nothing = Convergence {
+        stop: Stop::Converged,
+        iterations: 0,
+        objective: None,
+        gap: None,
+    };
+    endings
+        .into_iter()
+        .max_by_key(|end| (rank(end.stop), end.iterations))
+        .unwrap_or(nothing)
 }
 
 /// The rows that these margins get wrong. A score of 0 goes to the negative class.
 pub(crate) fn mistakes(margins: &[f64], signs: &[f64]) -> usize {
-    margins.iter().zip(signs).filter(|&(&m, &sign)| m < 0.0 || (m == 0.0 && sign > 0.0)).count()
+    margins
+        .iter()
+        .zip(signs)
+        .filter(|&(&m, &sign)| m < 0.0 || (m == 0.0 && sign > 0.0))
+        .count()
 }
 
 /// Half the root-mean-square length of rows with these squared lengths, or 1 if all are zero.
@@ -221,11 +288,16 @@ impl Storage {
         let mut squares = zeros(x.rows())?;
         let Some(sparse) = x.to_sparse()? else {
             let mut rows = Matrix::zeros(x.rows(), x.cols())?;
-            let each = rows.as_mut_slice().par_chunks_mut(x.cols()).zip(&mut squares).enumerate();
-            each.with_min_len(TASK_ROWS).for_each(|(row, (values, square))| {
-                x.read(row, 0..x.cols(), values);
-                *square = dot(values, values);
-            });
+            let each = rows
+                .as_mut_slice()
+                .par_chunks_mut(x.cols())
+                .zip(&mut squares)
+                .enumerate();
+            each.with_min_len(TASK_ROWS)
+                .for_each(|(row, (values, square))| {
+                    x.read(row, 0..x.cols(), values);
+                    *square = dot(values, values);
+                });
             return Ok((Self::Dense(rows), squares));
         };
         let (stored, offset) = (sparse.stored, sparse.offset.unwrap_or_default());
@@ -235,9 +307,18 @@ impl Storage {
                 *along = sparse_dot(&stored, row, &offset);
             }
             let values = stored.row(row).1;
-            *square = (dot(values, values) - 2.0 * *along + offset_square).clamp(0.0, f64::INFINITY);
+            *square =
+                (dot(values, values) - 2.0 * *along + offset_square).clamp(0.0, f64::INFINITY);
         }
-        Ok((Self::Sparse { stored, offset, along, offset_square }, squares))
+        Ok((
+            Self::Sparse {
+                stored,
+                offset,
+                along,
+                offset_square,
+            },
+            squares,
+        ))
     }
 }
 
@@ -245,11 +326,17 @@ impl Storage {
 #[inline]
 fn sparse_dot(matrix: &Csr, row: usize, dense: &[f64]) -> f64 {
     let (indices, values) = matrix.row(row);
-    let ((index_pairs, last_index), (value_pairs, last_value)) = (indices.as_chunks(), values.as_chunks());
+    let ((index_pairs, last_index), (value_pairs, last_value)) =
+        (indices.as_chunks(), values.as_chunks());
     let (mut even, mut odd) = (0.0, 0.0);
     for (&[i, j], &[a, b]) in index_pairs.iter().zip(value_pairs) {
         even += a * dense[i];
         odd += b * dense[j];
     }
-    even + odd + last_index.iter().zip(last_value).map(|(&i, a)| a * dense[i]).sum::<f64>()
+    even + odd
+        + last_index
+            .iter()
+            .zip(last_value)
+            .map(|(&i, a)| a * dense[i])
+            .sum::<f64>()
 }

@@ -17,7 +17,13 @@ pub(crate) trait Train<Y: ?Sized> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error>;
 
     /// Fits to projected rows. A learner may also consult where they came from.
-    fn train_projected(&self, projected: &Data<'_>, _origin: (&Data<'_>, &Projection), y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+    fn train_projected(
+        &self,
+        projected: &Data<'_>,
+        _origin: (&Data<'_>, &Projection),
+        y: &Y,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
         self.train(projected, y, run)
     }
 }
@@ -136,7 +142,13 @@ impl<Y: ?Sized, L: Train<Y> + ?Sized> Train<Y> for Box<L> {
         L::train(self, x, y, run)
     }
 
-    fn train_projected(&self, projected: &Data<'_>, origin: (&Data<'_>, &Projection), y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+    fn train_projected(
+        &self,
+        projected: &Data<'_>,
+        origin: (&Data<'_>, &Projection),
+        y: &Y,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
         L::train_projected(self, projected, origin, y, run)
     }
 }

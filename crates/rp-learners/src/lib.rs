@@ -7,9 +7,9 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code)]
 
-mod auto;
 mod accumulator;
 mod audit;
+mod auto;
 mod classes;
 mod compressive;
 mod data;
@@ -17,9 +17,9 @@ mod discriminant;
 mod erm;
 mod error;
 mod evidence;
+mod factor;
 #[cfg(feature = "files")]
 mod file;
-mod factor;
 mod flip;
 mod geometry;
 mod halfspace;
@@ -35,9 +35,12 @@ mod standardize;
 mod svm;
 mod vector;
 
+pub use accumulator::{FldAccumulator, LeastSquaresAccumulator};
+pub use audit::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
 pub use auto::Auto;
 pub use compressive::Compressive;
 pub use discriminant::{Combine, Covariance, Ensemble, Fld, Members};
+pub use erm::Erm;
 pub use error::Error;
 pub use evidence::{
     Evaluation, Majority, MeanTarget, Measurements, RegressionEvaluation, Split, Splits, TTest,
@@ -45,18 +48,15 @@ pub use evidence::{
 };
 #[cfg(feature = "files")]
 pub use file::{ModelFile, Predictor, SavedCertificate};
-pub use learner::{Classify, Learner, Regress};
-pub use model::{Classifier, Linear, Model, Regressor};
-pub use report::{Convergence, Note, Progress, Report, Stop};
-pub use rp_core::{AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Projection};
-pub use standardize::{Scaler, Standardized};
-pub use accumulator::{FldAccumulator, LeastSquaresAccumulator};
-pub use audit::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
-pub use erm::Erm;
 pub use flip::{Flip, FlipDimension};
 pub use geometry::{Geometry, SetSize};
+pub use learner::{Classify, Learner, Regress};
 pub use least_squares::{AveragedLeastSquares, LeastSquares};
+pub use model::{Classifier, Linear, Model, Regressor};
 pub use neighbors::{Knn, Metric, NeighborIndex, NeighborSearch, Neighbors};
 pub use perceptron::{Keep, Perceptron};
 pub use recovery::{BasisPursuit, Recovery};
+pub use report::{Convergence, Note, Progress, Report, Stop};
+pub use rp_core::{AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Projection};
+pub use standardize::{Scaler, Standardized};
 pub use svm::{Loss, Svm};

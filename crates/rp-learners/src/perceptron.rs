@@ -72,7 +72,12 @@ impl Default for Perceptron {
 impl Perceptron {
     /// The pocket perceptron, with an intercept.
     pub fn new() -> Self {
-        Self { keep: Keep::Pocket, intercept: true, max_passes: 200, seed: 0 }
+        Self {
+            keep: Keep::Pocket,
+            intercept: true,
+            max_passes: 200,
+            seed: 0,
+        }
     }
 
     /// Which weights to keep; [`Keep::Pocket`] by default.
@@ -116,7 +121,18 @@ impl Perceptron {
         let mut normal = walk.kept();
         normalize(&mut normal);
         let objective = Some(walk.errors(&normal) as f64);
-        ((normal, Convergence { stop, iterations: passes, objective, gap: None }), walk.updates)
+        (
+            (
+                normal,
+                Convergence {
+                    stop,
+                    iterations: passes,
+                    objective,
+                    gap: None,
+                },
+            ),
+            walk.updates,
+        )
     }
 }
 
@@ -174,7 +190,8 @@ impl<'a> Walk<'a> {
         }
         self.rows.add(row, self.factors[row], &mut self.sum);
         if self.keep == Keep::Average {
-            self.rows.add(row, self.factors[row] * self.visits, &mut self.delayed);
+            self.rows
+                .add(row, self.factors[row] * self.visits, &mut self.delayed);
         }
         (self.streak, self.updates) = (0, self.updates + 1);
     }
@@ -197,7 +214,11 @@ impl<'a> Walk<'a> {
         let mut normal = self.rows.normal(&self.sum);
         match self.keep {
             Keep::Pocket => normal.clone_from(&self.pocket.1),
-            Keep::Average => add_scaled(&mut normal, -self.visits.recip(), &self.rows.normal(&self.delayed)),
+            Keep::Average => add_scaled(
+                &mut normal,
+                -self.visits.recip(),
+                &self.rows.normal(&self.delayed),
+            ),
             Keep::Last => {}
         }
         normal
@@ -215,7 +236,14 @@ impl Classify for Perceptron {}
 impl Train<Classes> for Perceptron {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         Error::check_size("the number of passes", self.max_passes, 1, usize::MAX)?;
-        let rows = Augmented::new(x, if self.intercept { Intercept::Balanced } else { Intercept::None })?;
+        let rows = Augmented::new(
+            x,
+            if self.intercept {
+                Intercept::Balanced
+            } else {
+                Intercept::None
+            },
+        )?;
         let most_updates = AtomicUsize::new(0);
         let rule = rows.one_against_rest(y, run, &|output, run| {
             let (solution, updates) = self.solve(&rows, &y.signs(output), run);

@@ -28,7 +28,11 @@ fn sum_pairs<A: Real, B: Real>(a: &[A], b: &[B], term: impl Fn(f64, f64) -> f64)
     for (a, b) in a_odd.iter().zip(b_odd) {
         add(&mut even, a, b);
     }
-    let tail: f64 = a_tail.iter().zip(b_tail).map(|(a, b)| term(a.to_f64(), b.to_f64())).sum();
+    let tail: f64 = a_tail
+        .iter()
+        .zip(b_tail)
+        .map(|(a, b)| term(a.to_f64(), b.to_f64()))
+        .sum();
     fold_lanes(&even, &odd) + tail
 }
 

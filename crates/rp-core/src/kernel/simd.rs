@@ -50,21 +50,25 @@ macro_rules! dispatch {
             #[cfg(target_arch = "aarch64")]
             $crate::kernel::simd::Level::Neon($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx2(token) => token.vectorize($crate::kernel::simd::once(
-                #[inline(always)]
-                || {
-                    let $simd = token;
-                    $body
-                },
-            )),
+            $crate::kernel::simd::Level::Avx2(token) => {
+                token.vectorize($crate::kernel::simd::once(
+                    #[inline(always)]
+                    || {
+                        let $simd = token;
+                        $body
+                    },
+                ))
+            }
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx512(token) => token.vectorize($crate::kernel::simd::once(
-                #[inline(always)]
-                || {
-                    let $simd = token;
-                    $body
-                },
-            )),
+            $crate::kernel::simd::Level::Avx512(token) => {
+                token.vectorize($crate::kernel::simd::once(
+                    #[inline(always)]
+                    || {
+                        let $simd = token;
+                        $body
+                    },
+                ))
+            }
         }
     }};
 }

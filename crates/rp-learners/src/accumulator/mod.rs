@@ -87,7 +87,11 @@ impl FldAccumulator {
     /// # Errors
     /// If `x` is empty, not finite or of another width, or the classes do not match its rows or
     /// are out of range. Nothing is then added.
-    pub fn add<'a>(&mut self, x: impl Into<AnySamples<'a>>, classes: &[usize]) -> Result<(), Error> {
+    pub fn add<'a>(
+        &mut self,
+        x: impl Into<AnySamples<'a>>,
+        classes: &[usize],
+    ) -> Result<(), Error> {
         self.add_rows(self.0.project(x.into())?, classes)
     }
 
@@ -95,7 +99,11 @@ impl FldAccumulator {
     ///
     /// # Errors
     /// As [`add`](Self::add).
-    pub fn add_projected<'a>(&mut self, projected: impl Into<AnySamples<'a>>, classes: &[usize]) -> Result<(), Error> {
+    pub fn add_projected<'a>(
+        &mut self,
+        projected: impl Into<AnySamples<'a>>,
+        classes: &[usize],
+    ) -> Result<(), Error> {
         self.add_rows(self.0.copy(projected.into())?, classes)
     }
 
@@ -113,13 +121,19 @@ impl FldAccumulator {
     /// If fewer than two classes have rows, or the ridge is to be tuned, which needs the rows.
     pub fn fit(&self, covariance: Covariance) -> Result<Classifier<usize>, Error> {
         if covariance == Covariance::TunedRidge {
-            return Err(Error::unsupported("an accumulator cannot tune the ridge; give its value"));
+            return Err(Error::unsupported(
+                "an accumulator cannot tune the ridge; give its value",
+            ));
         }
-        let present: Vec<usize> = (0..self.0.counts.len()).filter(|&class| self.0.counts[class] > 0).collect();
+        let present: Vec<usize> = (0..self.0.counts.len())
+            .filter(|&class| self.0.counts[class] > 0)
+            .collect();
         let learner = Fld::new().covariance(covariance);
         let mut run = self.0.start(learner.name())?;
         if present.len() < 2 {
-            return Err(Error::OneClass { rows: run.report.rows });
+            return Err(Error::OneClass {
+                rows: run.report.rows,
+            });
         }
         let (rows, labels) = self.equivalent_sample(&present)?;
         let rule = learner.train(&Data::of(&rows), &Classes::number(&labels).0, &mut run)?;
@@ -129,12 +143,19 @@ impl FldAccumulator {
     /// A few rows with the same class means and pooled covariance, which are all that the
     /// discriminant uses: each mean, then the first mean plus and minus each row of the factor.
     fn equivalent_sample(&self, present: &[usize]) -> Result<(Matrix<f64>, Vec<usize>), Error> {
-        let Moments { means, scatter, projection, .. } = &self.0;
+        let Moments {
+            means,
+            scatter,
+            projection,
+            ..
+        } = &self.0;
         let labels = [present, &vec![present[0]; 2 * projection.k()]].concat();
         let freedom = (self.rows() - present.len() as u64).max(1) as f64;
         let step = (projection.k() as f64 / freedom).sqrt();
         let rows = Matrix::from_fn(labels.len(), projection.k(), |i, j| {
-            let spread = i.checked_sub(present.len()).map_or(0.0, |i| [step, -step][i % 2] * scatter.0.at(i / 2)[j]);
+            let spread = i
+                .checked_sub(present.len())
+                .map_or(0.0, |i| [step, -step][i % 2] * scatter.0.at(i / 2)[j]);
             means.at(labels[i])[j] + spread
         })?;
         Ok((rows, labels))
@@ -170,14 +191,21 @@ impl LeastSquaresAccumulator {
     ///
     /// # Errors
     /// As [`add`](Self::add).
-    pub fn add_projected<'a>(&mut self, projected: impl Into<AnySamples<'a>>, targets: &[f64]) -> Result<(), Error> {
+    pub fn add_projected<'a>(
+        &mut self,
+        projected: impl Into<AnySamples<'a>>,
+        targets: &[f64],
+    ) -> Result<(), Error> {
         self.add_rows(&self.0.copy(projected.into())?, targets)
     }
 
     fn add_rows(&mut self, rows: &Matrix<f64>, targets: &[f64]) -> Result<(), Error> {
         with_targets(rows.into(), targets)?;
         let entry = |i: usize, j: usize| rows.at(i).get(j).copied().unwrap_or(targets[i]);
-        self.0.add(Matrix::from_fn(rows.rows(), rows.cols() + 1, entry)?, &vec![0; targets.len()])
+        self.0.add(
+            Matrix::from_fn(rows.rows(), rows.cols() + 1, entry)?,
+            &vec![0; targets.len()],
+        )
     }
 
     /// The model that `settings.compressive(k)` would fit to all the rows, up to rounding.
@@ -221,6 +249,9 @@ impl Moments {
     }
 
     fn finish(&self, rule: Rule, run: Run<'_>) -> Model {
-        Model { rule: Rule::Projected(self.projection, Box::new(rule)), report: run.report }
+        Model {
+            rule: Rule::Projected(self.projection, Box::new(rule)),
+            report: run.report,
+        }
     }
 }

@@ -109,7 +109,9 @@ impl Certificate {
     }
 
     pub(super) fn refused(reason: &str) -> Self {
-        Self::Refused { reason: reason.to_owned() }
+        Self::Refused {
+            reason: reason.to_owned(),
+        }
     }
 }
 

@@ -38,37 +38,68 @@ impl Request<'_> {
     /// `None` if the rule is not linear.
     pub(super) fn measure(self, rule: &Rule, x: &Data<'_>) -> Result<Option<Frame>, Error> {
         match rule {
-            Rule::Scaled(scaler, inner) if self.standardized => self.measure(inner, &scaler.apply(x)?),
-            Rule::Projected(projection, inner) => self.measure(inner, &Data::of(&x.project(projection)?)),
+            Rule::Scaled(scaler, inner) if self.standardized => {
+                self.measure(inner, &scaler.apply(x)?)
+            }
+            Rule::Projected(projection, inner) => {
+                self.measure(inner, &Data::of(&x.project(projection)?))
+            }
             _ => {
-                let Some(linear) = rule.linear()? else { return Ok(None) };
-                self.of_halfspace(linear.weights().as_slice(), linear.intercepts()[0], x).map(Some)
+                let Some(linear) = rule.linear()? else {
+                    return Ok(None);
+                };
+                self.of_halfspace(linear.weights().as_slice(), linear.intercepts()[0], x)
+                    .map(Some)
             }
         }
     }
 
     /// Appending a constant c to the rows, and b/c to the weights, puts a halfspace through the
     /// origin without changing a score.
-    fn of_halfspace(self, weights: &[f64], mut intercept: f64, x: &Data<'_>) -> Result<Frame, Error> {
+    fn of_halfspace(
+        self,
+        weights: &[f64],
+        mut intercept: f64,
+        x: &Data<'_>,
+    ) -> Result<Frame, Error> {
         let through_origin = self.told_no_intercept && intercept == 0.0;
         let mut rows = x.clone();
         if self.centered && !through_origin {
             let (centered, mean) = x.centered()?;
             (rows, intercept) = (centered, intercept + dot(weights, &mean));
         }
-        let (squares, length) = (Augmented::new(&rows, Intercept::None)?.squares, norm(weights));
+        let (squares, length) = (
+            Augmented::new(&rows, Intercept::None)?.squares,
+            norm(weights),
+        );
         let (constant, candidates) = match (through_origin, self.centered) {
             (true, _) => (0.0, 1),
             (false, true) => (balanced_constant(&squares), 1),
-            (false, false) => (constant_from_grid(&squares, length, intercept), 2 * MAX_EXPONENT as usize + 1),
+            (false, false) => (
+                constant_from_grid(&squares, length, intercept),
+                2 * MAX_EXPONENT as usize + 1,
+            ),
         };
-        let length = if through_origin { length } else { length.hypot(intercept / constant) };
+        let length = if through_origin {
+            length
+        } else {
+            length.hypot(intercept / constant)
+        };
         let cosine = |(score, square): (&f64, &f64)| match length * square.sqrt().hypot(constant) {
             0.0 => 0.0,
             lengths => score / lengths,
         };
-        let cosines: Vec<f64> = self.signed_scores.iter().zip(&squares).map(cosine).collect();
-        Ok(Frame { margins: Margins::new(&cosines)?, width: x.cols(), candidates })
+        let cosines: Vec<f64> = self
+            .signed_scores
+            .iter()
+            .zip(&squares)
+            .map(cosine)
+            .collect();
+        Ok(Frame {
+            margins: Margins::new(&cosines)?,
+            width: x.cols(),
+            candidates,
+        })
     }
 }
 
@@ -76,5 +107,8 @@ impl Request<'_> {
 fn constant_from_grid(squares: &[f64], weights_length: f64, intercept: f64) -> f64 {
     let typical_length = 2.0 * balanced_constant(squares);
     let best = (typical_length * intercept.abs() / weights_length.max(f64::MIN_POSITIVE)).sqrt();
-    best.log2().round().clamp(-MAX_EXPONENT, MAX_EXPONENT).exp2()
+    best.log2()
+        .round()
+        .clamp(-MAX_EXPONENT, MAX_EXPONENT)
+        .exp2()
 }

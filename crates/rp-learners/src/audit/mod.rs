@@ -118,20 +118,41 @@ impl Audit {
         Self::new(model, x.into(), &class_numbers(model, labels), true)
     }
 
-    fn new(model: &Model, x: AnySamples<'_>, classes: &[Option<usize>], unseen: bool) -> Result<Self, Error> {
+    fn new(
+        model: &Model,
+        x: AnySamples<'_>,
+        classes: &[Option<usize>],
+        unseen: bool,
+    ) -> Result<Self, Error> {
         let x = Data::with_width(x, model.features())?;
         Error::check_label_count(x.rows(), classes.len())?;
         let scores = model.rule.scores(&x)?;
-        let errors = scores.each_row().zip(classes).filter(|(row, class)| Some(decide(row)) != **class).count();
-        let signed = |(score, class): (&f64, &Option<usize>)| class.map(|class| [-score, *score][class]);
+        let errors = scores
+            .each_row()
+            .zip(classes)
+            .filter(|(row, class)| Some(decide(row)) != **class)
+            .count();
+        let signed =
+            |(score, class): (&f64, &Option<usize>)| class.map(|class| [-score, *score][class]);
         let halfspace = if scores.cols() > 1 {
             Err("the model has more than two classes")
-        } else if let Some(signed) = scores.as_slice().iter().zip(classes).map(signed).collect::<Option<Vec<_>>>() {
+        } else if let Some(signed) = scores
+            .as_slice()
+            .iter()
+            .zip(classes)
+            .map(signed)
+            .collect::<Option<Vec<_>>>()
+        {
             Halfspace::measure(model, &x, &signed, unseen)?.ok_or("the model is not one halfspace")
         } else {
             Err("some labels are not among the model's two classes")
         };
-        Ok(Self { rows: SampleSize::new(x.rows())?, errors, unseen, halfspace })
+        Ok(Self {
+            rows: SampleSize::new(x.rows())?,
+            errors,
+            unseen,
+            halfspace,
+        })
     }
 
     /// The number of rows.
@@ -162,8 +183,15 @@ impl Audit {
         let margins = self.margins()?;
         let rates = |&k| {
             let dim = Dim::new(k)?;
-            let (flipped, error) = (margins.mean_sign_change(dim), margins.mean_negative_dot(dim));
-            Ok(FlipRates { k, flipped: flipped.get(), error: error.get() })
+            let (flipped, error) = (
+                margins.mean_sign_change(dim),
+                margins.mean_negative_dot(dim),
+            );
+            Ok(FlipRates {
+                k,
+                flipped: flipped.get(),
+                error: error.get(),
+            })
         };
         ks.iter().map(rates).collect()
     }
@@ -173,7 +201,11 @@ impl Audit {
     /// # Errors
     /// As [`margins`](Self::margins), or if k is 0.
     pub fn talk_bounds(&self, k: usize, delta: Delta) -> Result<TalkBounds, Error> {
-        let Halfspace { own: Frame { margins, .. }, standardized, .. } = self.require_halfspace()?;
+        let Halfspace {
+            own: Frame { margins, .. },
+            standardized,
+            ..
+        } = self.require_halfspace()?;
         let (n, k) = (self.rows, Dim::new(k)?);
         let (error, flips) = (margins.training_error(), margins.mean_sign_change(k));
         let published = |bound| Certificate::new(bound, Some(PUBLISHED));
@@ -183,7 +215,9 @@ impl Audit {
                 risk::compressive_erm(n, k, error, flips, delta),
                 standardized.then_some(STANDARDIZED),
             ),
-            compressive_published: published(risk::compressive_erm_published(n, k, error, flips, delta)),
+            compressive_published: published(risk::compressive_erm_published(
+                n, k, error, flips, delta,
+            )),
             dataspace_published: published(risk::dataspace_published_at(n, k, error, flips, delta)),
         })
     }
@@ -191,9 +225,10 @@ impl Audit {
     /// What one theorem says about the model's risk.
     pub fn certify(&self, theorem: Theorem, delta: Delta) -> Certificate {
         match (theorem, &self.halfspace) {
-            (Theorem::HoldOut, _) if self.unseen => {
-                Certificate::new(rp_theory::certificate::holdout(self.rows, self.errors, delta), None)
-            }
+            (Theorem::HoldOut, _) if self.unseen => Certificate::new(
+                rp_theory::certificate::holdout(self.rows, self.errors, delta),
+                None,
+            ),
             (Theorem::HoldOut, _) => Certificate::refused(SEEN),
             (_, Err(reason)) => Certificate::refused(reason),
             (Theorem::Vc, Ok(halfspace)) => halfspace.vc(self.errors, delta),
@@ -211,50 +246,95 @@ impl Audit {
     /// What each theorem says. Each holds at δ on its own, so the least of them does not: for one
     /// number use [`best`](Self::best).
     pub fn certificates(&self, delta: Delta) -> Vec<(Theorem, Certificate)> {
-        Theorem::ALL.iter().map(|&theorem| (theorem, self.certify(theorem, delta))).collect()
+        Theorem::ALL
+            .iter()
+            .map(|&theorem| (theorem, self.certify(theorem, delta)))
+            .collect()
     }
 
     /// One proved bound that fails with probability at most δ, if any applies: the hold-out bound
     /// on unseen rows, and otherwise the lesser of the VC and PAC-Bayes flip bounds, each at δ/2.
     pub fn best(&self, delta: Delta) -> Option<(Theorem, Bound)> {
-        let theorems: &[_] = if self.unseen { &[Theorem::HoldOut] } else { &[Theorem::Vc, Theorem::FlipPacBayes] };
+        let theorems: &[_] = if self.unseen {
+            &[Theorem::HoldOut]
+        } else {
+            &[Theorem::Vc, Theorem::FlipPacBayes]
+        };
         let share = delta.split(theorems.len()).ok()?;
-        let proved = theorems.iter().filter_map(|&theorem| Some((theorem, self.certify(theorem, share).proved()?.clone())));
+        let proved = theorems
+            .iter()
+            .filter_map(|&theorem| Some((theorem, self.certify(theorem, share).proved()?.clone())));
         proved.min_by(|a, b| a.1.value().total_cmp(&b.1.value()))
     }
 
     fn require_halfspace(&self) -> Result<&Halfspace, Error> {
-        self.halfspace.as_ref().map_err(|reason| Error::unsupported(format!("there are no margins: {reason}")))
+        self.halfspace
+            .as_ref()
+            .map_err(|reason| Error::unsupported(format!("there are no margins: {reason}")))
     }
 }
 
 impl Halfspace {
-    fn measure(model: &Model, x: &Data<'_>, signed_scores: &[f64], unseen: bool) -> Result<Option<Self>, Error> {
+    fn measure(
+        model: &Model,
+        x: &Data<'_>,
+        signed_scores: &[f64],
+        unseen: bool,
+    ) -> Result<Option<Self>, Error> {
         let settings = &model.report.settings;
-        let told_no_intercept = settings.iter().any(|(name, value)| name == "intercept" && value == "false");
-        let request = Request { signed_scores, standardized: unseen, centered: false, told_no_intercept };
-        let Some(fixed) = request.measure(&model.rule, x)? else { return Ok(None) };
-        let own = Request { standardized: true, centered: true, ..request }.measure(&model.rule, x)?;
+        let told_no_intercept = settings
+            .iter()
+            .any(|(name, value)| name == "intercept" && value == "false");
+        let request = Request {
+            signed_scores,
+            standardized: unseen,
+            centered: false,
+            told_no_intercept,
+        };
+        let Some(fixed) = request.measure(&model.rule, x)? else {
+            return Ok(None);
+        };
+        let own = Request {
+            standardized: true,
+            centered: true,
+            ..request
+        }
+        .measure(&model.rule, x)?;
         let standardized = !unseen && standardizes(&model.rule);
-        Ok(own.map(|own| Self { fixed, own, standardized, through_origin: told_no_intercept }))
+        Ok(own.map(|own| Self {
+            fixed,
+            own,
+            standardized,
+            through_origin: told_no_intercept,
+        }))
     }
 
     /// Standardising before the projection makes the set of halfspaces depend on the sample.
     fn vc(&self, errors: usize, delta: Delta) -> Certificate {
         let n = self.own.margins.sample_size();
-        let bound = Dim::new(self.own.width).and_then(|k| rp_theory::certificate::vc(n, k, errors, delta));
-        Certificate::new(bound, (self.own.width != self.fixed.width).then_some(STANDARDIZED))
+        let bound =
+            Dim::new(self.own.width).and_then(|k| rp_theory::certificate::vc(n, k, errors, delta));
+        Certificate::new(
+            bound,
+            (self.own.width != self.fixed.width).then_some(STANDARDIZED),
+        )
     }
 
     fn prove(&self, bound: fn(&Margins, Delta) -> Attempt, delta: Delta) -> Certificate {
         let share = delta.split(self.fixed.candidates);
-        Certificate::new(share.and_then(|delta| bound(&self.fixed.margins, delta)), None)
+        Certificate::new(
+            share.and_then(|delta| bound(&self.fixed.margins, delta)),
+            None,
+        )
     }
 }
 
 fn class_numbers<L: Eq + Hash>(model: &Classifier<L>, labels: &[L]) -> Vec<Option<usize>> {
     let numbers: HashMap<&L, usize> = model.classes().iter().zip(0..).collect();
-    labels.iter().map(|label| numbers.get(label).copied()).collect()
+    labels
+        .iter()
+        .map(|label| numbers.get(label).copied())
+        .collect()
 }
 
 fn standardizes(rule: &Rule) -> bool {
@@ -272,7 +352,12 @@ fn margin_pac_bayes(margins: &Margins, delta: Delta) -> Attempt {
         rp_theory::certificate::margin_pac_bayes(n, mu, margins.mean_normal_loss(mu), delta)
     };
     let larger = std::iter::successors(Some(1.1), |mu| Some(1.1 * mu));
-    least(at(1.0), larger.take_while(|mu| mu * mu <= 2.0 * n.get() as f64).map(at))
+    least(
+        at(1.0),
+        larger
+            .take_while(|mu| mu * mu <= 2.0 * n.get() as f64)
+            .map(at),
+    )
 }
 
 fn flip_rademacher(margins: &Margins, delta: Delta) -> Attempt {
@@ -285,5 +370,13 @@ fn flip_rademacher(margins: &Margins, delta: Delta) -> Attempt {
 }
 
 fn least(first: Attempt, mut others: impl Iterator<Item = Attempt>) -> Attempt {
-    others.try_fold(first?, |best, other| other.map(|other| if other.value() < best.value() { other } else { best }))
+    others.try_fold(first?, |best, other| {
+        other.map(|other| {
+            if other.value() < best.value() {
+                other
+            } else {
+                best
+            }
+        })
+    })
 }

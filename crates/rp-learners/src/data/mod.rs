@@ -93,7 +93,10 @@ impl<'a> Data<'a> {
 
     /// The same rows, scaled but not centred.
     pub(crate) fn unshifted(&self) -> Self {
-        Self { shift: None, ..self.clone() }
+        Self {
+            shift: None,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn select(&self, rows: &[usize]) -> Self {

@@ -26,17 +26,26 @@ pub(super) fn best_cell(vectors: &[f64], dim: usize) -> Cell {
         facet.step_off(&search(&facet.vectors, dim - 1), vectors)
     };
     let cells: Vec<Cell> = vectors.par_chunks_exact(dim).map(on_facet).collect();
-    cells.into_iter().max_by_key(|cell| cell.held).unwrap_or_else(|| any_cell(dim))
+    cells
+        .into_iter()
+        .max_by_key(|cell| cell.held)
+        .unwrap_or_else(|| any_cell(dim))
 }
 
 fn any_cell(dim: usize) -> Cell {
-    Cell { normal: (0..dim).map(|j| f64::from(j == 0)).collect(), held: 0 }
+    Cell {
+        normal: (0..dim).map(|j| f64::from(j == 0)).collect(),
+        held: 0,
+    }
 }
 
 fn search(vectors: &[f64], dim: usize) -> Cell {
     if dim == 2 {
         let (normal, held) = best_in_plane(vectors.as_chunks().0.iter().copied());
-        return Cell { normal: normal.to_vec(), held };
+        return Cell {
+            normal: normal.to_vec(),
+            held,
+        };
     }
     let mut best = any_cell(dim);
     for pivot in vectors.chunks_exact(dim) {
@@ -76,10 +85,20 @@ impl<'a> Facet<'a> {
                 rest.iter_mut().for_each(|value| *value /= length);
             } else {
                 reduced.truncate(start);
-                *(if short_dot(z, pivot) > 0.0 { &mut along } else { &mut against }) += 1;
+                *(if short_dot(z, pivot) > 0.0 {
+                    &mut along
+                } else {
+                    &mut against
+                }) += 1;
             }
         }
-        Self { pivot, mirror, vectors: reduced, along, against }
+        Self {
+            pivot,
+            mirror,
+            vectors: reduced,
+            along,
+            against,
+        }
     }
 
     /// Tilts a normal of the facet towards the larger of the two parallel groups, half as far as
@@ -88,15 +107,28 @@ impl<'a> Facet<'a> {
         let mut normal = [&[0.0], within.normal.as_slice()].concat();
         let twice = 2.0 * short_dot(&normal, &self.mirror);
         add_scaled(&mut normal, -twice, &self.mirror);
-        let side = if self.along >= self.against { 1.0 } else { -1.0 };
-        let room = vectors.chunks_exact(normal.len()).fold(2.0, |room: f64, z| {
-            let (margin, approach) = (short_dot(z, &normal), -side * short_dot(z, self.pivot));
-            let crosses = margin > ROUNDING && approach > 0.0;
-            if crosses { room.min(margin / approach) } else { room }
-        });
+        let side = if self.along >= self.against {
+            1.0
+        } else {
+            -1.0
+        };
+        let room = vectors
+            .chunks_exact(normal.len())
+            .fold(2.0, |room: f64, z| {
+                let (margin, approach) = (short_dot(z, &normal), -side * short_dot(z, self.pivot));
+                let crosses = margin > ROUNDING && approach > 0.0;
+                if crosses {
+                    room.min(margin / approach)
+                } else {
+                    room
+                }
+            });
         add_scaled(&mut normal, side * room / 2.0, self.pivot);
         normalize(&mut normal);
-        Cell { normal, held: within.held + self.along.max(self.against) }
+        Cell {
+            normal,
+            held: within.held + self.along.max(self.against),
+        }
     }
 }
 

@@ -22,15 +22,24 @@ pub(super) struct Search<'a> {
 impl Search<'_> {
     /// Never adds an error. Moves that gain nothing are taken too, which crosses plateaus and
     /// draws the boundary away from the rows. Returns the number of steps.
-    pub(super) fn improve(&self, normal: &mut [f64], max_steps: usize, run: &Run<'_>) -> (usize, Stop) {
+    pub(super) fn improve(
+        &self,
+        normal: &mut [f64],
+        max_steps: usize,
+        run: &Run<'_>,
+    ) -> (usize, Stop) {
         let factors = self.rows.unit_factors(self.signs);
         let mut stream = Stream::new(self.seed, Purpose::Learner, 0);
         normalize(normal);
         let mut cosines = self.rows.margins(&factors, normal);
         let mut last_gain = 0;
         for step in 0..max_steps {
-            let wrong: Vec<usize> = (0..cosines.len()).filter(|&row| cosines[row] <= 0.0).collect();
-            if step >= last_gain + PATIENCE || (wrong.is_empty() && step > last_gain + super::CENTERING_STEPS) {
+            let wrong: Vec<usize> = (0..cosines.len())
+                .filter(|&row| cosines[row] <= 0.0)
+                .collect();
+            if step >= last_gain + PATIENCE
+                || (wrong.is_empty() && step > last_gain + super::CENTERING_STEPS)
+            {
                 return (step, Stop::LocalOptimum);
             }
             let mut direction = self.direction(step, &cosines, &wrong, &mut stream);
@@ -40,7 +49,8 @@ impl Search<'_> {
                 continue;
             }
             let rates = self.rows.margins(&factors, &direction);
-            let ([keep, turn], held) = best_in_plane(cosines.iter().zip(&rates).map(|(&c, &r)| [c, r]));
+            let ([keep, turn], held) =
+                best_in_plane(cosines.iter().zip(&rates).map(|(&c, &r)| [c, r]));
             let right = cosines.len() - wrong.len();
             if held >= right {
                 for (current, change) in [(&mut *normal, &direction), (&mut cosines, &rates)] {
@@ -57,8 +67,18 @@ impl Search<'_> {
     }
 
     /// A unit vector: by turns along a wrong row near the boundary, and at random.
-    fn direction(&self, step: usize, cosines: &[f64], wrong: &[usize], stream: &mut Stream) -> Vec<f64> {
-        let draws = if step.is_multiple_of(2) && !wrong.is_empty() { DRAWS } else { 0 };
+    fn direction(
+        &self,
+        step: usize,
+        cosines: &[f64],
+        wrong: &[usize],
+        stream: &mut Stream,
+    ) -> Vec<f64> {
+        let draws = if step.is_multiple_of(2) && !wrong.is_empty() {
+            DRAWS
+        } else {
+            0
+        };
         let drawn = (0..draws).map(|_| wrong[stream.below(wrong.len())]);
         let mut direction = match drawn.max_by(|&a, &b| cosines[a].total_cmp(&cosines[b])) {
             Some(row) => self.rows.combine([(row, 1.0)].into_iter()),

@@ -60,14 +60,21 @@ impl Default for Erm {
 impl Erm {
     /// Exact where that is affordable.
     pub fn new() -> Self {
-        Self { reference: None, max_steps: 2000, seed: 0 }
+        Self {
+            reference: None,
+            max_steps: 2000,
+            seed: 0,
+        }
     }
 
     /// A classifier ĥ of two classes to do no worse than, whichever class it is positive for. Its
     /// weights are on the features before projection, but after any standardisation.
     #[must_use]
     pub fn reference(self, weights: &[f64], intercept: f64) -> Self {
-        Self { reference: Some((weights.to_vec(), intercept)), ..self }
+        Self {
+            reference: Some((weights.to_vec(), intercept)),
+            ..self
+        }
     }
 
     /// The most line searches of the local search; 2,000 by default.
@@ -84,41 +91,85 @@ impl Erm {
 
     /// The reference, facing each way, or else nothing.
     fn references(&self, x: &Data<'_>, y: &Classes) -> Result<Vec<Linear>, Error> {
-        let Some((weights, intercept)) = &self.reference else { return Ok(Vec::new()) };
+        let Some((weights, intercept)) = &self.reference else {
+            return Ok(Vec::new());
+        };
         if y.count() != 2 {
-            return Err(Error::unsupported("a reference halfspace needs exactly two classes"));
+            return Err(Error::unsupported(
+                "a reference halfspace needs exactly two classes",
+            ));
         }
-        Error::check_size("the number of reference weights", weights.len(), x.cols(), x.cols())?;
-        if let Some(&got) = weights.iter().chain([intercept]).find(|value| !value.is_finite()) {
-            return Err(Error::OutOfRange { name: "a reference weight", range: "(−∞, ∞)", got });
+        Error::check_size(
+            "the number of reference weights",
+            weights.len(),
+            x.cols(),
+            x.cols(),
+        )?;
+        if let Some(&got) = weights
+            .iter()
+            .chain([intercept])
+            .find(|value| !value.is_finite())
+        {
+            return Err(Error::OutOfRange {
+                name: "a reference weight",
+                range: "(−∞, ∞)",
+                got,
+            });
         }
         let facing = |sign: f64| {
-            Linear::new(Matrix::from_fn(1, x.cols(), |_, j| sign * weights[j])?, vec![sign * intercept])
+            Linear::new(
+                Matrix::from_fn(1, x.cols(), |_, j| sign * weights[j])?,
+                vec![sign * intercept],
+            )
         };
         [1.0, -1.0].into_iter().map(facing).collect()
     }
 
     /// Improves on the best of `starts` and of an SVM.
-    fn search(&self, x: &Data<'_>, y: &Classes, mut starts: Vec<Linear>, run: &mut Run<'_>) -> Result<Rule, Error> {
+    fn search(
+        &self,
+        x: &Data<'_>,
+        y: &Classes,
+        mut starts: Vec<Linear>,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
         Error::check_size("the number of steps", self.max_steps, 1, usize::MAX)?;
-        starts.insert(0, linear_fit(&Svm::new().tolerance(1e-2).standardized(), x, y)?);
+        starts.insert(
+            0,
+            linear_fit(&Svm::new().tolerance(1e-2).standardized(), x, y)?,
+        );
         let scaler = Scaler::of(x)?;
         let rows = Augmented::new(&scaler.apply(x)?, Intercept::Balanced)?;
         let solve = |output| {
-            let task = Task { settings: self, x, scaler: &scaler, rows: &rows, signs: y.signs(output), run };
+            let task = Task {
+                settings: self,
+                x,
+                scaler: &scaler,
+                rows: &rows,
+                signs: y.signs(output),
+                run,
+            };
             task.solve(starts.iter().map(|start| Halfspace::of(start, output)))
         };
-        let solved = (0..y.outputs()).into_par_iter().map(solve).collect::<Result<Vec<_>, Error>>()?;
+        let solved = (0..y.outputs())
+            .into_par_iter()
+            .map(solve)
+            .collect::<Result<Vec<_>, Error>>()?;
         let ending = worst(solved.iter().map(|(_, ending)| *ending));
         let exact = ending.stop == Stop::Converged;
         run.setting("search", if exact { "exact" } else { "local" });
         if !exact {
             let choice = "a local search chose this halfspace, so another may make fewer errors";
-            run.note(Note::Chose { choice: choice.to_owned() });
+            run.note(Note::Chose {
+                choice: choice.to_owned(),
+            });
         }
         run.solved(ending);
         let weights = Matrix::from_fn(solved.len(), x.cols(), |i, j| solved[i].0.weights[j])?;
-        Ok(Rule::Linear(Linear::new(weights, solved.iter().map(|(h, _)| h.intercept).collect())?))
+        Ok(Rule::Linear(Linear::new(
+            weights,
+            solved.iter().map(|(h, _)| h.intercept).collect(),
+        )?))
     }
 }
 
@@ -135,7 +186,10 @@ struct Halfspace {
 
 impl Halfspace {
     fn of(linear: &Linear, output: usize) -> Self {
-        Self { weights: linear.weights().at(output).to_vec(), intercept: linear.intercepts()[output] }
+        Self {
+            weights: linear.weights().at(output).to_vec(),
+            intercept: linear.intercepts()[output],
+        }
     }
 }
 
@@ -151,8 +205,17 @@ struct Task<'a> {
 }
 
 impl Task<'_> {
-    fn solve(&self, starts: impl Iterator<Item = Halfspace>) -> Result<(Halfspace, Convergence), Error> {
-        let mut best = (Halfspace { weights: Vec::new(), intercept: 0.0 }, usize::MAX);
+    fn solve(
+        &self,
+        starts: impl Iterator<Item = Halfspace>,
+    ) -> Result<(Halfspace, Convergence), Error> {
+        let mut best = (
+            Halfspace {
+                weights: Vec::new(),
+                intercept: 0.0,
+            },
+            usize::MAX,
+        );
         for start in starts {
             self.keep_better(&mut best, start, false)?;
         }
@@ -166,8 +229,20 @@ impl Task<'_> {
             (least, max_steps) = (errors, if touches_rows { CENTERING_STEPS } else { 0 });
         }
         let mut normal = self.standardized_normal(&best.0);
-        let search = local::Search { rows: self.rows, signs: &self.signs, seed: self.settings.seed };
-        let (iterations, stop) = search.improve(&mut normal, if best.1 > 0 || affordable { max_steps } else { 0 }, self.run);
+        let search = local::Search {
+            rows: self.rows,
+            signs: &self.signs,
+            seed: self.settings.seed,
+        };
+        let (iterations, stop) = search.improve(
+            &mut normal,
+            if best.1 > 0 || affordable {
+                max_steps
+            } else {
+                0
+            },
+            self.run,
+        );
         normalize(&mut normal);
         let improved = self.rows.linear(&[normal])?.after_scaling(self.scaler)?;
         self.keep_better(&mut best, Halfspace::of(&improved, 0), true)?;
@@ -177,13 +252,28 @@ impl Task<'_> {
             (false, false) => stop,
         };
         let gap = (affordable || best.1 == 0).then(|| best.1.saturating_sub(least) as f64);
-        Ok((best.0, Convergence { stop, iterations, objective: Some(best.1 as f64), gap }))
+        Ok((
+            best.0,
+            Convergence {
+                stop,
+                iterations,
+                objective: Some(best.1 as f64),
+                gap,
+            },
+        ))
     }
 
     /// Counts errors as the fitted model will, so that rounding cannot break a promise.
-    fn keep_better(&self, best: &mut (Halfspace, usize), other: Halfspace, or_equal: bool) -> Result<(), Error> {
+    fn keep_better(
+        &self,
+        best: &mut (Halfspace, usize),
+        other: Halfspace,
+        or_equal: bool,
+    ) -> Result<(), Error> {
         let weights = Matrix::from_vec(other.weights.clone(), 1, other.weights.len())?;
-        let mut margins = Linear::new(weights, vec![other.intercept])?.apply(self.x)?.into_vec();
+        let mut margins = Linear::new(weights, vec![other.intercept])?
+            .apply(self.x)?
+            .into_vec();
         crate::linalg::multiply(&mut margins, &self.signs);
         let errors = mistakes(&margins, &self.signs);
         if errors < best.1 || (or_equal && errors == best.1) {
@@ -193,9 +283,16 @@ impl Task<'_> {
     }
 
     fn standardized_normal(&self, halfspace: &Halfspace) -> Vec<f64> {
-        let unscale = |(weight, &factor): (&f64, &f64)| if factor > 0.0 { weight / factor } else { 0.0 };
-        let weights: Vec<f64> = halfspace.weights.iter().zip(self.scaler.factors()).map(unscale).collect();
-        let at_mean = halfspace.intercept + crate::vector::dot(&halfspace.weights, self.scaler.means());
+        let unscale =
+            |(weight, &factor): (&f64, &f64)| if factor > 0.0 { weight / factor } else { 0.0 };
+        let weights: Vec<f64> = halfspace
+            .weights
+            .iter()
+            .zip(self.scaler.factors())
+            .map(unscale)
+            .collect();
+        let at_mean =
+            halfspace.intercept + crate::vector::dot(&halfspace.weights, self.scaler.means());
         self.rows.normal_of(&weights, at_mean)
     }
 
@@ -203,10 +300,17 @@ impl Task<'_> {
     /// units of their median deviation, so that an outlier cannot crowd the others together.
     fn exact(&self) -> Result<(Halfspace, usize), Error> {
         let (x, cols) = (self.x.to_dense()?, self.x.cols());
-        let (means, factors) = (0..cols).map(|j| robust_scale(x.each_row().map(|row| row[j]).collect())).unzip();
+        let (means, factors) = (0..cols)
+            .map(|j| robust_scale(x.each_row().map(|row| row[j]).collect()))
+            .unzip();
         let scaler = Scaler { means, factors };
         let mut vectors = Vec::with_capacity(x.rows() * (cols + 1));
-        for (row, sign) in scaler.apply(&Data::of(&x))?.to_dense()?.each_row().zip(&self.signs) {
+        for (row, sign) in scaler
+            .apply(&Data::of(&x))?
+            .to_dense()?
+            .each_row()
+            .zip(&self.signs)
+        {
             let length = norm(row).hypot(1.0);
             Error::check_finite("the length of a row", &[length])?;
             vectors.extend(row.iter().chain(&[1.0]).map(|value| sign * value / length));
@@ -214,17 +318,33 @@ impl Task<'_> {
         let mut cell = exact::best_cell(&vectors, cols + 1);
         let intercept = cell.normal.split_off(cols);
         let linear = Linear::new(Matrix::from_vec(cell.normal, 1, cols)?, intercept)?;
-        Ok((Halfspace::of(&linear.after_scaling(&scaler)?, 0), x.rows() - cell.held))
+        Ok((
+            Halfspace::of(&linear.after_scaling(&scaler)?, 0),
+            x.rows() - cell.held,
+        ))
     }
 }
 
 /// The median, and one over the median distance from it among the values that differ from it.
 fn robust_scale(mut values: Vec<f64>) -> (f64, f64) {
-    let median = |values: &mut [f64]| *values.select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp).1;
+    let median = |values: &mut [f64]| {
+        *values
+            .select_nth_unstable_by((values.len() - 1) / 2, f64::total_cmp)
+            .1
+    };
     let center = median(&mut values);
-    values.iter_mut().for_each(|value| *value = (*value - center).abs());
+    values
+        .iter_mut()
+        .for_each(|value| *value = (*value - center).abs());
     values.retain(|&distance| distance > 0.0);
-    (center, if values.is_empty() { 0.0 } else { median(&mut values).recip() })
+    (
+        center,
+        if values.is_empty() {
+            0.0
+        } else {
+            median(&mut values).recip()
+        },
+    )
 }
 
 impl Learner for Erm {
@@ -251,7 +371,13 @@ impl Train<Classes> for Erm {
         if references.is_empty() {
             references.push(linear_fit(&Svm::new(), x, y)?);
         }
-        let project = |h: &Linear| Linear::new(projection.apply(h.weights())?, h.intercepts().to_vec());
-        self.search(projected, y, references.iter().map(project).collect::<Result<_, _>>()?, run)
+        let project =
+            |h: &Linear| Linear::new(projection.apply(h.weights())?, h.intercepts().to_vec());
+        self.search(
+            projected,
+            y,
+            references.iter().map(project).collect::<Result<_, _>>()?,
+            run,
+        )
     }
 }

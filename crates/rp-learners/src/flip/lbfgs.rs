@@ -34,7 +34,8 @@ pub(super) fn minimize(
     let mut point = evaluate(start);
     let mut history = VecDeque::with_capacity(MEMORY);
     for iteration in 0..max_iterations {
-        let Some(next) = backtrack(evaluate, &point, &newton_step(&history, &point.gradient)) else {
+        let Some(next) = backtrack(evaluate, &point, &newton_step(&history, &point.gradient))
+        else {
             return (point, Some(iteration));
         };
         if point.value - next.value <= LEAST_GAIN * point.value.abs() {
@@ -47,7 +48,11 @@ pub(super) fn minimize(
         // Where the objective is not convex the old curvature misleads, so start afresh.
         if curvature > f64::EPSILON * norm(&step) * norm(&change) {
             history.truncate(MEMORY - 1);
-            history.push_front(Secant { step, change, curvature });
+            history.push_front(Secant {
+                step,
+                change,
+                curvature,
+            });
         } else {
             history.clear();
         }
@@ -67,7 +72,10 @@ fn newton_step(history: &VecDeque<Secant>, gradient: &[f64]) -> Vec<f64> {
     }
     let first_guess = 0.1 / norm(gradient).max(f64::MIN_POSITIVE);
     let newest = history.front();
-    scale(&mut step, newest.map_or(first_guess, |s| s.curvature / dot(&s.change, &s.change)));
+    scale(
+        &mut step,
+        newest.map_or(first_guess, |s| s.curvature / dot(&s.change, &s.change)),
+    );
     for (secant, share) in history.iter().zip(shares).rev() {
         let correction = share - dot(&secant.change, &step) / secant.curvature;
         add_scaled(&mut step, correction, &secant.step);
@@ -76,14 +84,16 @@ fn newton_step(history: &VecDeque<Secant>, gradient: &[f64]) -> Vec<f64> {
 }
 
 fn backtrack(evaluate: &dyn Fn(Vec<f64>) -> Point, from: &Point, step: &[f64]) -> Option<Point> {
-    let slope = Some(dot(&from.gradient, step)).filter(|slope| *slope < 0.0 && slope.is_finite())?;
-    std::iter::successors(Some(1.0), |length| Some(length / 2.0)).take(MAX_HALVINGS).find_map(
-        |length| {
+    let slope =
+        Some(dot(&from.gradient, step)).filter(|slope| *slope < 0.0 && slope.is_finite())?;
+    std::iter::successors(Some(1.0), |length| Some(length / 2.0))
+        .take(MAX_HALVINGS)
+        .find_map(|length| {
             let mut x = from.x.clone();
             add_scaled(&mut x, length, step);
-            Some(evaluate(x)).filter(|to| to.value <= from.value + SUFFICIENT_DECREASE * length * slope)
-        },
-    )
+            Some(evaluate(x))
+                .filter(|to| to.value <= from.value + SUFFICIENT_DECREASE * length * slope)
+        })
 }
 
 #[cfg(test)]
@@ -95,7 +105,11 @@ mod tests {
         let rosenbrock = |x: Vec<f64>| {
             let (across, along) = (x[1] - x[0] * x[0], 1.0 - x[0]);
             let gradient = vec![-400.0 * x[0] * across - 2.0 * along, 200.0 * across];
-            Point { value: 100.0 * across * across + along * along, gradient, x }
+            Point {
+                value: 100.0 * across * across + along * along,
+                gradient,
+                x,
+            }
         };
         let (end, iterations) = minimize(&rosenbrock, vec![-1.2, 1.0], 200);
         assert!(iterations.is_some());

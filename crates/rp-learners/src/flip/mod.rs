@@ -73,7 +73,12 @@ impl Default for Flip {
 impl Flip {
     /// With an intercept, and k by cross-validation.
     pub fn new() -> Self {
-        Self { k: FlipDimension::default(), intercept: Intercept::Balanced, max_iterations: 300, seed: 0 }
+        Self {
+            k: FlipDimension::default(),
+            intercept: Intercept::Balanced,
+            max_iterations: 300,
+            seed: 0,
+        }
     }
 
     /// How k is chosen.
@@ -86,19 +91,32 @@ impl Flip {
     /// √d/2 for standardised features.
     #[must_use]
     pub fn intercept(self, intercept: bool) -> Self {
-        Self { intercept: if intercept { Intercept::Balanced } else { Intercept::None }, ..self }
+        Self {
+            intercept: if intercept {
+                Intercept::Balanced
+            } else {
+                Intercept::None
+            },
+            ..self
+        }
     }
 
     /// Appends this constant to the centred rows instead.
     #[must_use]
     pub fn intercept_constant(self, constant: f64) -> Self {
-        Self { intercept: Intercept::Constant(constant), ..self }
+        Self {
+            intercept: Intercept::Constant(constant),
+            ..self
+        }
     }
 
     /// The most L-BFGS iterations at each k; 300 by default.
     #[must_use]
     pub fn max_iterations(self, max_iterations: usize) -> Self {
-        Self { max_iterations, ..self }
+        Self {
+            max_iterations,
+            ..self
+        }
     }
 
     /// The seed of the folds; 0 by default.
@@ -108,14 +126,33 @@ impl Flip {
     }
 
     /// For each k, the solution of each class's problem.
-    fn path(&self, rows: &Augmented<'_>, y: &Classes, ks: &[usize], run: &Run<'_>) -> Result<Vec<Vec<Solution>>, Error> {
-        let factors: Vec<_> = (0..y.outputs()).map(|output| rows.unit_factors(&y.signs(output))).collect();
-        let mut normals: Vec<_> = factors.iter().map(|factors| mean_direction(rows, factors)).collect();
+    fn path(
+        &self,
+        rows: &Augmented<'_>,
+        y: &Classes,
+        ks: &[usize],
+        run: &Run<'_>,
+    ) -> Result<Vec<Vec<Solution>>, Error> {
+        let factors: Vec<_> = (0..y.outputs())
+            .map(|output| rows.unit_factors(&y.signs(output)))
+            .collect();
+        let mut normals: Vec<_> = factors
+            .iter()
+            .map(|factors| mean_direction(rows, factors))
+            .collect();
         let mut path = Vec::with_capacity(ks.len());
         for &k in ks {
             let loss = Loss::new(Dim::new(k)?);
             let descend = |(normal, factors): (&mut Vec<f64>, &Vec<f64>)| {
-                let solution = self.descend(&Objective { rows, factors, loss }, normal, k);
+                let solution = self.descend(
+                    &Objective {
+                        rows,
+                        factors,
+                        loss,
+                    },
+                    normal,
+                    k,
+                );
                 normal.clone_from(&solution.0);
                 solution
             };
@@ -135,7 +172,15 @@ impl Flip {
             }
         };
         normalize(&mut end.x);
-        (end.x, Convergence { stop, iterations, objective: Some(end.value), gap: None })
+        (
+            end.x,
+            Convergence {
+                stop,
+                iterations,
+                objective: Some(end.value),
+                gap: None,
+            },
+        )
     }
 
     /// The place in `ks` with the fewest errors on held-out rows.
@@ -145,15 +190,28 @@ impl Flip {
             let rows = Augmented::new(&x.select(split.train()), self.intercept)?;
             let errors = |solutions: Vec<Solution>| {
                 let normals: Vec<_> = solutions.into_iter().map(|solution| solution.0).collect();
-                let predicted = Rule::Linear(rows.linear(&normals)?).classify(&x.select(split.test()))?;
+                let predicted =
+                    Rule::Linear(rows.linear(&normals)?).classify(&x.select(split.test()))?;
                 let pairs = predicted.into_iter().zip(split.test());
-                Ok(pairs.filter(|&(class, &row)| original[class] != y.ids()[row]).count())
+                Ok(pairs
+                    .filter(|&(class, &row)| original[class] != y.ids()[row])
+                    .count())
             };
-            self.path(&rows, &classes, ks, &Run::silent())?.into_iter().map(errors).collect()
+            self.path(&rows, &classes, ks, &Run::silent())?
+                .into_iter()
+                .map(errors)
+                .collect()
         };
-        let folds = Splits::folds(FOLDS.min(x.rows())).seed(self.seed).of_classes(y)?;
-        let errors = folds.par_iter().map(fold_errors).collect::<Result<Vec<Vec<usize>>, Error>>()?;
-        Ok((0..ks.len()).min_by_key(|&at| errors.iter().map(|fold| fold[at]).sum::<usize>()).unwrap_or(0))
+        let folds = Splits::folds(FOLDS.min(x.rows()))
+            .seed(self.seed)
+            .of_classes(y)?;
+        let errors = folds
+            .par_iter()
+            .map(fold_errors)
+            .collect::<Result<Vec<Vec<usize>>, Error>>()?;
+        Ok((0..ks.len())
+            .min_by_key(|&at| errors.iter().map(|fold| fold[at]).sum::<usize>())
+            .unwrap_or(0))
     }
 
     /// The way of choosing k that these rows allow.
@@ -162,11 +220,19 @@ impl Flip {
         let (choice, instead) = match self.k {
             FlipDimension::Fixed(_) => return self.k,
             FlipDimension::CrossValidated if can_fold => return self.k,
-            _ if y.ids().len() < LEAST_ROWS_FOR_BOUND => (FlipDimension::Fixed(2), "there are too few rows to choose k, so it is 2"),
+            _ if y.ids().len() < LEAST_ROWS_FOR_BOUND => (
+                FlipDimension::Fixed(2),
+                "there are too few rows to choose k, so it is 2",
+            ),
             FlipDimension::LeastBound => return self.k,
-            _ => (FlipDimension::LeastBound, "a class has one row, too few to cross-validate, so the least bound chose k"),
+            _ => (
+                FlipDimension::LeastBound,
+                "a class has one row, too few to cross-validate, so the least bound chose k",
+            ),
         };
-        run.note(Note::Chose { choice: instead.to_owned() });
+        run.note(Note::Chose {
+            choice: instead.to_owned(),
+        });
         choice
     }
 }
@@ -192,7 +258,13 @@ fn least_bound(path: &[Vec<Solution>], ks: &[usize], rows: usize) -> Result<usiz
         let mut total = 0.0;
         for loss in solutions.iter().filter_map(|solution| solution.1.objective) {
             let loss = Probability::new(loss.clamp(0.0, 1.0))?;
-            total += risk::flip_gibbs(SampleSize::new(rows)?, Dim::new(k)?, loss, Delta::new(DELTA)?)?.value();
+            total += risk::flip_gibbs(
+                SampleSize::new(rows)?,
+                Dim::new(k)?,
+                loss,
+                Delta::new(DELTA)?,
+            )?
+            .value();
         }
         if total < best.1 {
             best = (at, total);
@@ -215,11 +287,24 @@ impl Objective<'_> {
         scale(&mut cosines, length.recip());
         let mut slopes = vec![0.0; cosines.len()];
         // A step so wild that the cosines are not finite is refused by the line search.
-        let value = self.loss.mean_and_slopes(&cosines, &mut slopes).unwrap_or(f64::INFINITY);
-        let mut gradient = self.rows.combine(slopes.iter().zip(self.factors).map(|(s, f)| s * f).enumerate());
+        let value = self
+            .loss
+            .mean_and_slopes(&cosines, &mut slopes)
+            .unwrap_or(f64::INFINITY);
+        let mut gradient = self.rows.combine(
+            slopes
+                .iter()
+                .zip(self.factors)
+                .map(|(s, f)| s * f)
+                .enumerate(),
+        );
         add_scaled(&mut gradient, -dot(&slopes, &cosines) / length, &h);
         scale(&mut gradient, (cosines.len() as f64 * length).recip());
-        Point { x: h, value, gradient }
+        Point {
+            x: h,
+            value,
+            gradient,
+        }
     }
 }
 
@@ -233,12 +318,21 @@ impl Classify for Flip {}
 
 impl Train<Classes> for Flip {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        Error::check_size("the number of iterations", self.max_iterations, 1, usize::MAX)?;
+        Error::check_size(
+            "the number of iterations",
+            self.max_iterations,
+            1,
+            usize::MAX,
+        )?;
         if let Intercept::Constant(constant) = self.intercept {
             Error::check_positive("the intercept constant", constant)?;
         }
         let choice = self.feasible_choice(y, run);
-        let last = if let FlipDimension::Fixed(k) = choice { k } else { LAST_CANDIDATE };
+        let last = if let FlipDimension::Fixed(k) = choice {
+            k
+        } else {
+            LAST_CANDIDATE
+        };
         Error::check_size("k", last, 2, MAX_K)?;
         let mut ks = doubling_to(last);
         if choice == FlipDimension::CrossValidated {
@@ -246,7 +340,11 @@ impl Train<Classes> for Flip {
         }
         let rows = Augmented::new(x, self.intercept)?;
         let mut path = self.path(&rows, y, &ks, run)?;
-        let at = if choice == FlipDimension::LeastBound { least_bound(&path, &ks, x.rows())? } else { ks.len() - 1 };
+        let at = if choice == FlipDimension::LeastBound {
+            least_bound(&path, &ks, x.rows())?
+        } else {
+            ks.len() - 1
+        };
         let (normals, endings): (Vec<_>, Vec<_>) = path.swap_remove(at).into_iter().unzip();
         run.report.k = Some(ks[at]);
         run.setting("intercept", self.intercept != Intercept::None);

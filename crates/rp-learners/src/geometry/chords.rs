@@ -32,12 +32,18 @@ pub(super) struct Cloud<'a> {
 impl<'a> Cloud<'a> {
     pub(super) fn new(x: &Data<'a>) -> Result<Self, Error> {
         let points = x.centered()?.0;
-        Ok(Self { gram: points.gram()?, points })
+        Ok(Self {
+            gram: points.gram()?,
+            points,
+        })
     }
 
     pub(super) fn chords(&self) -> Vec<Chord> {
         let pairs = (0..self.points.rows()).flat_map(|from| (0..from).map(move |to| (from, to)));
-        pairs.map(|(from, to)| self.chord(from, to)).filter(|chord| chord.inverse_length.is_finite()).collect()
+        pairs
+            .map(|(from, to)| self.chord(from, to))
+            .filter(|chord| chord.inverse_length.is_finite())
+            .collect()
     }
 
     fn chord(&self, from: usize, to: usize) -> Chord {
@@ -52,17 +58,32 @@ impl<'a> Cloud<'a> {
             });
             square = squared_distance(&a, &b);
         }
-        Chord { from, to, inverse_length: square.sqrt().recip(), is_resolved }
+        Chord {
+            from,
+            to,
+            inverse_length: square.sqrt().recip(),
+            is_resolved,
+        }
     }
 
     /// The greatest |gᵀt| over the chords t, for each of some standard normal g.
-    pub(super) fn extents(&self, chords: &[Chord], draws: usize, seed: u64) -> Result<Vec<f64>, Error> {
+    pub(super) fn extents(
+        &self,
+        chords: &[Chord],
+        draws: usize,
+        seed: u64,
+    ) -> Result<Vec<f64>, Error> {
         // A member of its own, so that no projection the user makes with this seed is among the g.
-        let normals = Projection::new(Family::Gaussian, draws, self.points.cols(), seed)?.with_member(u64::MAX);
+        let normals = Projection::new(Family::Gaussian, draws, self.points.cols(), seed)?
+            .with_member(u64::MAX);
         let projected = self.points.project(&normals)?;
         let widen = |mut extents: Vec<f64>, chord: &Chord| {
             let factor = chord.inverse_length * (draws as f64).sqrt();
-            for ((extent, a), b) in extents.iter_mut().zip(projected.at(chord.from)).zip(projected.at(chord.to)) {
+            for ((extent, a), b) in extents
+                .iter_mut()
+                .zip(projected.at(chord.from))
+                .zip(projected.at(chord.to))
+            {
                 let along = (a - b).abs() * factor;
                 *extent = if along > *extent { along } else { *extent };
             }
@@ -70,7 +91,11 @@ impl<'a> Cloud<'a> {
         };
         let none = || vec![0.0; draws];
         let wider = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.max(b)).collect();
-        Ok(chords.par_iter().with_min_len(4096).fold(none, widen).reduce(none, wider))
+        Ok(chords
+            .par_iter()
+            .with_min_len(4096)
+            .fold(none, widen)
+            .reduce(none, wider))
     }
 
     /// r₂, r₃, …: visiting the chords and their negatives farthest first, each one's distance from
@@ -81,11 +106,18 @@ impl<'a> Cloud<'a> {
         let (mut radii, mut next, mut radius) = (vec![2.0], 0, 2.0_f64);
         while unvisited.len() > 1 {
             let (visited, _) = unvisited.swap_remove(next);
-            let products = self.gram.at(visited.from).iter().zip(self.gram.at(visited.to));
-            let along: Vec<f64> = products.map(|(a, b)| (a - b) * visited.inverse_length).collect();
+            let products = self
+                .gram
+                .at(visited.from)
+                .iter()
+                .zip(self.gram.at(visited.to));
+            let along: Vec<f64> = products
+                .map(|(a, b)| (a - b) * visited.inverse_length)
+                .collect();
             let mut least = f64::INFINITY;
             for (at, (chord, nearest)) in unvisited.iter_mut().enumerate() {
-                *nearest = nearest.max((along[chord.from] - along[chord.to]).abs() * chord.inverse_length);
+                *nearest =
+                    nearest.max((along[chord.from] - along[chord.to]).abs() * chord.inverse_length);
                 if *nearest < least {
                     (least, next) = (*nearest, at);
                 }

@@ -48,7 +48,12 @@ impl Default for Geometry {
 impl Geometry {
     /// Limits at which a measurement takes under a second, apart from one product of the points.
     pub fn new() -> Self {
-        Self { max_points: 1000, max_chords: 10_000, draws: 400, seed: 0 }
+        Self {
+            max_points: 1000,
+            max_chords: 10_000,
+            draws: 400,
+            seed: 0,
+        }
     }
 
     /// A larger sample is cut down at random to this many distinct rows; 1,000 by default.
@@ -98,13 +103,19 @@ impl Geometry {
         let extents = cloud.extents(&chords, self.draws, self.seed)?;
         chords.retain(|chord| chord.is_resolved);
         if chords.is_empty() {
-            return Err(Error::unsupported("a set needs two distinct rows to have a size"));
+            return Err(Error::unsupported(
+                "a set needs two distinct rows to have a size",
+            ));
         }
         stream.shuffle(&mut chords);
         chords.truncate(self.max_chords);
         let radii = cloud.radii(&chords);
         let width = extents.iter().sum::<f64>() / self.draws as f64;
-        let variance = extents.iter().map(|extent| (extent - width).powi(2)).sum::<f64>() / (self.draws - 1) as f64;
+        let variance = extents
+            .iter()
+            .map(|extent| (extent - width).powi(2))
+            .sum::<f64>()
+            / (self.draws - 1) as f64;
         Ok(SetSize {
             points: SampleSize::new(rows.len())?,
             all_points,
@@ -126,7 +137,11 @@ fn distinct_rows(x: &Data<'_>, most: usize, stream: &mut Stream) -> Vec<usize> {
     let is_new = |&row: &usize| {
         x.read(row, 0..x.cols(), &mut values);
         let mut hasher = DefaultHasher::new();
-        for (col, value) in values.iter().enumerate().filter(|(_, value)| **value != 0.0) {
+        for (col, value) in values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| **value != 0.0)
+        {
             (col, value.to_bits()).hash(&mut hasher);
         }
         seen.insert(hasher.finish())
@@ -197,7 +212,11 @@ impl SetSize {
     /// If ε is so small that k overflows.
     pub fn gordon_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
         let half = delta.split(2)?;
-        Ok(geometry::gordon_dim(NonNegative::new(self.width_bound(half).value())?, eps, half)?)
+        Ok(geometry::gordon_dim(
+            NonNegative::new(self.width_bound(half).value())?,
+            eps,
+            half,
+        )?)
     }
 
     /// The Johnson–Lindenstrauss k for the same promise, from the number of points alone. For a
@@ -206,14 +225,30 @@ impl SetSize {
     /// # Errors
     /// If ε is so small that k overflows.
     pub fn worst_case_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
-        Ok(jl::min_dim(Family::Gaussian, self.points, None, eps, delta)?)
+        Ok(jl::min_dim(
+            Family::Gaussian,
+            self.points,
+            None,
+            eps,
+            delta,
+        )?)
     }
 
     /// The Klartag–Mendelson scaling law at γ̂, for a guess at its unknown `constant`.
     ///
     /// # Errors
     /// If k overflows.
-    pub fn entropy_dim(&self, constant: Positive, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
-        Ok(geometry::klartag_mendelson_dim(constant, self.entropy, eps, delta)?)
+    pub fn entropy_dim(
+        &self,
+        constant: Positive,
+        eps: Epsilon,
+        delta: Delta,
+    ) -> Result<Bound<Dim>, Error> {
+        Ok(geometry::klartag_mendelson_dim(
+            constant,
+            self.entropy,
+            eps,
+            delta,
+        )?)
     }
 }

@@ -30,7 +30,13 @@ pub struct AveragedLeastSquares {
 
 impl AveragedLeastSquares {
     pub(super) fn new(member: LeastSquares, k: usize) -> Self {
-        Self { member, k, members: 100, family: Family::default(), seed: 0 }
+        Self {
+            member,
+            k,
+            members: 100,
+            family: Family::default(),
+            seed: 0,
+        }
     }
 
     /// The number of projections; 100 by default. The first is that of a single compressive fit.
@@ -51,7 +57,13 @@ impl AveragedLeastSquares {
         Self { seed, ..self }
     }
 
-    fn weights(&self, x: &Data<'_>, y: &[f64], shrinkage: Shrinkage, run: &mut Run<'_>) -> Result<Vec<f64>, Error> {
+    fn weights(
+        &self,
+        x: &Data<'_>,
+        y: &[f64],
+        shrinkage: Shrinkage,
+        run: &mut Run<'_>,
+    ) -> Result<Vec<f64>, Error> {
         let first = Projection::new(self.family, self.k, x.cols(), self.seed)?;
         let fit_member = |member: usize| {
             let (projection, mut run) = (first.with_member(member as u64), Run::silent());
@@ -61,7 +73,11 @@ impl AveragedLeastSquares {
         };
         let mut mean = zeros(x.cols())?;
         for batch in ranges(self.members, BATCH) {
-            let fits = batch.clone().into_par_iter().map(fit_member).collect::<Result<Vec<_>, Error>>()?;
+            let fits = batch
+                .clone()
+                .into_par_iter()
+                .map(fit_member)
+                .collect::<Result<Vec<_>, Error>>()?;
             for (weights, notes) in fits {
                 add_scaled(&mut mean, (self.members as f64).recip(), weights.as_slice());
                 notes.into_iter().for_each(|note| run.note(note));
@@ -88,6 +104,7 @@ impl Train<[f64]> for AveragedLeastSquares {
         run.setting("members", self.members);
         run.setting("family", self.family);
         run.setting("seed", self.seed);
-        self.member.fit_centered(x, y, |x, y| self.weights(x, y, shrinkage, run))
+        self.member
+            .fit_centered(x, y, |x, y| self.weights(x, y, shrinkage, run))
     }
 }

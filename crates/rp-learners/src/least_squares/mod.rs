@@ -45,7 +45,10 @@ impl Default for LeastSquares {
 impl LeastSquares {
     /// Ordinary least squares, with an intercept.
     pub fn new() -> Self {
-        Self { ridge: 0.0, intercept: true }
+        Self {
+            ridge: 0.0,
+            intercept: true,
+        }
     }
 
     /// λ; 0 by default. The intercept is never penalised.
@@ -66,12 +69,21 @@ impl LeastSquares {
     }
 
     /// Checks and records the settings, for a problem of this shape.
-    pub(crate) fn shrinkage(&self, rows: usize, cols: usize, run: &mut Run<'_>) -> Result<Shrinkage, Error> {
+    pub(crate) fn shrinkage(
+        &self,
+        rows: usize,
+        cols: usize,
+        run: &mut Run<'_>,
+    ) -> Result<Shrinkage, Error> {
         Error::check_non_negative("the ridge", self.ridge)?;
         run.setting("ridge", self.ridge);
         run.setting("intercept", self.intercept);
         let max_rank = rows - usize::from(self.intercept);
-        Ok(Shrinkage { ridge: self.ridge, max_rank, terms: rows.max(cols) })
+        Ok(Shrinkage {
+            ridge: self.ridge,
+            max_rank,
+            terms: rows.max(cols),
+        })
     }
 
     /// Centres the problem if it has an intercept, and gives that to `weights`.
@@ -81,7 +93,9 @@ impl LeastSquares {
         y: &[f64],
         weights: impl FnOnce(&Data<'_>, &[f64]) -> Result<Vec<f64>, Error>,
     ) -> Result<Rule, Error> {
-        let linear = |weights, intercept| Linear::new(Matrix::from_vec(weights, 1, x.cols())?, vec![intercept]);
+        let linear = |weights, intercept| {
+            Linear::new(Matrix::from_vec(weights, 1, x.cols())?, vec![intercept])
+        };
         if !self.intercept {
             return linear(weights(x, y)?, 0.0).map(Rule::Linear);
         }
@@ -89,7 +103,9 @@ impl LeastSquares {
         let level = y[0] + y.iter().map(|target| target - y[0]).sum::<f64>() / y.len() as f64;
         let deviations: Vec<f64> = y.iter().map(|target| target - level).collect();
         Error::check_finite("a centred target", &deviations)?;
-        linear(weights(&centered, &deviations)?, level)?.after_centering(&mean).map(Rule::Linear)
+        linear(weights(&centered, &deviations)?, level)?
+            .after_centering(&mean)
+            .map(Rule::Linear)
     }
 }
 

@@ -28,7 +28,12 @@ pub(crate) struct Shrinkage {
 }
 
 impl Shrinkage {
-    pub(super) fn solve(self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Vec<f64>, Error> {
+    pub(super) fn solve(
+        self,
+        x: &Data<'_>,
+        y: &[f64],
+        run: &mut Run<'_>,
+    ) -> Result<Vec<f64>, Error> {
         let side = x.rows().min(x.cols());
         let work = x.rows() as f64 * x.cols() as f64 * side as f64;
         if side > MAX_SIDE || (x.is_sparse() && work > MAX_SPARSE_WORK) {
@@ -58,7 +63,9 @@ impl Shrinkage {
         let cols = triangle.0.cols() - 1;
         let svd = self.decompose(triangle.0.faer().submatrix(0, 0, cols, cols))?;
         let rotated: Vec<f64> = (0..cols).map(|row| triangle.0.at(row)[cols]).collect();
-        Ok(svd.filter(&svd.left, &rotated, |value| (value + self.ridge / value).recip()))
+        Ok(svd.filter(&svd.left, &rotated, |value| {
+            (value + self.ridge / value).recip()
+        }))
     }
 
     /// w = Xᵀ(RᵀR + λI)⁺y for the factor R of Xᵀ, which is as accurate as using Q (Paige 1973).
@@ -70,7 +77,9 @@ impl Shrinkage {
         let svd = self.decompose(triangle.0.faer())?;
         // One factor of the greatest value is held back, so that its square cannot overflow.
         let size = svd.values.first().copied().unwrap_or(1.0);
-        let dual = svd.filter(&svd.right, y, |value| size / value / (value + self.ridge / value));
+        let dual = svd.filter(&svd.right, y, |value| {
+            size / value / (value + self.ridge / value)
+        });
         let mut weights = transposed_times(x, dual)?;
         scale(&mut weights, size.recip());
         Ok(weights)
@@ -90,8 +99,11 @@ impl Shrinkage {
         let (mut weights, mut slope) = (vec![0.0; x.cols()], norm(&direction));
         let (goal, mut iterations) = (TOLERANCE * slope, 0);
         while slope > goal && iterations < MAX_ITERATIONS {
-            let image = x.times(&Matrix::from_vec(direction.clone(), 1, x.cols())?)?.into_vec();
-            let length = slope * slope / (dot(&image, &image) + self.ridge * dot(&direction, &direction));
+            let image = x
+                .times(&Matrix::from_vec(direction.clone(), 1, x.cols())?)?
+                .into_vec();
+            let length =
+                slope * slope / (dot(&image, &image) + self.ridge * dot(&direction, &direction));
             add_scaled(&mut weights, length, &direction);
             add_scaled(&mut residual, -length, &image);
             let mut descent = transposed_times(x, residual.clone())?;
@@ -102,16 +114,27 @@ impl Shrinkage {
             run.progress("iterations", iterations, MAX_ITERATIONS);
         }
         scale(&mut weights, size);
-        let objective = dot(&residual, &residual) * size * size + self.ridge * dot(&weights, &weights);
+        let objective =
+            dot(&residual, &residual) * size * size + self.ridge * dot(&weights, &weights);
         Error::check_finite("the objective", &[objective, slope])?;
-        let stop = if slope <= goal { Stop::Converged } else { Stop::IterationLimit };
-        run.solved(Convergence { stop, iterations, objective: Some(objective), gap: None });
+        let stop = if slope <= goal {
+            Stop::Converged
+        } else {
+            Stop::IterationLimit
+        };
+        run.solved(Convergence {
+            stop,
+            iterations,
+            objective: Some(objective),
+            gap: None,
+        });
         Ok(weights)
     }
 }
 
 fn transposed_times(x: &Data<'_>, coefficients: Vec<f64>) -> Result<Vec<f64>, Error> {
-    Ok(x.combine(&Matrix::from_vec(coefficients, 1, x.rows())?)?.into_vec())
+    Ok(x.combine(&Matrix::from_vec(coefficients, 1, x.rows())?)?
+        .into_vec())
 }
 
 #[cfg(test)]
@@ -128,10 +151,22 @@ mod tests {
             stream.fill_normal(x.as_mut_slice());
             stream.fill_normal(&mut y);
             let (x, run) = (Data::of(&x), &mut Run::silent());
-            let shrinkage = Shrinkage { ridge, max_rank: rows, terms: 40 };
+            let shrinkage = Shrinkage {
+                ridge,
+                max_rank: rows,
+                terms: 40,
+            };
             let mut difference = shrinkage.iterate(&x, &y, run).unwrap();
-            add_scaled(&mut difference, -1.0, &shrinkage.solve(&x, &y, run).unwrap());
-            assert!(norm(&difference) < 1e-9, "{rows} × {cols}: {}", norm(&difference));
+            add_scaled(
+                &mut difference,
+                -1.0,
+                &shrinkage.solve(&x, &y, run).unwrap(),
+            );
+            assert!(
+                norm(&difference) < 1e-9,
+                "{rows} × {cols}: {}",
+                norm(&difference)
+            );
         }
     }
 }

@@ -44,7 +44,10 @@ impl Default for Knn {
 impl Knn {
     /// The single nearest neighbour, by exact Euclidean search.
     pub fn new() -> Self {
-        Self { neighbors: 1, search: NeighborSearch::new() }
+        Self {
+            neighbors: 1,
+            search: NeighborSearch::new(),
+        }
     }
 
     /// The number of rows that vote; 1 by default.
@@ -56,7 +59,10 @@ impl Knn {
     /// The distance; Euclidean by default.
     #[must_use]
     pub fn metric(self, metric: Metric) -> Self {
-        Self { search: self.search.metric(metric), ..self }
+        Self {
+            search: self.search.metric(metric),
+            ..self
+        }
     }
 
     /// Finds the voters by this search, with its metric. Use it to re-rank a compressive search.
@@ -74,7 +80,12 @@ impl Knn {
             ));
         }
         let x = if uncentered { x.unshifted() } else { x.clone() };
-        let ballot = Ballot { ids: y.ids().to_vec(), classes: y.count(), neighbors: self.neighbors, uncentered };
+        let ballot = Ballot {
+            ids: y.ids().to_vec(),
+            classes: y.count(),
+            neighbors: self.neighbors,
+            uncentered,
+        };
         let vote = with_samples(&x, |rows| Electorate::new(rows, search, ballot))?;
         Ok(Rule::Neighbors(Box::new(vote)))
     }
@@ -90,15 +101,28 @@ impl Classify for Knn {}
 
 impl Train<Classes> for Knn {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        let NeighborSearch { metric, k, family, seed, rerank } = self.search;
+        let NeighborSearch {
+            metric,
+            k,
+            family,
+            seed,
+            rerank,
+        } = self.search;
         run.setting("neighbors", self.neighbors);
         run.setting("metric", metric);
-        rerank.into_iter().for_each(|count| run.setting("rerank", count));
+        rerank
+            .into_iter()
+            .for_each(|count| run.setting("rerank", count));
         run.report.k = k;
-        let (Some(k), None) = (k, rerank) else { return self.vote(x, y, self.search) };
+        let (Some(k), None) = (k, rerank) else {
+            return self.vote(x, y, self.search);
+        };
         let projection = Projection::new(family, k, x.cols(), seed)?;
         let exact = NeighborSearch::new().metric(metric);
-        Ok(Rule::Projected(projection, Box::new(self.vote(&Data::of(&x.project(&projection)?), y, exact)?)))
+        Ok(Rule::Projected(
+            projection,
+            Box::new(self.vote(&Data::of(&x.project(&projection)?), y, exact)?),
+        ))
     }
 }
 
@@ -122,10 +146,18 @@ pub(crate) struct Electorate {
 }
 
 impl Electorate {
-    pub(crate) fn new(rows: AnySamples<'_>, search: NeighborSearch, ballot: Ballot) -> Result<Self, Error> {
+    pub(crate) fn new(
+        rows: AnySamples<'_>,
+        search: NeighborSearch,
+        ballot: Ballot,
+    ) -> Result<Self, Error> {
         Error::check_label_count(rows.rows(), ballot.ids.len())?;
         Error::check_size("the number of neighbours", ballot.neighbors, 1, rows.rows())?;
-        Ok(Self { index: search.index(rows)?.into_owned()?, search, ballot })
+        Ok(Self {
+            index: search.index(rows)?.into_owned()?,
+            search,
+            ballot,
+        })
     }
 
     pub(crate) fn features(&self) -> usize {
@@ -141,12 +173,29 @@ impl Electorate {
     }
 
     pub(crate) fn scores(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
-        let x = if self.ballot.uncentered { x.unshifted() } else { x.clone() };
+        let x = if self.ballot.uncentered {
+            x.unshifted()
+        } else {
+            x.clone()
+        };
         let mut scores = Matrix::zeros(x.rows(), outputs(self.ballot.classes))?;
-        let copied_width = if x.untouched().is_some() || stays_sparse(&x) { 1 } else { x.cols() };
-        for rows in ranges(x.rows(), (BATCH_VALUES / copied_width.max(self.ballot.neighbors)).max(1)) {
-            let batch = if rows.len() == x.rows() { x.clone() } else { x.select(&Vec::from_iter(rows.clone())) };
-            let found = with_samples(&batch, |queries| self.index.search(queries, self.ballot.neighbors))?;
+        let copied_width = if x.untouched().is_some() || stays_sparse(&x) {
+            1
+        } else {
+            x.cols()
+        };
+        for rows in ranges(
+            x.rows(),
+            (BATCH_VALUES / copied_width.max(self.ballot.neighbors)).max(1),
+        ) {
+            let batch = if rows.len() == x.rows() {
+                x.clone()
+            } else {
+                x.select(&Vec::from_iter(rows.clone()))
+            };
+            let found = with_samples(&batch, |queries| {
+                self.index.search(queries, self.ballot.neighbors)
+            })?;
             for (row, (voters, _)) in rows.zip(found.iter()) {
                 self.ballot.count(voters, scores.at_mut(row));
             }
@@ -162,7 +211,9 @@ impl PartialEq for Electorate {
             let sparse = rows.to_sparse().ok()?.map(|sparse| sparse.stored);
             Some((sparse.is_none().then(|| rows.to_dense().ok()), sparse))
         };
-        self.search == other.search && self.ballot == other.ballot && contents(self) == contents(other)
+        self.search == other.search
+            && self.ballot == other.ballot
+            && contents(self) == contents(other)
     }
 }
 
@@ -173,13 +224,24 @@ impl Ballot {
         voters.iter().for_each(|&row| votes[self.ids[row]] += 1);
         let most = votes.iter().copied().max().unwrap_or(0);
         let tied = votes.iter().filter(|&&count| count == most).count() > 1;
-        let winner = voters.iter().map(|&row| self.ids[row]).find(|&class| tied && votes[class] == most);
+        let winner = voters
+            .iter()
+            .map(|&row| self.ids[row])
+            .find(|&class| tied && votes[class] == most);
         let share = |class: usize| {
-            votes[class] as f64 / voters.len() as f64 + if winner == Some(class) { TIE_BREAK } else { 0.0 }
+            votes[class] as f64 / voters.len() as f64
+                + if winner == Some(class) {
+                    TIE_BREAK
+                } else {
+                    0.0
+                }
         };
         match scores {
             [score] => *score = share(1) - share(0),
-            _ => scores.iter_mut().enumerate().for_each(|(class, score)| *score = share(class)),
+            _ => scores
+                .iter_mut()
+                .enumerate()
+                .for_each(|(class, score)| *score = share(class)),
         }
     }
 }
@@ -189,11 +251,18 @@ fn stays_sparse(x: &Data<'_>) -> bool {
 }
 
 /// Lends `x` as plain samples, copied only if something has been done to them.
-fn with_samples<R>(x: &Data<'_>, work: impl FnOnce(AnySamples<'_>) -> Result<R, Error>) -> Result<R, Error> {
+fn with_samples<R>(
+    x: &Data<'_>,
+    work: impl FnOnce(AnySamples<'_>) -> Result<R, Error>,
+) -> Result<R, Error> {
     if let Some(samples) = x.untouched() {
         return work(samples);
     }
-    match if stays_sparse(x) { x.to_sparse()? } else { None } {
+    match if stays_sparse(x) {
+        x.to_sparse()?
+    } else {
+        None
+    } {
         Some(sparse) => work(sparse.stored.view()?.into()),
         None => work((&x.to_dense()?).into()),
     }

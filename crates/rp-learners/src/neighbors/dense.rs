@@ -40,8 +40,15 @@ impl Frame {
             add_scaled(&mut center, (sample.len() as f64).recip(), &row);
             largest = largest.max(largest_magnitude(&row));
         }
-        let exponent = if largest > 0.0 { largest.log2().clamp(-300.0, 300.0) } else { 0.0 };
-        Self { center, gain: 2.0_f64.powi(-(exponent as i32)) }
+        let exponent = if largest > 0.0 {
+            largest.log2().clamp(-300.0, 300.0)
+        } else {
+            0.0
+        };
+        Self {
+            center,
+            gain: 2.0_f64.powi(-(exponent as i32)),
+        }
     }
 
     /// The `top` nearest base rows of each query.
@@ -50,8 +57,12 @@ impl Frame {
         let threads = rayon::current_num_threads();
         let (queries, rows) = (pairing.queries.len(), pairing.base.len());
         let most = self.rows_within(MAX_QUERY_BLOCK);
-        let block = queries.div_ceil(queries.div_ceil(most).next_multiple_of(threads)).max(most.min(64));
-        let segment = rows.div_ceil(threads.div_ceil(queries.div_ceil(block))).max(MAX_TILE_ROWS);
+        let block = queries
+            .div_ceil(queries.div_ceil(most).next_multiple_of(threads))
+            .max(most.min(64));
+        let segment = rows
+            .div_ceil(threads.div_ceil(queries.div_ceil(block)))
+            .max(MAX_TILE_ROWS);
         let search_block = |queries: Range<usize>| {
             let segments = pieces(0..rows, segment).collect::<Vec<_>>().into_par_iter();
             let found = segments.map(|rows| self.scan(pairing, queries.clone(), rows, top));
@@ -64,14 +75,24 @@ impl Frame {
             });
             merged.unwrap_or_default()
         };
-        pieces(0..queries, block).collect::<Vec<_>>().into_par_iter().flat_map_iter(search_block).collect()
+        pieces(0..queries, block)
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .flat_map_iter(search_block)
+            .collect()
     }
 
     fn rows_within(&self, most: usize) -> usize {
         (MAX_BLOCK_VALUES / self.center.len()).clamp(1, most)
     }
 
-    fn scan(&self, pairing: Pairing<'_>, queries: Range<usize>, rows: Range<usize>, top: usize) -> Vec<Vec<Hit>> {
+    fn scan(
+        &self,
+        pairing: Pairing<'_>,
+        queries: Range<usize>,
+        rows: Range<usize>,
+        top: usize,
+    ) -> Vec<Vec<Hit>> {
         let rounding = Rounding::new(self, pairing.metric);
         let (mut block, mut tile) = (Tile::default(), Tile::default());
         block.load(self, pairing.queries, queries.clone(), pairing.metric);
@@ -80,30 +101,50 @@ impl Frame {
         let mut floors = [0.0; MAX_TILE_ROWS];
         for rows in pieces(rows, self.rows_within(MAX_TILE_ROWS)) {
             tile.load(self, pairing.base, rows.clone(), pairing.metric);
-            let out = MatMut::from_column_major_slice_mut(&mut products, MAX_TILE_ROWS, queries.len());
+            let out =
+                MatMut::from_column_major_slice_mut(&mut products, MAX_TILE_ROWS, queries.len());
             let out = out.subrows_mut(0, rows.len());
-            matmul(out, Accum::Replace, tile.matrix(), block.matrix().transpose(), -2.0, Par::Seq);
+            matmul(
+                out,
+                Accum::Replace,
+                tile.matrix(),
+                block.matrix().transpose(),
+                -2.0,
+                Par::Seq,
+            );
             for (floor, &norm) in floors.iter_mut().zip(&tile.norms) {
                 *floor = rounding.floor(norm);
             }
-            for (at, (list, products)) in lists.iter_mut().zip(products.chunks_exact(MAX_TILE_ROWS)).enumerate() {
+            for (at, (list, products)) in lists
+                .iter_mut()
+                .zip(products.chunks_exact(MAX_TILE_ROWS))
+                .enumerate()
+            {
                 let exact = |row| pairing.separation(queries.start + at, row);
                 let cutoff = rounding.cutoff(list.limit(), block.norms[at]);
-                let doubts = Arch::new().dispatch(Doubts { products, floors: &floors, cutoff });
+                let doubts = Arch::new().dispatch(Doubts {
+                    products,
+                    floors: &floors,
+                    cutoff,
+                });
                 for j in set_bits(doubts).take_while(|&j| j < rows.len()) {
-                    let (estimate, error) = rounding.estimate(block.norms[at], tile.norms[j], products[j]);
+                    let (estimate, error) =
+                        rounding.estimate(block.norms[at], tile.norms[j], products[j]);
                     list.offer(rows.start + j, estimate, error, &exact);
                 }
             }
         }
-        let finish = |(query, list): (usize, Shortlist)| list.finish(&|row| pairing.separation(query, row));
+        let finish =
+            |(query, list): (usize, Shortlist)| list.finish(&|row| pairing.separation(query, row));
         queries.zip(lists).map(finish).collect()
     }
 }
 
 /// Cuts a range into pieces of `len`.
 fn pieces(all: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
-    all.clone().step_by(len).map(move |start| start..all.end.min(start + len))
+    all.clone()
+        .step_by(len)
+        .map(move |start| start..all.end.min(start + len))
 }
 
 /// Some rows in a [`Frame`], with their squared norms.
@@ -117,12 +158,22 @@ impl Tile {
     fn load(&mut self, frame: &Frame, points: &Points<'_>, rows: Range<usize>, metric: Metric) {
         let width = frame.center.len();
         self.values.resize(rows.len() * width, 0.0);
-        points.round_into(rows.clone(), metric, (&frame.center, frame.gain), &mut self.values);
+        points.round_into(
+            rows.clone(),
+            metric,
+            (&frame.center, frame.gain),
+            &mut self.values,
+        );
         self.norms.clear();
         for (row, values) in rows.zip(self.values.chunks_exact(width)) {
             // A zero row is at right angles to all others, as if along an axis of its own.
-            let own_axis = if points.factor(metric, row) == 0.0 { frame.gain.powi(2) } else { 0.0 };
-            self.norms.push(Arch::new().dispatch(SquaredNorm(values)) + own_axis as f32);
+            let own_axis = if points.factor(metric, row) == 0.0 {
+                frame.gain.powi(2)
+            } else {
+                0.0
+            };
+            self.norms
+                .push(Arch::new().dispatch(SquaredNorm(values)) + own_axis as f32);
         }
     }
 
@@ -145,9 +196,17 @@ impl Rounding {
         let (terms, gain) = ((frame.center.len() + 16) as f64, frame.gain.powi(2));
         let first_order = terms * f64::from(f32::EPSILON);
         let underflow = 4.0 * terms * f64::from(f32::MIN_POSITIVE);
-        let normalizing = if metric == Metric::Cosine { 8.0 * terms * f64::EPSILON } else { 0.0 };
+        let normalizing = if metric == Metric::Cosine {
+            8.0 * terms * f64::EPSILON
+        } else {
+            0.0
+        };
         Self {
-            relative: if first_order < 0.5 { first_order / (1.0 - first_order) } else { f64::INFINITY },
+            relative: if first_order < 0.5 {
+                first_order / (1.0 - first_order)
+            } else {
+                f64::INFINITY
+            },
             absolute: underflow + normalizing * gain,
             unit: gain.recip(),
         }
@@ -155,7 +214,11 @@ impl Rounding {
 
     /// A base row's share of the least possible squared distance; NaN if its norm overflowed.
     fn floor(&self, norm: f32) -> f32 {
-        if norm.is_finite() { (f64::from(norm) * (1.0 - self.relative)) as f32 } else { f32::NAN }
+        if norm.is_finite() {
+            (f64::from(norm) * (1.0 - self.relative)) as f32
+        } else {
+            f32::NAN
+        }
     }
 
     /// A row whose floor plus product exceeds this is farther than `limit` from the query.
@@ -196,7 +259,12 @@ impl WithSimd for Doubts<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> TileMask {
         let mut mask = TileMask::default();
-        let groups = self.products.as_chunks::<GROUP>().0.iter().zip(self.floors.as_chunks::<GROUP>().0);
+        let groups = self
+            .products
+            .as_chunks::<GROUP>()
+            .0
+            .iter()
+            .zip(self.floors.as_chunks::<GROUP>().0);
         for (word, (products, floors)) in mask.iter_mut().zip(groups) {
             let mut ruled_out = 0;
             for lane in 0..GROUP {

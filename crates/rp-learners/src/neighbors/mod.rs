@@ -8,8 +8,8 @@ mod sparse;
 
 use std::fmt;
 
-pub use classifier::Knn;
 pub(crate) use classifier::Electorate;
+pub use classifier::Knn;
 use dense::Frame;
 use points::{Dense, Pairing, Points, Storage};
 use rayon::prelude::*;
@@ -107,7 +107,10 @@ impl NeighborSearch {
     /// more, and orders and reports them by true distance.
     #[must_use]
     pub fn rerank(self, candidates: usize) -> Self {
-        Self { rerank: Some(candidates), ..self }
+        Self {
+            rerank: Some(candidates),
+            ..self
+        }
     }
 
     /// Prepares to search the rows of `base`. Dense rows in C order are borrowed; others are copied.
@@ -120,22 +123,35 @@ impl NeighborSearch {
     }
 
     fn build<'a>(&self, base: AnySamples<'a>) -> Result<NeighborIndex<'a>, Error> {
-        Error::check_size("the number to re-rank", self.rerank.unwrap_or(1), 1, usize::MAX)?;
+        Error::check_size(
+            "the number to re-rank",
+            self.rerank.unwrap_or(1),
+            1,
+            usize::MAX,
+        )?;
         let method = match (self.k, self.rerank) {
             (None, None) => Method::Exact(Exact::new(lay_out(base, is_sparse(base))?, self.metric)),
             (None, Some(_)) => {
-                return Err(Error::unsupported("re-ranking needs a compressive search; give k"));
+                return Err(Error::unsupported(
+                    "re-ranking needs a compressive search; give k",
+                ));
             }
             (Some(k), rerank) => {
                 let projection = Projection::new(self.family, k, base.cols(), self.seed)?;
                 let sketch = Exact::new(project(base, &projection)?, self.metric);
                 match rerank {
                     None => Method::Compressive(projection, sketch),
-                    Some(count) => Method::Reranked(projection, sketch, lay_out(base, is_sparse(base))?, count),
+                    Some(count) => {
+                        Method::Reranked(projection, sketch, lay_out(base, is_sparse(base))?, count)
+                    }
                 }
             }
         };
-        Ok(NeighborIndex { method, rows: base.rows(), features: base.cols() })
+        Ok(NeighborIndex {
+            method,
+            rows: base.rows(),
+            features: base.cols(),
+        })
     }
 }
 
@@ -169,7 +185,11 @@ impl NeighborIndex<'_> {
     ///
     /// # Errors
     /// If `queries` is empty, not finite or of another width, or `top` is 0 or more than the rows.
-    pub fn search<'q>(&self, queries: impl Into<AnySamples<'q>>, top: usize) -> Result<Neighbors, Error> {
+    pub fn search<'q>(
+        &self,
+        queries: impl Into<AnySamples<'q>>,
+        top: usize,
+    ) -> Result<Neighbors, Error> {
         self.search_all(queries.into(), top)
     }
 
@@ -179,15 +199,25 @@ impl NeighborIndex<'_> {
     /// If the copy does not fit in memory.
     pub fn into_owned(self) -> Result<NeighborIndex<'static>, Error> {
         let method = match self.method {
-            Method::Exact(Exact { points, metric, screen }) => {
-                Method::Exact(Exact { points: points.into_owned()?, metric, screen })
-            }
+            Method::Exact(Exact {
+                points,
+                metric,
+                screen,
+            }) => Method::Exact(Exact {
+                points: points.into_owned()?,
+                metric,
+                screen,
+            }),
             Method::Compressive(projection, sketch) => Method::Compressive(projection, sketch),
             Method::Reranked(projection, sketch, base, count) => {
                 Method::Reranked(projection, sketch, base.into_owned()?, count)
             }
         };
-        Ok(NeighborIndex { method, rows: self.rows, features: self.features })
+        Ok(NeighborIndex {
+            method,
+            rows: self.rows,
+            features: self.features,
+        })
     }
 
     fn search_all(&self, queries: AnySamples<'_>, top: usize) -> Result<Neighbors, Error> {
@@ -198,11 +228,19 @@ impl NeighborIndex<'_> {
         let (metric, candidates, dense) = match &self.method {
             Method::Exact(exact) => (exact.metric, top, !exact.points.is_sparse()),
             Method::Compressive(_, sketch) => (sketch.metric, top, false),
-            Method::Reranked(_, sketch, base, count) => (sketch.metric, top.max(*count).min(self.rows), !base.is_sparse()),
+            Method::Reranked(_, sketch, base, count) => (
+                sketch.metric,
+                top.max(*count).min(self.rows),
+                !base.is_sparse(),
+            ),
         };
         let batch = BATCH_VALUES / candidates.max(if dense { self.features } else { 0 });
         for rows in ranges(queries.rows(), batch.max(1)) {
-            for hit in self.search_batch(slice_rows(queries, rows)?, candidates, top)?.into_iter().flatten() {
+            for hit in self
+                .search_batch(slice_rows(queries, rows)?, candidates, top)?
+                .into_iter()
+                .flatten()
+            {
                 distances[indices.len()] = match metric {
                     Metric::Euclidean => hit.separation.sqrt(),
                     Metric::Cosine => hit.separation / 2.0,
@@ -210,17 +248,36 @@ impl NeighborIndex<'_> {
                 indices.push(hit.row);
             }
         }
-        Ok(Neighbors { indices, distances, top })
+        Ok(Neighbors {
+            indices,
+            distances,
+            top,
+        })
     }
 
-    fn search_batch(&self, queries: AnySamples<'_>, candidates: usize, top: usize) -> Result<Vec<Vec<Hit>>, Error> {
+    fn search_batch(
+        &self,
+        queries: AnySamples<'_>,
+        candidates: usize,
+        top: usize,
+    ) -> Result<Vec<Vec<Hit>>, Error> {
         Ok(match &self.method {
             Method::Exact(exact) => exact.search(&lay_out(queries, exact.points.is_sparse())?, top),
-            Method::Compressive(projection, sketch) => sketch.search(&project(queries, projection)?, top),
+            Method::Compressive(projection, sketch) => {
+                sketch.search(&project(queries, projection)?, top)
+            }
             Method::Reranked(projection, sketch, base, _) => {
                 let shortlists = sketch.search(&project(queries, projection)?, candidates);
                 let queries = &lay_out(queries, base.is_sparse())?;
-                rerank(Pairing { queries, base, metric: sketch.metric }, shortlists, top)
+                rerank(
+                    Pairing {
+                        queries,
+                        base,
+                        metric: sketch.metric,
+                    },
+                    shortlists,
+                    top,
+                )
             }
         })
     }
@@ -252,7 +309,9 @@ impl Neighbors {
 
     /// The row numbers and distances for each query.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[usize], &[f64])> {
-        self.indices.chunks_exact(self.top).zip(self.distances.chunks_exact(self.top))
+        self.indices
+            .chunks_exact(self.top)
+            .zip(self.distances.chunks_exact(self.top))
     }
 
     /// The share of the neighbours in `truth` that are among these.
@@ -262,11 +321,17 @@ impl Neighbors {
     pub fn recall(&self, truth: &Self) -> Result<f64, Error> {
         let queries = truth.iter().len();
         Error::check_size("the number of queries", self.iter().len(), queries, queries)?;
-        let shared = self.iter().zip(truth.iter()).map(|((found, _), (wanted, _))| {
-            let mut found = found.to_vec();
-            found.sort_unstable();
-            wanted.iter().filter(|row| found.binary_search(row).is_ok()).count()
-        });
+        let shared = self
+            .iter()
+            .zip(truth.iter())
+            .map(|((found, _), (wanted, _))| {
+                let mut found = found.to_vec();
+                found.sort_unstable();
+                wanted
+                    .iter()
+                    .filter(|row| found.binary_search(row).is_ok())
+                    .count()
+            });
         Ok(shared.sum::<usize>() as f64 / truth.indices.len() as f64)
     }
 }
@@ -291,14 +356,24 @@ impl<'a> Exact<'a> {
             Storage::Sparse(rows) => Screen::Sparse(Postings::new(rows, points.len())),
             _ => Screen::Dense(Frame::new(&points, metric)),
         };
-        Self { points, metric, screen }
+        Self {
+            points,
+            metric,
+            screen,
+        }
     }
 
     fn search(&self, queries: &Points<'_>, top: usize) -> Vec<Vec<Hit>> {
-        let pairing = Pairing { queries, base: &self.points, metric: self.metric };
+        let pairing = Pairing {
+            queries,
+            base: &self.points,
+            metric: self.metric,
+        };
         match (&self.screen, &queries.storage) {
             (Screen::Dense(frame), _) => frame.search(pairing, top),
-            (Screen::Sparse(postings), Storage::Sparse(rows)) => postings.search(pairing, rows, top),
+            (Screen::Sparse(postings), Storage::Sparse(rows)) => {
+                postings.search(pairing, rows, top)
+            }
             _ => unreachable!("queries are laid out like the base"),
         }
     }
@@ -307,16 +382,23 @@ impl<'a> Exact<'a> {
 /// Measures every candidate in order of row, so that each base row is fetched from memory once.
 fn rerank(pairing: Pairing<'_>, mut shortlists: Vec<Vec<Hit>>, top: usize) -> Vec<Vec<Hit>> {
     let each = shortlists.iter_mut().enumerate();
-    let mut pairs: Vec<_> = each.flat_map(|(query, hits)| hits.iter_mut().map(move |hit| (hit.row, query, hit))).collect();
+    let mut pairs: Vec<_> = each
+        .flat_map(|(query, hits)| hits.iter_mut().map(move |hit| (hit.row, query, hit)))
+        .collect();
     pairs.par_sort_unstable_by_key(|&(row, ..)| row);
     let pairs = pairs.into_par_iter().with_min_len(64);
     pairs.for_each(|(row, query, hit)| hit.separation = pairing.separation(query, row));
-    shortlists.par_iter_mut().for_each(|hits| keep_nearest(hits, top));
+    shortlists
+        .par_iter_mut()
+        .for_each(|hits| keep_nearest(hits, top));
     shortlists
 }
 
 fn is_sparse(x: AnySamples<'_>) -> bool {
-    matches!(x, AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_)))
+    matches!(
+        x,
+        AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_))
+    )
 }
 
 fn slice_rows(x: AnySamples<'_>, rows: std::ops::Range<usize>) -> Result<AnySamples<'_>, Error> {
@@ -337,7 +419,9 @@ fn lay_out(x: AnySamples<'_>, sparse: bool) -> Result<Points<'_>, Error> {
 fn check_lengths(points: Points<'_>) -> Result<Points<'_>, Error> {
     match points.lengths.iter().all(|&length| length < MAX_LENGTH) {
         true => Ok(points),
-        false => Err(Error::Overflow { what: "a squared distance" }),
+        false => Err(Error::Overflow {
+            what: "a squared distance",
+        }),
     }
 }
 

@@ -54,9 +54,14 @@ impl<'a, T: Real> Dense<'a, T> {
 
 fn for_each_entry<T: Real>(x: Samples<'_, T>, row: usize, mut visit: impl FnMut(usize, T)) {
     match x {
-        Samples::Dense(x) => (0..x.cols()).for_each(|j| visit(j, x.get(row, j).unwrap_or_default())),
+        Samples::Dense(x) => {
+            (0..x.cols()).for_each(|j| visit(j, x.get(row, j).unwrap_or_default()))
+        }
         Samples::Sparse(x) => {
-            x.row(row).into_iter().flat_map(|row| row.iter()).for_each(|(j, value)| visit(j, value));
+            x.row(row)
+                .into_iter()
+                .flat_map(|row| row.iter())
+                .for_each(|(j, value)| visit(j, value));
         }
     }
 }
@@ -71,16 +76,25 @@ impl Sparse {
     fn new<T: Real>(x: Samples<'_, T>) -> Result<Self, Error> {
         let rows = (0..x.rows()).map(|i| {
             let mut row = Vec::new();
-            for_each_entry(x, i, |j, value| row.extend((value != T::default()).then_some((j, value.to_f64()))));
+            for_each_entry(x, i, |j, value| {
+                row.extend((value != T::default()).then_some((j, value.to_f64())))
+            });
             row.sort_by_key(|&(j, _)| j);
             let runs = row.chunk_by(|a, b| a.0 == b.0);
-            runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum())).collect::<Vec<_>>()
+            runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum()))
+                .collect::<Vec<_>>()
         });
-        Ok(Self { matrix: CsrMatrix::from_rows(rows, x.cols())? })
+        Ok(Self {
+            matrix: CsrMatrix::from_rows(rows, x.cols())?,
+        })
     }
 
     pub(super) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.matrix.view().row(row).into_iter().flat_map(|row| row.iter())
+        self.matrix
+            .view()
+            .row(row)
+            .into_iter()
+            .flat_map(|row| row.iter())
     }
 }
 
@@ -95,7 +109,11 @@ fn merge(
         while let Some((_, only_b)) = b.next_if(|entry| entry.0 < column) {
             sum += term(0.0, only_b);
         }
-        sum += term(value, b.next_if(|entry| entry.0 == column).map_or(0.0, |entry| entry.1));
+        sum += term(
+            value,
+            b.next_if(|entry| entry.0 == column)
+                .map_or(0.0, |entry| entry.1),
+        );
     }
     b.fold(sum, |sum, (_, only_b)| sum + term(0.0, only_b))
 }
@@ -143,7 +161,10 @@ impl<'a> Points<'a> {
             Storage::F64(x) => Storage::F64(x.into_owned()?),
             Storage::Sparse(x) => Storage::Sparse(x),
         };
-        Ok(Points { storage, lengths: self.lengths })
+        Ok(Points {
+            storage,
+            lengths: self.lengths,
+        })
     }
 
     pub(super) fn samples(&self) -> AnySamples<'_> {
@@ -243,7 +264,11 @@ impl Pairing<'_> {
 
     pub(super) fn cosine_separation(&self, product: f64, query: usize, row: usize) -> f64 {
         let lengths = self.queries.lengths[query] * self.base.lengths[row];
-        if lengths == 0.0 { 2.0 } else { 2.0 * (1.0 - (product / lengths).clamp(-1.0, 1.0)) }
+        if lengths == 0.0 {
+            2.0
+        } else {
+            2.0 * (1.0 - (product / lengths).clamp(-1.0, 1.0))
+        }
     }
 }
 

@@ -17,7 +17,11 @@ pub(super) struct Hit {
 
 /// Keeps the first `top` hits in order of (separation, row).
 pub(super) fn keep_nearest(hits: &mut Vec<Hit>, top: usize) {
-    hits.sort_unstable_by(|a, b| a.separation.total_cmp(&b.separation).then(a.row.cmp(&b.row)));
+    hits.sort_unstable_by(|a, b| {
+        a.separation
+            .total_cmp(&b.separation)
+            .then(a.row.cmp(&b.row))
+    });
     hits.truncate(top);
 }
 
@@ -30,7 +34,11 @@ pub(super) struct Shortlist {
 
 impl Shortlist {
     pub(super) fn new(top: usize) -> Self {
-        Self { top, candidates: Vec::with_capacity(2 * top + 16), limit: f64::INFINITY }
+        Self {
+            top,
+            candidates: Vec::with_capacity(2 * top + 16),
+            limit: f64::INFINITY,
+        }
     }
 
     /// No row separated by more than this is wanted.
@@ -42,9 +50,19 @@ impl Shortlist {
     /// Considers a row whose separation is within `error` of `estimate`. If either overflowed,
     /// nothing is assumed.
     #[inline]
-    pub(super) fn offer(&mut self, row: usize, estimate: f64, error: f64, exact: &dyn Fn(usize) -> f64) {
+    pub(super) fn offer(
+        &mut self,
+        row: usize,
+        estimate: f64,
+        error: f64,
+        exact: &dyn Fn(usize) -> f64,
+    ) {
         let (low, high) = (estimate - error, estimate + error);
-        let (low, high) = if high.is_finite() { (low, high.max(0.0)) } else { (0.0, f64::INFINITY) };
+        let (low, high) = if high.is_finite() {
+            (low, high.max(0.0))
+        } else {
+            (0.0, f64::INFINITY)
+        };
         if low <= self.limit {
             self.candidates.push(Candidate { low, high, row });
             if self.candidates.len() >= 2 * self.top + 16 {
@@ -59,7 +77,11 @@ impl Shortlist {
         if self.candidates.len() > self.top + self.top / 2 + 8 {
             let hits = self.nearest(exact);
             self.limit = hits.last().map_or(self.limit, |last| last.separation);
-            let settled = |hit: &Hit| Candidate { low: hit.separation, high: hit.separation, row: hit.row };
+            let settled = |hit: &Hit| Candidate {
+                low: hit.separation,
+                high: hit.separation,
+                row: hit.row,
+            };
             self.candidates.clear();
             self.candidates.extend(hits.iter().map(settled));
         }
@@ -68,7 +90,9 @@ impl Shortlist {
     fn prune(&mut self) {
         if self.candidates.len() >= self.top {
             // Non-negative floats sort like their bits.
-            let last = self.candidates.select_nth_unstable_by_key(self.top - 1, |c| c.high.to_bits());
+            let last = self
+                .candidates
+                .select_nth_unstable_by_key(self.top - 1, |c| c.high.to_bits());
             let limit = last.1.high;
             self.candidates.retain(|candidate| candidate.low <= limit);
             self.limit = limit;
@@ -76,8 +100,9 @@ impl Shortlist {
     }
 
     fn nearest(&self, exact: &dyn Fn(usize) -> f64) -> Vec<Hit> {
-        let measure = |c: &Candidate| {
-            Hit { separation: if c.low == c.high { c.low } else { exact(c.row) }, row: c.row }
+        let measure = |c: &Candidate| Hit {
+            separation: if c.low == c.high { c.low } else { exact(c.row) },
+            row: c.row,
         };
         let mut hits = self.candidates.iter().map(measure).collect();
         keep_nearest(&mut hits, self.top);

@@ -18,16 +18,27 @@ impl Postings {
         let entries_of = |i| base.row(i).map(move |(j, value)| (j, i, value));
         let mut entries: Vec<_> = (0..rows).flat_map(entries_of).collect();
         entries.sort_unstable_by_key(|&(column, row, _)| (column, row));
-        Self { entries, longest_row: (0..rows).map(|i| base.row(i).count()).max().unwrap_or(0) }
+        Self {
+            entries,
+            longest_row: (0..rows).map(|i| base.row(i).count()).max().unwrap_or(0),
+        }
     }
 
     /// The `top` nearest base rows of each query.
-    pub(super) fn search(&self, pairing: Pairing<'_>, queries: &Sparse, top: usize) -> Vec<Vec<Hit>> {
+    pub(super) fn search(
+        &self,
+        pairing: Pairing<'_>,
+        queries: &Sparse,
+        top: usize,
+    ) -> Vec<Vec<Hit>> {
         let search_one = |products: &mut Vec<f64>, query| {
             products.fill(0.0);
             for (column, weight) in queries.row(query) {
                 let start = self.entries.partition_point(|entry| entry.0 < column);
-                for (_, row, value) in self.entries[start..].iter().take_while(|entry| entry.0 == column) {
+                for (_, row, value) in self.entries[start..]
+                    .iter()
+                    .take_while(|entry| entry.0 == column)
+                {
                     products[*row] += weight * value;
                 }
             }
@@ -35,11 +46,20 @@ impl Postings {
             select(pairing, query, products, terms as f64, top)
         };
         let workspace = || vec![0.0; pairing.base.len()];
-        (0..pairing.queries.len()).into_par_iter().map_init(workspace, search_one).collect()
+        (0..pairing.queries.len())
+            .into_par_iter()
+            .map_init(workspace, search_one)
+            .collect()
     }
 }
 
-fn select(pairing: Pairing<'_>, query: usize, products: &[f64], terms: f64, top: usize) -> Vec<Hit> {
+fn select(
+    pairing: Pairing<'_>,
+    query: usize,
+    products: &[f64],
+    terms: f64,
+    top: usize,
+) -> Vec<Hit> {
     let exact = |row| pairing.separation(query, row);
     let mut list = Shortlist::new(top);
     for (row, &product) in products.iter().enumerate() {
@@ -47,8 +67,12 @@ fn select(pairing: Pairing<'_>, query: usize, products: &[f64], terms: f64, top:
             // The product was summed by increasing column, as the exact one is.
             Metric::Cosine => (pairing.cosine_separation(product, query, row), 0.0),
             Metric::Euclidean => {
-                let norms = pairing.queries.lengths[query].powi(2) + pairing.base.lengths[row].powi(2);
-                (norms - 2.0 * product, terms * (4.0 * f64::EPSILON * norms + f64::MIN_POSITIVE))
+                let norms =
+                    pairing.queries.lengths[query].powi(2) + pairing.base.lengths[row].powi(2);
+                (
+                    norms - 2.0 * product,
+                    terms * (4.0 * f64::EPSILON * norms + f64::MIN_POSITIVE),
+                )
             }
         };
         list.offer(row, estimate, error, &exact);

@@ -89,7 +89,12 @@ impl BasisPursuit {
         let size = largest_magnitude(matrix.as_slice()).max(f64::MIN_POSITIVE);
         scale(matrix.as_mut_slice(), size.recip());
         let max_steps = 100 + 50 * matrix.rows();
-        Self { dictionary: Dictionary::new(matrix), size, noise: 0.0, max_steps }
+        Self {
+            dictionary: Dictionary::new(matrix),
+            size,
+            noise: 0.0,
+            max_steps,
+        }
     }
 
     /// η, the Euclidean length that the noise in y may have; 0 by default.
@@ -126,7 +131,11 @@ impl BasisPursuit {
         let (finished, total) = (AtomicUsize::new(0), rows.rows());
         let solve = |row| {
             let recovery = self.solve(rows.at(row));
-            progress(Progress { stage: "rows", done: finished.fetch_add(1, Ordering::Relaxed) + 1, total });
+            progress(Progress {
+                stage: "rows",
+                done: finished.fetch_add(1, Ordering::Relaxed) + 1,
+                total,
+            });
             recovery
         };
         (0..total).into_par_iter().map(solve).collect()
@@ -143,9 +152,18 @@ impl BasisPursuit {
         let length = peak * normalize(&mut y);
         if length <= self.noise {
             let (objective, gap) = (Some(0.0), Some(0.0));
-            let convergence = Convergence { stop: Stop::Converged, iterations: 0, objective, gap };
+            let convergence = Convergence {
+                stop: Stop::Converged,
+                iterations: 0,
+                objective,
+                gap,
+            };
             let signal = vec![0.0; self.dictionary.matrix.cols()];
-            return Ok(Recovery { signal, residual: length, convergence });
+            return Ok(Recovery {
+                signal,
+                residual: length,
+                convergence,
+            });
         }
         let noise = self.noise / length;
         let mut end = Path::new(&self.dictionary, &y, noise).follow(self.max_steps);
@@ -160,7 +178,16 @@ impl BasisPursuit {
         scale(&mut end.signal, unit);
         Error::check_finite("the recovered signal", &end.signal)?;
         let (objective, gap) = (Some(objective * unit), Some(gap * unit));
-        let convergence = Convergence { stop, iterations: end.steps, objective, gap };
-        Ok(Recovery { signal: end.signal, residual: end.residual * length, convergence })
+        let convergence = Convergence {
+            stop,
+            iterations: end.steps,
+            objective,
+            gap,
+        };
+        Ok(Recovery {
+            signal: end.signal,
+            residual: end.residual * length,
+            convergence,
+        })
     }
 }

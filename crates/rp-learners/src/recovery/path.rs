@@ -24,14 +24,21 @@ impl Dictionary {
     pub(super) fn new(matrix: Matrix<f64>) -> Self {
         let mut lengths = vec![0.0; matrix.cols()];
         for row in matrix.as_slice().chunks_exact(matrix.cols()) {
-            lengths.iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry * entry);
+            lengths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(sum, entry)| *sum += entry * entry);
         }
         lengths.iter_mut().for_each(|sum| *sum = sum.sqrt());
         Self { matrix, lengths }
     }
 
     fn column(&self, index: usize) -> Vec<f64> {
-        self.matrix.as_slice()[index..].iter().step_by(self.matrix.cols()).copied().collect()
+        self.matrix.as_slice()[index..]
+            .iter()
+            .step_by(self.matrix.cols())
+            .copied()
+            .collect()
     }
 
     /// Aᵀu and Aᵀv in one pass over A, which is most of the cost of a step.
@@ -46,7 +53,12 @@ impl Dictionary {
                 || add_four_rows(rows, *u, *v, &mut with_u, &mut with_v),
             );
         }
-        for ((row, &u), &v) in blocks.remainder().chunks_exact(width).zip(u_tail).zip(v_tail) {
+        for ((row, &u), &v) in blocks
+            .remainder()
+            .chunks_exact(width)
+            .zip(u_tail)
+            .zip(v_tail)
+        {
             add_scaled(&mut with_u, u, row);
             add_scaled(&mut with_v, v, row);
         }
@@ -107,7 +119,15 @@ pub(super) struct Path<'a> {
 impl<'a> Path<'a> {
     pub(super) fn new(dictionary: &'a Dictionary, y: &'a [f64], noise: f64) -> Self {
         let (support, signs, factors) = Default::default();
-        Self { dictionary, y, noise, lambda: f64::INFINITY, support, signs, factors }
+        Self {
+            dictionary,
+            y,
+            noise,
+            lambda: f64::INFINITY,
+            support,
+            signs,
+            factors,
+        }
     }
 
     pub(super) fn follow(mut self, max_steps: usize) -> End {
@@ -115,7 +135,10 @@ impl<'a> Path<'a> {
         loop {
             let piece = self.piece();
             let target = self.target(&piece);
-            match self.next_event(&piece).filter(|event| event.lambda > target) {
+            match self
+                .next_event(&piece)
+                .filter(|event| event.lambda > target)
+            {
                 None => return self.end(&piece, target, steps, false),
                 Some(event) if steps == max_steps => {
                     return self.end(&piece, event.lambda, steps, true);
@@ -153,9 +176,18 @@ impl<'a> Path<'a> {
         let now = self.lambda * (1.0 - NOISE);
         let mut first: Option<Event> = None;
         let mut offer = |lambda: f64, column: usize, sign: Option<f64>| {
-            let lambda = if (0.0..now).contains(&lambda) { lambda } else { self.lambda };
-            if first.is_none_or(|e| lambda > e.lambda || (lambda == e.lambda && column < e.column)) {
-                first = Some(Event { lambda, column, sign });
+            let lambda = if (0.0..now).contains(&lambda) {
+                lambda
+            } else {
+                self.lambda
+            };
+            if first.is_none_or(|e| lambda > e.lambda || (lambda == e.lambda && column < e.column))
+            {
+                first = Some(Event {
+                    lambda,
+                    column,
+                    sign,
+                });
             }
         };
         let [offsets, slopes] = self.dictionary.correlate(&piece.outside, &piece.direction);
@@ -180,7 +212,11 @@ impl<'a> Path<'a> {
             self.factors.push(&self.dictionary.column(event.column));
             self.support.push(event.column);
             self.signs.push(sign);
-        } else if let Some(at) = self.support.iter().position(|&column| column == event.column) {
+        } else if let Some(at) = self
+            .support
+            .iter()
+            .position(|&column| column == event.column)
+        {
             self.factors.remove(at);
             self.support.remove(at);
             self.signs.remove(at);
@@ -205,6 +241,12 @@ impl<'a> Path<'a> {
         let [correlations, _] = self.dictionary.correlate(&dual, &dual);
         let lower_bound = (dot(self.y, &dual) - self.noise * norm(&dual))
             / largest_magnitude(&correlations).max(1.0);
-        End { signal, residual: norm(&residual), lower_bound, steps, out_of_steps }
+        End {
+            signal,
+            residual: norm(&residual),
+            lower_bound,
+            steps,
+            out_of_steps,
+        }
     }
 }

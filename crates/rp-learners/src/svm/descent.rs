@@ -40,8 +40,19 @@ pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> 
         let (solved, passes) = (problem.is_solved(objective, gap), visits.div_ceil(rows));
         run.progress("passes", passes.min(max_passes), max_passes);
         if solved || visits >= budget || !gap.is_finite() {
-            let stop = if solved { Stop::Converged } else { Stop::IterationLimit };
-            return Iterate { normal, alphas: descent.alphas, objective, gap, passes, stop };
+            let stop = if solved {
+                Stop::Converged
+            } else {
+                Stop::IterationLimit
+            };
+            return Iterate {
+                normal,
+                alphas: descent.alphas,
+                objective,
+                gap,
+                passes,
+                stop,
+            };
         }
         // A check streams through the rows, which is cheaper than a sweep but not free.
         visits += rows / 4;
@@ -67,7 +78,14 @@ impl<'a> Descent<'a> {
     fn gradient(&self, row: usize, margin: f64) -> (f64, bool) {
         let (alpha, (diagonal, upper)) = (self.alphas[row], self.problem.dual_terms(row));
         let gradient = margin - 1.0 + diagonal * alpha;
-        (gradient, if gradient > 0.0 { alpha == 0.0 } else { alpha == upper })
+        (
+            gradient,
+            if gradient > 0.0 {
+                alpha == 0.0
+            } else {
+                alpha == upper
+            },
+        )
     }
 
     /// Optimises each αᵢ of the working set once, and returns the sum of their gaps as met.
@@ -83,7 +101,8 @@ impl<'a> Descent<'a> {
                 let (alpha, (diagonal, upper)) = (self.alphas[row], self.problem.dual_terms(row));
                 gap += self.problem.row_gap(row, alpha, margin);
                 violation = violation.max(gradient.abs());
-                self.alphas[row] = (alpha - gradient / (rows.squares[row] + diagonal)).clamp(0.0, upper);
+                self.alphas[row] =
+                    (alpha - gradient / (rows.squares[row] + diagonal)).clamp(0.0, upper);
                 rows.add(row, (self.alphas[row] - alpha) * signs[row], &mut self.sum);
             }
             self.working[kept] = row;
@@ -96,9 +115,18 @@ impl<'a> Descent<'a> {
 
     /// Chooses the working set afresh from all rows.
     fn renew(&mut self, margins: &[f64]) {
-        let gradients = || margins.iter().enumerate().map(|(row, &margin)| self.gradient(row, margin));
-        let slack = gradients().filter(|g| !g.1).fold(0.0, |worst, g| g.0.abs().max(worst));
-        let wanted = gradients().enumerate().filter(|(_, (gradient, held))| !held || gradient.abs() <= slack);
+        let gradients = || {
+            margins
+                .iter()
+                .enumerate()
+                .map(|(row, &margin)| self.gradient(row, margin))
+        };
+        let slack = gradients()
+            .filter(|g| !g.1)
+            .fold(0.0, |worst, g| g.0.abs().max(worst));
+        let wanted = gradients()
+            .enumerate()
+            .filter(|(_, (gradient, held))| !held || gradient.abs() <= slack);
         (self.working, self.slack) = (wanted.map(|(row, _)| row).collect(), slack);
     }
 }

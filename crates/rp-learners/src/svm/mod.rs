@@ -136,8 +136,18 @@ impl Svm {
     fn costs(&self, y: &Classes) -> Result<Vec<f64>, Error> {
         Error::check_positive("the cost", self.cost)?;
         let even_share = y.ids().len() as f64 / y.count() as f64;
-        let weight = |size| if self.balanced { even_share / size as f64 } else { 1.0 };
-        let mut costs: Vec<f64> = y.sizes().iter().map(|&size| self.cost * weight(size)).collect();
+        let weight = |size| {
+            if self.balanced {
+                even_share / size as f64
+            } else {
+                1.0
+            }
+        };
+        let mut costs: Vec<f64> = y
+            .sizes()
+            .iter()
+            .map(|&size| self.cost * weight(size))
+            .collect();
         for &(key, weight) in &self.class_weights {
             Error::check_positive("a class weight", weight)?;
             let class = y.with_key(key).ok_or_else(|| {
@@ -145,7 +155,9 @@ impl Svm {
             })?;
             costs[class] *= weight;
         }
-        costs.iter().try_for_each(|&cost| Error::check_positive("the cost of a class", cost))?;
+        costs
+            .iter()
+            .try_for_each(|&cost| Error::check_positive("the cost of a class", cost))?;
         Ok(y.ids().iter().map(|&class| costs[class]).collect())
     }
 
@@ -177,11 +189,24 @@ impl Train<Classes> for Svm {
         run.setting("loss", self.loss);
         run.setting("intercept", self.intercept);
         run.setting("balanced", self.balanced);
-        let intercept = if self.intercept { Intercept::Constant(1.0) } else { Intercept::None };
+        let intercept = if self.intercept {
+            Intercept::Constant(1.0)
+        } else {
+            Intercept::None
+        };
         let rows = Augmented::new(x, intercept)?;
         rows.one_against_rest(y, run, &|output, run| {
             let (signs, loss, tolerance) = (y.signs(output), self.loss, self.tolerance);
-            self.solve(&Problem { rows: &rows, signs, costs: &costs, loss, tolerance }, run)
+            self.solve(
+                &Problem {
+                    rows: &rows,
+                    signs,
+                    costs: &costs,
+                    loss,
+                    tolerance,
+                },
+                run,
+            )
         })
     }
 }

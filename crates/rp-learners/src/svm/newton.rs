@@ -41,10 +41,17 @@ pub(super) fn solve(
     max_passes: usize,
     run: &Run<'_>,
 ) -> Result<Iterate, Error> {
-    let Problem { rows, signs, costs, .. } = problem;
-    let (largest_cost, largest_square) = (largest_magnitude(costs), largest_magnitude(&rows.squares));
+    let Problem {
+        rows, signs, costs, ..
+    } = problem;
+    let (largest_cost, largest_square) =
+        (largest_magnitude(costs), largest_magnitude(&rows.squares));
     let sigma = largest_cost.min(1e3 / largest_square);
-    let mut lagrangian = Lagrangian { problem, anchor: start.alphas.clone(), sigma };
+    let mut lagrangian = Lagrangian {
+        problem,
+        anchor: start.alphas.clone(),
+        sigma,
+    };
     let (mut normal, mut passes, mut best) = (start.normal.clone(), start.passes, start);
     let stop = loop {
         let margins = rows.margins(signs, &normal);
@@ -53,7 +60,14 @@ pub(super) fn solve(
         let mismatch = 0.5 * dot(&step, &step);
         if mismatch + row_gaps < best.gap {
             let (normal, alphas, gap) = (normal.clone(), alphas.clone(), mismatch + row_gaps);
-            best = Iterate { normal, alphas, objective, gap, passes, stop: best.stop };
+            best = Iterate {
+                normal,
+                alphas,
+                objective,
+                gap,
+                passes,
+                stop: best.stop,
+            };
         }
         if problem.is_solved(best.objective, best.gap) {
             break Stop::Converged;
@@ -64,7 +78,11 @@ pub(super) fn solve(
         }
         if mismatch <= row_gaps {
             let sigma = (GROWTH * lagrangian.sigma).min(MAX_STIFFNESS * largest_cost);
-            lagrangian = Lagrangian { problem, anchor: alphas, sigma };
+            lagrangian = Lagrangian {
+                problem,
+                anchor: alphas,
+                sigma,
+            };
             step = lagrangian.descent(&normal, &margins).1;
         }
         if !lagrangian.apply_inverse_hessian(&margins, &mut step)? {
@@ -75,7 +93,11 @@ pub(super) fn solve(
         passes += 1;
         run.progress("passes", passes, max_passes);
     };
-    Ok(Iterate { passes, stop, ..best })
+    Ok(Iterate {
+        passes,
+        stop,
+        ..best
+    })
 }
 
 impl Lagrangian<'_> {
@@ -85,12 +107,19 @@ impl Lagrangian<'_> {
         let (diagonal, upper) = self.problem.dual_terms(row);
         let slope = self.sigma / (1.0 + self.sigma * diagonal);
         let alpha = self.anchor[row] + slope * (1.0 - margin - diagonal * self.anchor[row]);
-        (alpha.clamp(0.0, upper), (0.0 < alpha && alpha < upper).then_some(slope))
+        (
+            alpha.clamp(0.0, upper),
+            (0.0 < alpha && alpha < upper).then_some(slope),
+        )
     }
 
     /// α, and the negated gradient.
     fn descent(&self, normal: &[f64], margins: &[f64]) -> (Vec<f64>, Vec<f64>) {
-        let alphas: Vec<f64> = margins.iter().enumerate().map(|(row, &m)| self.alpha(row, m).0).collect();
+        let alphas: Vec<f64> = margins
+            .iter()
+            .enumerate()
+            .map(|(row, &m)| self.alpha(row, m).0)
+            .collect();
         let mut descent = self.problem.normal(&alphas);
         add_scaled(&mut descent, -1.0, normal);
         (alphas, descent)
@@ -128,7 +157,9 @@ impl Lagrangian<'_> {
         let indices: Vec<usize> = free.iter().map(|&(row, _)| row).collect();
         let mut gram = rows.centered.select(&indices).gram()?;
         for (at, products) in gram.each_row_mut().enumerate() {
-            products.iter_mut().for_each(|product| *product += rows.constant * rows.constant);
+            products
+                .iter_mut()
+                .for_each(|product| *product += rows.constant * rows.constant);
             products[at] += free[at].1.recip();
         }
         let mut products = rows.products(&indices, step);
@@ -159,7 +190,11 @@ impl Lagrangian<'_> {
             }
             *(if slope < 0.0 { &mut low } else { &mut high }) = length;
             let newton = length - slope / curvature;
-            length = if low < newton && newton < high { newton } else { low.midpoint(high.min(4.0 * length)) };
+            length = if low < newton && newton < high {
+                newton
+            } else {
+                low.midpoint(high.min(4.0 * length))
+            };
         }
         low
     }

@@ -29,7 +29,15 @@ pub(super) struct Iterate {
 impl Iterate {
     pub(super) fn into_solution(self) -> Solution {
         let (objective, gap) = (Some(self.objective), Some(self.gap));
-        (self.normal, Convergence { stop: self.stop, iterations: self.passes, objective, gap })
+        (
+            self.normal,
+            Convergence {
+                stop: self.stop,
+                iterations: self.passes,
+                objective,
+                gap,
+            },
+        )
     }
 }
 
@@ -63,9 +71,15 @@ impl Problem<'_> {
     /// The primal objective, and the sum of the rows' gaps.
     pub(super) fn assess(&self, normal: &[f64], alphas: &[f64], margins: &[f64]) -> (f64, f64) {
         let start = (0.5 * dot(normal, normal), 0.0);
-        margins.iter().zip(alphas).enumerate().fold(start, |(objective, gap), (row, (&m, &alpha))| {
-            (objective + self.penalty(row, m), gap + self.row_gap(row, alpha, m))
-        })
+        margins.iter().zip(alphas).enumerate().fold(
+            start,
+            |(objective, gap), (row, (&m, &alpha))| {
+                (
+                    objective + self.penalty(row, m),
+                    gap + self.row_gap(row, alpha, m),
+                )
+            },
+        )
     }
 
     /// The gap is measured against the dual objective, which the optimum is at least.
@@ -75,6 +89,12 @@ impl Problem<'_> {
 
     /// Σαᵢzᵢ.
     pub(super) fn normal(&self, alphas: &[f64]) -> Vec<f64> {
-        self.rows.combine(alphas.iter().zip(&self.signs).map(|(alpha, y)| alpha * y).enumerate())
+        self.rows.combine(
+            alphas
+                .iter()
+                .zip(&self.signs)
+                .map(|(alpha, y)| alpha * y)
+                .enumerate(),
+        )
     }
 }

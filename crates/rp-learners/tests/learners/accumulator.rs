@@ -1,4 +1,7 @@
-use rp_learners::{Classify, Covariance, Family, Fld, FldAccumulator, Learner, LeastSquares, LeastSquaresAccumulator, Matrix, Projection, Regress};
+use rp_learners::{
+    Classify, Covariance, Family, Fld, FldAccumulator, Learner, LeastSquares,
+    LeastSquaresAccumulator, Matrix, Projection, Regress,
+};
 
 use crate::draws::*;
 
@@ -6,11 +9,19 @@ use crate::draws::*;
 const CHUNKS: [std::ops::Range<usize>; 4] = [0..1, 1..4, 4..50, 50..90];
 
 fn projection(k: usize) -> Projection {
-    Projection::new(Family::from_name("sparse-sign", Some(2)).unwrap(), k, 120, 3).unwrap()
+    Projection::new(
+        Family::from_name("sparse-sign", Some(2)).unwrap(),
+        k,
+        120,
+        3,
+    )
+    .unwrap()
 }
 
 fn sample(offset: f64) -> (Matrix<f64>, Vec<usize>, Vec<f64>) {
-    let x = map(&normal(90, 120, &mut stream(1)), |i, j, value| offset + value + f64::from(i % 3 == j % 3));
+    let x = map(&normal(90, 120, &mut stream(1)), |i, j, value| {
+        offset + value + f64::from(i % 3 == j % 3)
+    });
     let targets = rows(&x).map(|row| row[0] - 2.0 * row[1]).collect();
     (x, (0..90).map(|row| row % 3).collect(), targets)
 }
@@ -23,15 +34,38 @@ fn merged_chunks_give_the_discriminant_of_all_rows() {
         let mut total = FldAccumulator::new(projection(k), 4).unwrap();
         for chunk in CHUNKS.into_iter().rev() {
             let mut part = FldAccumulator::new(projection(k), 4).unwrap();
-            part.add(x.view().slice_rows(chunk.clone()).unwrap(), &classes[chunk]).unwrap();
-            total.merge(&FldAccumulator::from_bytes(&part.to_bytes()).unwrap()).unwrap();
+            part.add(x.view().slice_rows(chunk.clone()).unwrap(), &classes[chunk])
+                .unwrap();
+            total
+                .merge(&FldAccumulator::from_bytes(&part.to_bytes()).unwrap())
+                .unwrap();
         }
-        for covariance in [Covariance::PseudoInverse, Covariance::Ridge(2.0), Covariance::Diagonal] {
-            let whole = Fld::new().covariance(covariance).compressive(k).family(projection(k).family()).seed(3);
-            let (whole, merged) = (whole.fit(&x, &classes).unwrap(), total.fit(covariance).unwrap());
-            let (got, wanted) = (merged.scores(&x).unwrap().into_vec(), whole.scores(&x).unwrap().into_vec());
-            assert!(distance(&got, &wanted) < tolerance * length(&wanted), "k = {k}, {covariance}");
-            assert_eq!((merged.classes(), merged.report().rows), (whole.classes(), 90));
+        for covariance in [
+            Covariance::PseudoInverse,
+            Covariance::Ridge(2.0),
+            Covariance::Diagonal,
+        ] {
+            let whole = Fld::new()
+                .covariance(covariance)
+                .compressive(k)
+                .family(projection(k).family())
+                .seed(3);
+            let (whole, merged) = (
+                whole.fit(&x, &classes).unwrap(),
+                total.fit(covariance).unwrap(),
+            );
+            let (got, wanted) = (
+                merged.scores(&x).unwrap().into_vec(),
+                whole.scores(&x).unwrap().into_vec(),
+            );
+            assert!(
+                distance(&got, &wanted) < tolerance * length(&wanted),
+                "k = {k}, {covariance}"
+            );
+            assert_eq!(
+                (merged.classes(), merged.report().rows),
+                (whole.classes(), 90)
+            );
         }
     }
 }
@@ -43,14 +77,31 @@ fn merged_chunks_give_the_least_squares_fit_of_all_rows() {
         let projected = projection(k).apply(&x).unwrap();
         let mut total = LeastSquaresAccumulator::new(projection(k)).unwrap();
         for chunk in CHUNKS {
-            total.add_projected(projected.view().slice_rows(chunk.clone()).unwrap(), &targets[chunk]).unwrap();
+            total
+                .add_projected(
+                    projected.view().slice_rows(chunk.clone()).unwrap(),
+                    &targets[chunk],
+                )
+                .unwrap();
             total = LeastSquaresAccumulator::from_bytes(&total.to_bytes()).unwrap();
         }
-        for settings in [LeastSquares::new(), LeastSquares::new().ridge(5.0), LeastSquares::new().intercept(false)] {
-            let whole = settings.compressive(k).family(projection(k).family()).seed(3).fit(&x, &targets).unwrap();
+        for settings in [
+            LeastSquares::new(),
+            LeastSquares::new().ridge(5.0),
+            LeastSquares::new().intercept(false),
+        ] {
+            let whole = settings
+                .compressive(k)
+                .family(projection(k).family())
+                .seed(3)
+                .fit(&x, &targets)
+                .unwrap();
             let merged = total.fit(settings).unwrap();
             let (got, wanted) = (merged.predict(&x).unwrap(), whole.predict(&x).unwrap());
-            assert!(distance(&got, &wanted) < 100.0 * tolerance, "k = {k}, {settings:?}");
+            assert!(
+                distance(&got, &wanted) < 100.0 * tolerance,
+                "k = {k}, {settings:?}"
+            );
             assert!(distance(&halfspace(&merged).0, &halfspace(&whole).0) < tolerance);
         }
     }
@@ -67,8 +118,14 @@ fn state_survives_exactly_and_damage_is_refused() {
     for at in 0..bytes.len() {
         let mut altered = bytes.clone();
         altered[at] ^= 0x10;
-        assert_refused(FldAccumulator::from_bytes(&altered), "not a usable accumulator");
-        assert_refused(FldAccumulator::from_bytes(&bytes[..at]), "not a usable accumulator");
+        assert_refused(
+            FldAccumulator::from_bytes(&altered),
+            "not a usable accumulator",
+        );
+        assert_refused(
+            FldAccumulator::from_bytes(&bytes[..at]),
+            "not a usable accumulator",
+        );
     }
 }
 
@@ -82,7 +139,10 @@ fn a_refused_chunk_changes_nothing() {
     assert_refused(accumulator.add(&x, &classes), "class number");
     assert_refused(accumulator.add(&x, &[0]), "1 labels");
     assert_refused(accumulator.add_projected(&x, &[0; 90]), "120");
-    assert_refused(accumulator.merge(&FldAccumulator::new(projection(4).with_member(1), 2).unwrap()), "same projection");
+    assert_refused(
+        accumulator.merge(&FldAccumulator::new(projection(4).with_member(1), 2).unwrap()),
+        "same projection",
+    );
     assert_eq!(accumulator, before);
     assert_refused(accumulator.fit(Covariance::PseudoInverse), "one class");
     assert_refused(accumulator.fit(Covariance::TunedRidge), "tune");

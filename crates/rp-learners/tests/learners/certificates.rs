@@ -1,4 +1,7 @@
-use rp_learners::{Audit, Certificate, Classifier, Classify, Erm, Family, Knn, Learner, Matrix, Model, Projection, Svm, Theorem};
+use rp_learners::{
+    Audit, Certificate, Classifier, Classify, Erm, Family, Knn, Learner, Matrix, Model, Projection,
+    Svm, Theorem,
+};
 use rp_theory::{Delta, Status};
 use special::Error as _;
 
@@ -20,20 +23,34 @@ fn most_misses(trials: u64, rate: f64) -> usize {
     (trials as f64 * rate + (trials as f64 * 1e4_f64.ln() / 2.0).sqrt()) as usize
 }
 
-const FROM_TRAINING: [Theorem; 5] =
-    [Theorem::Vc, Theorem::FlipPacBayes, Theorem::MarginPacBayes, Theorem::FlipRademacher, Theorem::CenteredFlipPacBayes];
+const FROM_TRAINING: [Theorem; 5] = [
+    Theorem::Vc,
+    Theorem::FlipPacBayes,
+    Theorem::MarginPacBayes,
+    Theorem::FlipRademacher,
+    Theorem::CenteredFlipPacBayes,
+];
 
 #[test]
 fn each_certificate_can_be_proved_and_below_a_half() {
     let (x, labels) = two_classes(1500, 4, 6.0, 1);
     let model = Svm::new().intercept(false).fit(&x, &labels).unwrap();
     let (fresh, truth) = two_classes(1500, 4, 6.0, 2);
-    let (seen, unseen) = (Audit::training(&model, &x, &labels).unwrap(), Audit::unseen(&model, &fresh, &truth).unwrap());
+    let (seen, unseen) = (
+        Audit::training(&model, &x, &labels).unwrap(),
+        Audit::unseen(&model, &fresh, &truth).unwrap(),
+    );
     let certificates = FROM_TRAINING.map(|theorem| seen.certify(theorem, delta(0.05)));
-    for certificate in certificates.iter().chain([&unseen.certify(Theorem::HoldOut, delta(0.05))]) {
+    for certificate in certificates
+        .iter()
+        .chain([&unseen.certify(Theorem::HoldOut, delta(0.05))])
+    {
         let bound = certificate.proved().unwrap();
         assert!(bound.status() == Status::Proved && bound.confidence() >= 0.95);
-        assert!(true_risk(&model, 6.0) < bound.value() && bound.value() < 0.5, "{certificate}");
+        assert!(
+            true_risk(&model, 6.0) < bound.value() && bound.value() < 0.5,
+            "{certificate}"
+        );
     }
 }
 
@@ -52,11 +69,18 @@ fn training_certificates_cover_the_true_risk() {
             let model = learner.fit(&x, &labels).unwrap();
             let audit = Audit::training(&model, &x, &labels).unwrap();
             for (misses, &theorem) in misses.iter_mut().zip(theorems) {
-                let bound = audit.certify(theorem, delta(0.05)).proved().unwrap().value();
+                let bound = audit
+                    .certify(theorem, delta(0.05))
+                    .proved()
+                    .unwrap()
+                    .value();
                 *misses += usize::from(bound < true_risk(&model, 3.0));
             }
         }
-        assert!(misses.iter().all(|&count| count <= 5), "{learner:?}: {misses:?}");
+        assert!(
+            misses.iter().all(|&count| count <= 5),
+            "{learner:?}: {misses:?}"
+        );
     }
 }
 
@@ -66,7 +90,10 @@ fn the_hold_out_bound_covers_at_nearly_its_stated_rate() {
     let model = Svm::new().fit(&x, &labels).unwrap();
     let misses = (1..=2000).filter(|&seed| {
         let (fresh, truth) = two_classes(200, 2, 1.5, seed);
-        let (theorem, bound) = Audit::unseen(&model, &fresh, &truth).unwrap().best(delta(0.2)).unwrap();
+        let (theorem, bound) = Audit::unseen(&model, &fresh, &truth)
+            .unwrap()
+            .best(delta(0.2))
+            .unwrap();
         assert_eq!(theorem, Theorem::HoldOut);
         bound.value() < true_risk(&model, 1.5)
     });
@@ -81,14 +108,33 @@ fn the_compressive_bound_can_be_below_a_half_and_covers_exact_erm() {
     let audit = Audit::training(&Svm::new().fit(&x, &labels).unwrap(), &x, &labels).unwrap();
     let bounds = audit.talk_bounds(6, delta(0.05)).unwrap();
     let bound = bounds.compressive.proved().unwrap();
-    assert!(bound.value() < 0.6 && (bound.terms().iter().map(|term| term.1).sum::<f64>() - bound.value()).abs() < 1e-15);
-    assert!(bounds.compressive_published.proved().is_none() && bounds.dataspace_published.proved().is_none());
+    assert!(
+        bound.value() < 0.6
+            && (bound.terms().iter().map(|term| term.1).sum::<f64>() - bound.value()).abs() < 1e-15
+    );
+    assert!(
+        bounds.compressive_published.proved().is_none()
+            && bounds.dataspace_published.proved().is_none()
+    );
 
     let model = Svm::new().intercept(false).fit(&x, &labels).unwrap();
-    let bounds = Audit::training(&model, &x, &labels).unwrap().talk_bounds(1, delta(0.2)).unwrap();
+    let bounds = Audit::training(&model, &x, &labels)
+        .unwrap()
+        .talk_bounds(1, delta(0.2))
+        .unwrap();
     let bound = bounds.compressive.proved().unwrap().value();
     assert!(bound < 0.5, "{bound}");
-    let risk = |seed| true_risk(&Erm::new().reference(&[1.0, 0.0, 0.0], 0.0).compressive(1).seed(seed).fit(&x, &labels).unwrap(), 60.0);
+    let risk = |seed| {
+        true_risk(
+            &Erm::new()
+                .reference(&[1.0, 0.0, 0.0], 0.0)
+                .compressive(1)
+                .seed(seed)
+                .fit(&x, &labels)
+                .unwrap(),
+            60.0,
+        )
+    };
     assert!((0..60).filter(|&seed| risk(seed) > bound).count() <= 12);
 }
 
@@ -98,10 +144,19 @@ fn the_flip_profile_matches_simulated_projections() {
     let model = Svm::new().intercept(false).fit(&x, &labels).unwrap();
     let weights = Matrix::from_vec(halfspace(&model).0, 1, 10).unwrap();
     let before = model.predict(&x).unwrap();
-    for rates in Audit::training(&model, &x, &labels).unwrap().flip_profile(&[1, 8, 40]).unwrap() {
+    for rates in Audit::training(&model, &x, &labels)
+        .unwrap()
+        .flip_profile(&[1, 8, 40])
+        .unwrap()
+    {
         let (mut flipped, mut wrong) = (0.0, 0.0);
         for seed in 0..4000 {
-            let project = |x| Projection::new(Family::Gaussian, rates.k, 10, seed).unwrap().apply(x).unwrap();
+            let project = |x| {
+                Projection::new(Family::Gaussian, rates.k, 10, seed)
+                    .unwrap()
+                    .apply(x)
+                    .unwrap()
+            };
             let (normal, projected) = (project(&weights), project(&x));
             for (i, row) in rows(&projected).enumerate() {
                 let after = dot(row, normal.as_slice()) > 0.0;
@@ -110,28 +165,75 @@ fn the_flip_profile_matches_simulated_projections() {
             }
         }
         // A draw's share has a standard deviation under 0.15, so this is over four standard errors.
-        assert!((flipped - rates.flipped).abs() < 0.01 && (wrong - rates.error).abs() < 0.01, "{rates:?}");
+        assert!(
+            (flipped - rates.flipped).abs() < 0.01 && (wrong - rates.error).abs() < 0.01,
+            "{rates:?}"
+        );
     }
 }
 
 #[test]
 fn failed_hypotheses_are_named() {
     let (x, labels) = two_classes(60, 8, 4.0, 5);
-    let certify = |model: &Classifier<bool>, theorem| Audit::training(model, &x, &labels).unwrap().certify(theorem, delta(0.05));
+    let certify = |model: &Classifier<bool>, theorem| {
+        Audit::training(model, &x, &labels)
+            .unwrap()
+            .certify(theorem, delta(0.05))
+    };
     let says = |certificate: Certificate, indicative: bool, cause: &str| {
         assert_eq!(certificate.bound().is_some(), indicative);
-        assert!(certificate.reason().unwrap().contains(cause), "{certificate}");
+        assert!(
+            certificate.reason().unwrap().contains(cause),
+            "{certificate}"
+        );
     };
-    let (plain, knn) = (Svm::new().fit(&x, &labels).unwrap(), Knn::new().fit(&x, &labels).unwrap());
-    says(certify(&plain, Theorem::HoldOut), false, "trained on these rows");
-    says(certify(&plain, Theorem::CenteredFlipPacBayes), true, "centred");
+    let (plain, knn) = (
+        Svm::new().fit(&x, &labels).unwrap(),
+        Knn::new().fit(&x, &labels).unwrap(),
+    );
+    says(
+        certify(&plain, Theorem::HoldOut),
+        false,
+        "trained on these rows",
+    );
+    says(
+        certify(&plain, Theorem::CenteredFlipPacBayes),
+        true,
+        "centred",
+    );
     says(certify(&knn, Theorem::Vc), false, "not one halfspace");
-    assert_eq!(Audit::training(&knn, &x, &labels).unwrap().best(delta(0.05)), None);
+    assert_eq!(
+        Audit::training(&knn, &x, &labels)
+            .unwrap()
+            .best(delta(0.05)),
+        None
+    );
 
-    let scaled_first = Svm::new().compressive(2).standardized().fit(&x, &labels).unwrap();
+    let scaled_first = Svm::new()
+        .compressive(2)
+        .standardized()
+        .fit(&x, &labels)
+        .unwrap();
     says(certify(&scaled_first, Theorem::Vc), true, "standardised");
-    assert!(Audit::unseen(&scaled_first, &x, &labels).unwrap().certify(Theorem::Vc, delta(0.05)).proved().is_some());
-    assert!(certify(&Svm::new().standardized().compressive(2).fit(&x, &labels).unwrap(), Theorem::Vc).proved().is_some());
+    assert!(
+        Audit::unseen(&scaled_first, &x, &labels)
+            .unwrap()
+            .certify(Theorem::Vc, delta(0.05))
+            .proved()
+            .is_some()
+    );
+    assert!(
+        certify(
+            &Svm::new()
+                .standardized()
+                .compressive(2)
+                .fit(&x, &labels)
+                .unwrap(),
+            Theorem::Vc
+        )
+        .proved()
+        .is_some()
+    );
 
     let few = Audit::training(&plain, x.view().slice_rows(0..5).unwrap(), &labels[..5]).unwrap();
     says(few.certify(Theorem::FlipPacBayes, delta(0.05)), false, "5");
@@ -150,10 +252,20 @@ fn choosing_the_intercepts_constant_is_paid_for() {
 fn any_classifier_has_a_hold_out_bound_and_unknown_labels_are_errors() {
     let x = Matrix::from_vec(vec![0.0, 5.0, 10.0], 3, 1).unwrap();
     let model = Svm::new().fit(&x, &["a", "b", "c"]).unwrap();
-    assert_refused(Audit::unseen(&model, &x, &["a", "b", "c"]).unwrap().flip_profile(&[1]), "more than two classes");
+    assert_refused(
+        Audit::unseen(&model, &x, &["a", "b", "c"])
+            .unwrap()
+            .flip_profile(&[1]),
+        "more than two classes",
+    );
     let model = Knn::new().fit(&x, &["a", "b", "c"]).unwrap();
     let audit = Audit::unseen(&model, &x, &["a", "z", "c"]).unwrap();
     assert_eq!((audit.rows(), audit.errors()), (3, 1));
-    assert!(audit.certify(Theorem::HoldOut, delta(0.05)).proved().is_some());
+    assert!(
+        audit
+            .certify(Theorem::HoldOut, delta(0.05))
+            .proved()
+            .is_some()
+    );
     assert_refused(Audit::unseen(&model, &x, &["a"]), "1 labels for 3 rows");
 }

@@ -15,11 +15,29 @@ pub(crate) fn normal(rows: usize, cols: usize, stream: &mut Stream) -> Matrix<f6
 
 /// Standard normal classes, `gap` apart along the first axis. Row 0 is of class `false`, so a
 /// positive score means `true`.
-pub(crate) fn two_classes(rows: usize, cols: usize, gap: f64, seed: u64) -> (Matrix<f64>, Vec<bool>) {
+pub(crate) fn two_classes(
+    rows: usize,
+    cols: usize,
+    gap: f64,
+    seed: u64,
+) -> (Matrix<f64>, Vec<bool>) {
     let mut stream = stream(seed);
-    let labels: Vec<bool> = (0..rows).map(|row| row > 0 && stream.below(2) == 1).collect();
-    let shift = |i: usize, j| if j == 0 { gap * sign(labels[i]) / 2.0 } else { 0.0 };
-    (map(&normal(rows, cols, &mut stream), |i, j, value| value + shift(i, j)), labels)
+    let labels: Vec<bool> = (0..rows)
+        .map(|row| row > 0 && stream.below(2) == 1)
+        .collect();
+    let shift = |i: usize, j| {
+        if j == 0 {
+            gap * sign(labels[i]) / 2.0
+        } else {
+            0.0
+        }
+    };
+    (
+        map(&normal(rows, cols, &mut stream), |i, j, value| {
+            value + shift(i, j)
+        }),
+        labels,
+    )
 }
 
 pub(crate) fn map<T: Real>(x: &Matrix<f64>, entry: impl Fn(usize, usize, f64) -> T) -> Matrix<T> {
@@ -31,7 +49,12 @@ pub(crate) fn rows<T: Real>(x: &Matrix<T>) -> std::slice::ChunksExact<'_, T> {
 }
 
 pub(crate) fn to_csr<T: Real>(x: &Matrix<T>) -> CsrMatrix<T> {
-    let stored = rows(x).map(|row| row.iter().copied().enumerate().filter(|entry| entry.1 != T::default()));
+    let stored = rows(x).map(|row| {
+        row.iter()
+            .copied()
+            .enumerate()
+            .filter(|entry| entry.1 != T::default())
+    });
     CsrMatrix::from_rows(stored, x.cols()).unwrap()
 }
 
@@ -39,7 +62,12 @@ pub(crate) fn to_csr<T: Real>(x: &Matrix<T>) -> CsrMatrix<T> {
 pub(crate) fn signed_rows(x: &Matrix<f64>, labels: &[bool], constant: f64) -> Vec<Vec<f64>> {
     let mean = means(x);
     let signed = |(row, &label): (&[f64], &bool)| {
-        row.iter().zip(&mean).map(|(v, m)| v - m).chain([constant]).map(|v| sign(label) * v).collect()
+        row.iter()
+            .zip(&mean)
+            .map(|(v, m)| v - m)
+            .chain([constant])
+            .map(|v| sign(label) * v)
+            .collect()
     };
     rows(x).zip(labels).map(signed).collect()
 }
@@ -47,11 +75,17 @@ pub(crate) fn signed_rows(x: &Matrix<f64>, labels: &[bool], constant: f64) -> Ve
 /// The model's weights in the coordinates of [`signed_rows`].
 pub(crate) fn centered_normal(model: &Model, x: &Matrix<f64>, constant: f64) -> Vec<f64> {
     let (weights, intercept) = halfspace(model);
-    [weights.as_slice(), &[(intercept + dot(&weights, &means(x))) / constant]].concat()
+    [
+        weights.as_slice(),
+        &[(intercept + dot(&weights, &means(x))) / constant],
+    ]
+    .concat()
 }
 
 fn means(x: &Matrix<f64>) -> Vec<f64> {
-    (0..x.cols()).map(|j| rows(x).map(|row| row[j]).sum::<f64>() / x.rows() as f64).collect()
+    (0..x.cols())
+        .map(|j| rows(x).map(|row| row[j]).sum::<f64>() / x.rows() as f64)
+        .collect()
 }
 
 pub(crate) fn sign(label: bool) -> f64 {
@@ -68,7 +102,11 @@ pub(crate) fn length(a: &[f64]) -> f64 {
 
 pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {
     assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| (a - b) * (a - b))
+        .sum::<f64>()
+        .sqrt()
 }
 
 pub(crate) fn halfspace(model: &Model) -> (Vec<f64>, f64) {
@@ -80,12 +118,25 @@ pub(crate) fn ending(model: &Model) -> Convergence {
     model.report().convergence.unwrap()
 }
 
-pub(crate) fn errors<L: Clone + PartialEq>(model: &Classifier<L>, x: &Matrix<f64>, labels: &[L]) -> usize {
-    model.predict(x).unwrap().iter().zip(labels).filter(|(a, b)| a != b).count()
+pub(crate) fn errors<L: Clone + PartialEq>(
+    model: &Classifier<L>,
+    x: &Matrix<f64>,
+    labels: &[L],
+) -> usize {
+    model
+        .predict(x)
+        .unwrap()
+        .iter()
+        .zip(labels)
+        .filter(|(a, b)| a != b)
+        .count()
 }
 
 #[track_caller]
 pub(crate) fn assert_refused<T>(result: Result<T, rp_learners::Error>, cause: &str) {
     let message = result.err().expect("it should be refused").to_string();
-    assert!(message.contains(cause), "{message:?} does not mention {cause:?}");
+    assert!(
+        message.contains(cause),
+        "{message:?} does not mention {cause:?}"
+    );
 }

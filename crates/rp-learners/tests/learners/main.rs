@@ -1,12 +1,23 @@
 //! Tests of the public API.
 
+mod accumulator;
 mod auto;
+mod certificates;
 mod conformance;
+mod draws;
 mod ensemble;
+mod erm;
 mod evidence;
 mod files;
 mod fld;
+mod flip;
+mod geometry;
 mod kinds;
+mod least_squares;
+mod neighbors;
+mod perceptron;
+mod recovery;
 mod samples;
 mod standardize;
+mod svm;
 mod textbook;

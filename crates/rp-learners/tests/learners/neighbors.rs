@@ -1,10 +1,21 @@
 use rp_core::Real;
-use rp_learners::{Classify, Family, Knn, Learner, Matrix, Metric, NeighborSearch, Neighbors, Projection};
+use rp_learners::{
+    Classify, Family, Knn, Learner, Matrix, Metric, NeighborSearch, Neighbors, Projection,
+};
 
 use crate::draws::*;
 
-fn brute_force<T: Real>(base: &Matrix<T>, queries: &Matrix<T>, metric: Metric, top: usize) -> Vec<(f64, usize)> {
-    let widen = |x| rows(x).map(|row| row.iter().map(|v: &T| v.to_f64()).collect()).collect::<Vec<Vec<f64>>>();
+fn brute_force<T: Real>(
+    base: &Matrix<T>,
+    queries: &Matrix<T>,
+    metric: Metric,
+    top: usize,
+) -> Vec<(f64, usize)> {
+    let widen = |x| {
+        rows(x)
+            .map(|row| row.iter().map(|v: &T| v.to_f64()).collect())
+            .collect::<Vec<Vec<f64>>>()
+    };
     let base = widen(base);
     let nearest = |query: &Vec<f64>| {
         let apart = |row: &Vec<f64>| match (metric, length(query) * length(row)) {
@@ -32,13 +43,20 @@ fn assert_found(found: &Neighbors, expected: &[(f64, usize)]) {
 fn assert_exact<T: Real>(base: &Matrix<T>, queries: &Matrix<T>, metric: Metric, top: usize) {
     let expected = brute_force(base, queries, metric, top);
     let (search, sparse) = (NeighborSearch::new().metric(metric), to_csr(base));
-    let columns = Matrix::from_fn(base.cols(), base.rows(), |j, i| base.row(i).unwrap()[j]).unwrap();
-    for index in [search.index(base), search.index(&sparse), search.index(columns.view().transpose())] {
+    let columns =
+        Matrix::from_fn(base.cols(), base.rows(), |j, i| base.row(i).unwrap()[j]).unwrap();
+    for index in [
+        search.index(base),
+        search.index(&sparse),
+        search.index(columns.view().transpose()),
+    ] {
         let index = index.unwrap();
         assert_found(&index.search(queries, top).unwrap(), &expected);
         assert_found(&index.search(&to_csr(queries), top).unwrap(), &expected);
         for row in 0..queries.rows().min(4) {
-            let alone = index.search(queries.view().slice_rows(row..row + 1).unwrap(), top).unwrap();
+            let alone = index
+                .search(queries.view().slice_rows(row..row + 1).unwrap(), top)
+                .unwrap();
             assert_found(&alone, &expected[row * top..][..top]);
         }
     }
@@ -47,8 +65,16 @@ fn assert_exact<T: Real>(base: &Matrix<T>, queries: &Matrix<T>, metric: Metric, 
 #[test]
 fn equals_brute_force_on_random_rows() {
     let mut stream = stream(1);
-    for (count, cols, queries, top) in [(700, 37, 150, 10), (1, 3, 2, 1), (300, 2, 5, 300), (257, 130, 3, 1)] {
-        let (base, queries) = (normal(count, cols, &mut stream), normal(queries, cols, &mut stream));
+    for (count, cols, queries, top) in [
+        (700, 37, 150, 10),
+        (1, 3, 2, 1),
+        (300, 2, 5, 300),
+        (257, 130, 3, 1),
+    ] {
+        let (base, queries) = (
+            normal(count, cols, &mut stream),
+            normal(queries, cols, &mut stream),
+        );
         for metric in [Metric::Euclidean, Metric::Cosine] {
             assert_exact(&base, &queries, metric, top);
         }
@@ -68,7 +94,12 @@ fn is_exact_on_far_clusters_of_points_one_unit_apart() {
 #[test]
 fn ties_go_to_the_earlier_row_and_zero_rows_are_orthogonal() {
     let mut stream = stream(3);
-    let mut bits = |count| Matrix::from_fn(count, 6, |i, _| f64::from(i % 9 > 0 && stream.below(4) == 0)).unwrap();
+    let mut bits = |count| {
+        Matrix::from_fn(count, 6, |i, _| {
+            f64::from(i % 9 > 0 && stream.below(4) == 0)
+        })
+        .unwrap()
+    };
     let (base, queries) = (bits(600), bits(20));
     assert_exact(&base, &queries, Metric::Euclidean, 40);
     assert_exact(&base, &queries, Metric::Cosine, 400);
@@ -78,9 +109,22 @@ fn ties_go_to_the_earlier_row_and_zero_rows_are_orthogonal() {
 fn is_exact_beyond_the_range_of_f32() {
     let mut stream = stream(4);
     let (base, queries) = (normal(400, 9, &mut stream), normal(12, 9, &mut stream));
-    for sizes in [[1e-120; 3], [1e120; 3], [1.0, 1e60, 1e-60], [1e-25, 1.0, 1e-25]] {
-        let resize = |x| map(x, |i, _, value| value * sizes[if i % 7 == 0 { 0 } else { i % 3 }]);
-        let found = NeighborSearch::new().index(&resize(&base)).unwrap().search(&resize(&queries), 5).unwrap();
+    for sizes in [
+        [1e-120; 3],
+        [1e120; 3],
+        [1.0, 1e60, 1e-60],
+        [1e-25, 1.0, 1e-25],
+    ] {
+        let resize = |x| {
+            map(x, |i, _, value| {
+                value * sizes[if i % 7 == 0 { 0 } else { i % 3 }]
+            })
+        };
+        let found = NeighborSearch::new()
+            .index(&resize(&base))
+            .unwrap()
+            .search(&resize(&queries), 5)
+            .unwrap();
         let expected = brute_force(&resize(&base), &resize(&queries), Metric::Euclidean, 5);
         for (got, (wanted, _)) in found.distances().iter().zip(expected) {
             assert!((got / wanted - 1.0).abs() < 1e-14, "{sizes:?}");
@@ -94,11 +138,23 @@ fn compressive_search_is_exact_in_the_projection_and_reranking_restores_recall()
     let embed = Projection::new(Family::Gaussian, 200, 8, 1).unwrap();
     let mut flat = |count| embed.apply(&normal(count, 8, &mut stream)).unwrap();
     let (base, queries) = (flat(800), flat(50));
-    let search = |settings: NeighborSearch| settings.index(&base).unwrap().search(&queries, 5).unwrap();
-    let (truth, compressive) = (search(NeighborSearch::new()), NeighborSearch::new().compressive(16).seed(9));
+    let search =
+        |settings: NeighborSearch| settings.index(&base).unwrap().search(&queries, 5).unwrap();
+    let (truth, compressive) = (
+        search(NeighborSearch::new()),
+        NeighborSearch::new().compressive(16).seed(9),
+    );
 
-    let project = |x| Projection::new(Family::Gaussian, 16, 200, 9).unwrap().apply(x).unwrap();
-    assert_found(&search(compressive), &brute_force(&project(&base), &project(&queries), Metric::Euclidean, 5));
+    let project = |x| {
+        Projection::new(Family::Gaussian, 16, 200, 9)
+            .unwrap()
+            .apply(x)
+            .unwrap()
+    };
+    assert_found(
+        &search(compressive),
+        &brute_force(&project(&base), &project(&queries), Metric::Euclidean, 5),
+    );
     let recall = |settings| search(settings).recall(&truth).unwrap();
     assert!(recall(compressive) < 0.9 && recall(compressive.rerank(60)) > 0.95);
     assert_eq!(search(compressive.rerank(usize::MAX)), truth);
@@ -108,7 +164,14 @@ fn compressive_search_is_exact_in_the_projection_and_reranking_restores_recall()
 fn a_tied_vote_goes_to_the_nearer_neighbour() {
     let x = Matrix::from_vec(vec![0.0, 1.0, 2.0, 3.0, 4.0], 5, 1).unwrap();
     let queries = Matrix::from_vec(vec![-1.0, 5.0], 2, 1).unwrap();
-    let predict = |labels: &[char], voters| Knn::new().neighbors(voters).fit(&x, labels).unwrap().predict(&queries).unwrap();
+    let predict = |labels: &[char], voters| {
+        Knn::new()
+            .neighbors(voters)
+            .fit(&x, labels)
+            .unwrap()
+            .predict(&queries)
+            .unwrap()
+    };
     assert_eq!(predict(&['a', 'b', 'a', 'a', 'b'], 2), ['a', 'b']);
     assert_eq!(predict(&['a', 'b', 'a', 'a', 'b'], 5), ['a', 'a']);
     // From the left, the nearest of all is not among the tied classes.
@@ -118,24 +181,55 @@ fn a_tied_vote_goes_to_the_nearer_neighbour() {
 #[test]
 fn standardised_sparse_rows_vote_as_dense_ones_do() {
     let (x, labels) = two_classes(120, 6, 2.0, 6);
-    let x = map(&x, |i, j, value| if j > 0 && (i + j) % 3 == 0 { 0.0 } else { 5.0 + value * (j + 1) as f64 });
+    let x = map(&x, |i, j, value| {
+        if j > 0 && (i + j) % 3 == 0 {
+            0.0
+        } else {
+            5.0 + value * (j + 1) as f64
+        }
+    });
     let queries = map(&x, |_, j, value| if j == 2 { 0.0 } else { value * 1.1 });
     let knn = Knn::new().neighbors(3).standardized();
-    let (dense, sparse) = (knn.fit(&x, &labels).unwrap(), knn.fit(&to_csr(&x), &labels).unwrap());
+    let (dense, sparse) = (
+        knn.fit(&x, &labels).unwrap(),
+        knn.fit(&to_csr(&x), &labels).unwrap(),
+    );
     for model in [&dense, &sparse] {
-        assert_eq!(model.scores(&to_csr(&queries)).unwrap(), dense.scores(&queries).unwrap());
-        assert_eq!(model.scores(&queries).unwrap(), dense.scores(&queries).unwrap());
+        assert_eq!(
+            model.scores(&to_csr(&queries)).unwrap(),
+            dense.scores(&queries).unwrap()
+        );
+        assert_eq!(
+            model.scores(&queries).unwrap(),
+            dense.scores(&queries).unwrap()
+        );
     }
-    assert_refused(Knn::new().metric(Metric::Cosine).standardized().fit(&to_csr(&x), &labels), "dense");
+    assert_refused(
+        Knn::new()
+            .metric(Metric::Cosine)
+            .standardized()
+            .fit(&to_csr(&x), &labels),
+        "dense",
+    );
 }
 
 #[test]
 fn the_classifier_takes_any_search() {
     let ((x, labels), (queries, _)) = (two_classes(80, 30, 2.0, 7), two_classes(40, 30, 2.0, 8));
-    let (knn, search) = (Knn::new().neighbors(3), NeighborSearch::new().compressive(4));
-    let scores = |learner: Box<dyn Classify>| learner.fit(&x, &labels).unwrap().scores(&queries).unwrap();
-    assert_eq!(scores(Box::new(knn.clone().search(search))), scores(Box::new(knn.clone().compressive(4))));
-    assert_eq!(scores(Box::new(knn.clone().search(search.rerank(80)))), scores(Box::new(knn)));
+    let (knn, search) = (
+        Knn::new().neighbors(3),
+        NeighborSearch::new().compressive(4),
+    );
+    let scores =
+        |learner: Box<dyn Classify>| learner.fit(&x, &labels).unwrap().scores(&queries).unwrap();
+    assert_eq!(
+        scores(Box::new(knn.clone().search(search))),
+        scores(Box::new(knn.clone().compressive(4)))
+    );
+    assert_eq!(
+        scores(Box::new(knn.clone().search(search.rerank(80)))),
+        scores(Box::new(knn))
+    );
 }
 
 #[test]
@@ -145,10 +239,20 @@ fn refuses_bad_input() {
     assert_refused(index.search(&x, 0), "neighbours");
     assert_refused(index.search(&x, 6), "between 1 and 5");
     assert_refused(index.search(x.view().slice_cols(0..2).unwrap(), 1), "3");
-    let spoilt = map(&x, |i, j, value| if (i, j) == (3, 1) { f64::NAN } else { value });
+    let spoilt = map(
+        &x,
+        |i, j, value| if (i, j) == (3, 1) { f64::NAN } else { value },
+    );
     assert_refused(index.search(&spoilt, 1), "row 3");
     assert_refused(NeighborSearch::new().index(&spoilt), "row 3");
-    assert_refused(NeighborSearch::new().index(&map(&x, |_, _, value| value * 1e200)), "range of f64");
+    assert_refused(
+        NeighborSearch::new().index(&map(&x, |_, _, value| value * 1e200)),
+        "range of f64",
+    );
     assert_refused(NeighborSearch::new().rerank(3).index(&x), "compressive");
-    assert!(NeighborSearch::new().index(x.view().slice_rows(0..0).unwrap()).is_err());
+    assert!(
+        NeighborSearch::new()
+            .index(x.view().slice_rows(0..0).unwrap())
+            .is_err()
+    );
 }

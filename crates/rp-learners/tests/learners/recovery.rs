@@ -14,7 +14,10 @@ fn measure(matrix: &Matrix<f64>, signal: &[f64]) -> Vec<f64> {
 }
 
 fn matrix(family: Family, k: usize, features: usize, seed: u64) -> Matrix<f64> {
-    Projection::new(family, k, features, seed).unwrap().to_matrix().unwrap()
+    Projection::new(family, k, features, seed)
+        .unwrap()
+        .to_matrix()
+        .unwrap()
 }
 
 fn l1(signal: &[f64]) -> f64 {
@@ -29,20 +32,33 @@ fn recovers_ten_of_a_thousand_from_120_measurements() {
         let y = measure(&projection.to_matrix().unwrap(), &signal);
         let recovery = BasisPursuit::new(&projection).unwrap().recover(&y).unwrap();
         assert!(recovery.converged() && distance(&recovery.signal, &signal) < 1e-8);
-        assert_eq!(recovery.signal.iter().filter(|&&value| value != 0.0).count(), 10);
+        assert_eq!(
+            recovery
+                .signal
+                .iter()
+                .filter(|&&value| value != 0.0)
+                .count(),
+            10
+        );
     }
 }
 
 #[test]
 fn equals_the_best_vertex_of_a_small_linear_programme() {
     for seed in 0..50 {
-        let (a, y) = (matrix(Family::Gaussian, 2, 9, seed), normal(1, 2, &mut stream(seed)).into_vec());
+        let (a, y) = (
+            matrix(Family::Gaussian, 2, 9, seed),
+            normal(1, 2, &mut stream(seed)).into_vec(),
+        );
         let (top, bottom) = (a.row(0).unwrap(), a.row(1).unwrap());
         let vertex = |(i, j): (usize, usize)| {
             let cross = |col: usize| (y[0] * bottom[col] - y[1] * top[col]).abs();
             (cross(i) + cross(j)) / (top[i] * bottom[j] - top[j] * bottom[i]).abs()
         };
-        let best = (0..9).flat_map(|i| (0..i).map(move |j| (i, j))).map(vertex).fold(f64::INFINITY, f64::min);
+        let best = (0..9)
+            .flat_map(|i| (0..i).map(move |j| (i, j)))
+            .map(vertex)
+            .fold(f64::INFINITY, f64::min);
         let recovery = BasisPursuit::with_matrix(&a).unwrap().recover(&y).unwrap();
         assert!((l1(&recovery.signal) / best - 1.0).abs() < 1e-12);
     }
@@ -50,15 +66,36 @@ fn equals_the_best_vertex_of_a_small_linear_programme() {
 
 #[test]
 fn solves_degenerate_problems_and_those_beyond_recovery() {
-    let families = ["gaussian", "rademacher", "achlioptas", "sparse-sign", "srht"];
-    for (name, seed) in families.into_iter().flat_map(|name| (0..60).map(move |seed| (name, seed))) {
+    let families = [
+        "gaussian",
+        "rademacher",
+        "achlioptas",
+        "sparse-sign",
+        "srht",
+    ];
+    for (name, seed) in families
+        .into_iter()
+        .flat_map(|name| (0..60).map(move |seed| (name, seed)))
+    {
         // Equal sizes in the signal and in the matrix tie many correlations at once.
-        let a = matrix(Family::from_name(name, None).unwrap(), 8 + seed as usize % 20, 60, seed);
+        let a = matrix(
+            Family::from_name(name, None).unwrap(),
+            8 + seed as usize % 20,
+            60,
+            seed,
+        );
         let signs = |value: &f64| if *value == 0.0 { 0.0 } else { value.signum() };
-        let signal: Vec<f64> = sparse_signal(60, 1 + seed as usize % 13, seed).iter().map(signs).collect();
+        let signal: Vec<f64> = sparse_signal(60, 1 + seed as usize % 13, seed)
+            .iter()
+            .map(signs)
+            .collect();
         let y = measure(&a, &signal);
         let recovery = BasisPursuit::with_matrix(&a).unwrap().recover(&y).unwrap();
-        assert!(recovery.converged(), "{name} {seed}: {:?}", recovery.convergence);
+        assert!(
+            recovery.converged(),
+            "{name} {seed}: {:?}",
+            recovery.convergence
+        );
         assert!(distance(&measure(&a, &recovery.signal), &y) < 1e-9);
         assert!(l1(&recovery.signal) <= l1(&signal) + 1e-9);
     }
@@ -66,18 +103,42 @@ fn solves_degenerate_problems_and_those_beyond_recovery() {
 
 #[test]
 fn the_noisy_form_meets_its_optimality_conditions() {
-    let (a, signal) = (matrix(Family::Gaussian, 60, 200, 1), sparse_signal(200, 5, 1));
+    let (a, signal) = (
+        matrix(Family::Gaussian, 60, 200, 1),
+        sparse_signal(200, 5, 1),
+    );
     let noise = map(&normal(1, 60, &mut stream(2)), |_, _, value| 0.01 * value).into_vec();
-    let y: Vec<f64> = measure(&a, &signal).iter().zip(&noise).map(|(clean, noise)| clean + noise).collect();
-    let recovery = BasisPursuit::with_matrix(&a).unwrap().noise(length(&noise)).recover(&y).unwrap();
+    let y: Vec<f64> = measure(&a, &signal)
+        .iter()
+        .zip(&noise)
+        .map(|(clean, noise)| clean + noise)
+        .collect();
+    let recovery = BasisPursuit::with_matrix(&a)
+        .unwrap()
+        .noise(length(&noise))
+        .recover(&y)
+        .unwrap();
     assert!(recovery.converged() && distance(&recovery.signal, &signal) < 3.0 * length(&noise));
 
     // The constraint is tight, and the support has the greatest correlations with the residual.
-    let residual: Vec<f64> = y.iter().zip(measure(&a, &recovery.signal)).map(|(y, fit)| y - fit).collect();
+    let residual: Vec<f64> = y
+        .iter()
+        .zip(measure(&a, &recovery.signal))
+        .map(|(y, fit)| y - fit)
+        .collect();
     assert!((length(&residual) - length(&noise)).abs() < 1e-12);
-    let correlations: Vec<f64> = (0..200).map(|j| rows(&a).zip(&residual).map(|(row, r)| row[j] * r).sum()).collect();
-    let greatest = correlations.iter().fold(0.0, |most: f64, c| most.max(c.abs()));
-    for (value, correlation) in recovery.signal.iter().zip(correlations).filter(|pair| *pair.0 != 0.0) {
+    let correlations: Vec<f64> = (0..200)
+        .map(|j| rows(&a).zip(&residual).map(|(row, r)| row[j] * r).sum())
+        .collect();
+    let greatest = correlations
+        .iter()
+        .fold(0.0, |most: f64, c| most.max(c.abs()));
+    for (value, correlation) in recovery
+        .signal
+        .iter()
+        .zip(correlations)
+        .filter(|pair| *pair.0 != 0.0)
+    {
         assert!((correlation - greatest * value.signum()).abs() < 1e-12);
     }
 }
@@ -86,23 +147,45 @@ fn the_noisy_form_meets_its_optimality_conditions() {
 fn says_when_it_has_not_converged() {
     let a = matrix(Family::Gaussian, 40, 100, 3);
     let y = measure(&a, &sparse_signal(100, 6, 3));
-    let cut_short = BasisPursuit::with_matrix(&a).unwrap().max_steps(2).recover(&y).unwrap();
+    let cut_short = BasisPursuit::with_matrix(&a)
+        .unwrap()
+        .max_steps(2)
+        .recover(&y)
+        .unwrap();
     assert_eq!(cut_short.convergence.stop, Stop::IterationLimit);
     assert!((cut_short.residual - distance(&measure(&a, &cut_short.signal), &y)).abs() < 1e-12);
 
     let equal_rows = Matrix::from_vec(vec![1.0, 2.0, 1.0, 2.0], 2, 2).unwrap();
-    let impossible = BasisPursuit::with_matrix(&equal_rows).unwrap().recover(&[1.0, 3.0]).unwrap();
+    let impossible = BasisPursuit::with_matrix(&equal_rows)
+        .unwrap()
+        .recover(&[1.0, 3.0])
+        .unwrap();
     assert_eq!(impossible.convergence.stop, Stop::Stalled);
 }
 
 #[test]
 fn takes_rows_at_any_scale_and_refuses_bad_ones() {
     let (a, signal) = (matrix(Family::Gaussian, 30, 80, 4), sparse_signal(80, 3, 4));
-    let (pursuit, y, sizes) = (BasisPursuit::with_matrix(&a).unwrap(), measure(&a, &signal), [1e-200, 1e200, 0.0]);
+    let (pursuit, y, sizes) = (
+        BasisPursuit::with_matrix(&a).unwrap(),
+        measure(&a, &signal),
+        [1e-200, 1e200, 0.0],
+    );
     let measured = Matrix::from_fn(3, 30, |i, j| sizes[i] * y[j]).unwrap();
-    for (recovery, size) in pursuit.recover_rows(&measured, |_| ()).unwrap().iter().zip(sizes) {
+    for (recovery, size) in pursuit
+        .recover_rows(&measured, |_| ())
+        .unwrap()
+        .iter()
+        .zip(sizes)
+    {
         assert!(recovery.converged());
-        assert!(recovery.signal.iter().zip(&signal).all(|(got, wanted)| (got - size * wanted).abs() <= 1e-12 * size));
+        assert!(
+            recovery
+                .signal
+                .iter()
+                .zip(&signal)
+                .all(|(got, wanted)| (got - size * wanted).abs() <= 1e-12 * size)
+        );
     }
     assert_refused(pursuit.recover(&y[1..]), "30");
     assert_refused(pursuit.recover(&[f64::NAN; 30]), "NaN");

@@ -10,11 +10,23 @@ fn primal(z: &[Vec<f64>], costs: &[f64], loss: Loss, normal: &[f64]) -> f64 {
 
 /// The dual's maximum, by accelerated projected gradients.
 fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss) -> f64 {
-    let terms = |i: usize| if loss == Loss::Hinge { (0.0, costs[i]) } else { (0.5 / costs[i], f64::INFINITY) };
-    let normal = |alphas: &[f64]| -> Vec<f64> {
-        (0..z[0].len()).map(|j| z.iter().zip(alphas).map(|(z, alpha)| alpha * z[j]).sum()).collect()
+    let terms = |i: usize| {
+        if loss == Loss::Hinge {
+            (0.0, costs[i])
+        } else {
+            (0.5 / costs[i], f64::INFINITY)
+        }
     };
-    let curvature: f64 = z.iter().enumerate().map(|(i, z)| dot(z, z) + terms(i).0).sum();
+    let normal = |alphas: &[f64]| -> Vec<f64> {
+        (0..z[0].len())
+            .map(|j| z.iter().zip(alphas).map(|(z, alpha)| alpha * z[j]).sum())
+            .collect()
+    };
+    let curvature: f64 = z
+        .iter()
+        .enumerate()
+        .map(|(i, z)| dot(z, z) + terms(i).0)
+        .sum();
     let (mut alphas, mut ahead) = (vec![0.0; z.len()], vec![0.0; z.len()]);
     for step in 0..20_000 {
         let (w, momentum) = (normal(&ahead), f64::from(step) / f64::from(step + 3));
@@ -24,23 +36,47 @@ fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss) -> f64 {
             (ahead[i], alphas[i]) = (next + momentum * (next - alphas[i]), next);
         }
     }
-    let linear: f64 = alphas.iter().enumerate().map(|(i, a)| a - terms(i).0 * a * a / 2.0).sum();
+    let linear: f64 = alphas
+        .iter()
+        .enumerate()
+        .map(|(i, a)| a - terms(i).0 * a * a / 2.0)
+        .sum();
     linear - length(&normal(&alphas)).powi(2) / 2.0
 }
 
 #[test]
 fn objective_matches_an_independent_solver() {
-    for (loss, rows, cols) in [(Loss::Hinge, 50, 4), (Loss::SquaredHinge, 50, 4), (Loss::Hinge, 15, 30)] {
+    for (loss, rows, cols) in [
+        (Loss::Hinge, 50, 4),
+        (Loss::SquaredHinge, 50, 4),
+        (Loss::Hinge, 15, 30),
+    ] {
         let (x, labels) = two_classes(rows, cols, 1.5, 1);
-        let x = map(&x, |i, j, value| if (i + j) % 3 == 0 { 0.0 } else { value + 1.0 });
-        let costs: Vec<f64> = labels.iter().map(|&label| if label { 2.1 } else { 0.7 }).collect();
+        let x = map(
+            &x,
+            |i, j, value| if (i + j) % 3 == 0 { 0.0 } else { value + 1.0 },
+        );
+        let costs: Vec<f64> = labels
+            .iter()
+            .map(|&label| if label { 2.1 } else { 0.7 })
+            .collect();
         let z = signed_rows(&x, &labels, 1.0);
         let optimum = dual_optimum(&z, &costs, loss);
-        let svm = Svm::new().cost(0.7).class_weight(&true, 3.0).loss(loss).tolerance(1e-8);
-        for model in [svm.fit(&x, &labels).unwrap(), svm.fit(&to_csr(&x), &labels).unwrap()] {
+        let svm = Svm::new()
+            .cost(0.7)
+            .class_weight(&true, 3.0)
+            .loss(loss)
+            .tolerance(1e-8);
+        for model in [
+            svm.fit(&x, &labels).unwrap(),
+            svm.fit(&to_csr(&x), &labels).unwrap(),
+        ] {
             let objective = primal(&z, &costs, loss, &centered_normal(&model, &x, 1.0));
             assert_eq!(ending(&model).stop, Stop::Converged);
-            assert!((objective / optimum - 1.0).abs() < 1e-6, "{loss}: {objective} against {optimum}");
+            assert!(
+                (objective / optimum - 1.0).abs() < 1e-6,
+                "{loss}: {objective} against {optimum}"
+            );
             assert!((ending(&model).objective.unwrap() / objective - 1.0).abs() < 1e-12);
         }
     }
@@ -51,17 +87,32 @@ fn the_gap_of_an_unfinished_fit_covers_its_distance_from_the_optimum() {
     let (x, labels) = two_classes(60, 3, 1.0, 2);
     let (z, costs) = (signed_rows(&x, &labels, 1.0), vec![1.0; 60]);
     let model = Svm::new().max_passes(2).fit(&x, &labels).unwrap();
-    let excess = primal(&z, &costs, Loss::Hinge, &centered_normal(&model, &x, 1.0)) - dual_optimum(&z, &costs, Loss::Hinge);
+    let excess = primal(&z, &costs, Loss::Hinge, &centered_normal(&model, &x, 1.0))
+        - dual_optimum(&z, &costs, Loss::Hinge);
     assert!(0.0 < excess && excess <= ending(&model).gap.unwrap());
-    assert!(matches!(model.report().notes[..], [Note::NotConverged { stop: Stop::IterationLimit, .. }]));
+    assert!(matches!(
+        model.report().notes[..],
+        [Note::NotConverged {
+            stop: Stop::IterationLimit,
+            ..
+        }]
+    ));
 }
 
 #[test]
 fn shifting_the_data_only_shifts_the_boundary() {
     let labels = [false, false, true, true];
     for shift in [0.0, 1000.0, 1e9] {
-        let x = Matrix::from_vec([0.0, 1.0, 3.0, 4.0].map(|value| value + shift).to_vec(), 4, 1).unwrap();
-        for model in [Svm::new().fit(&x, &labels), Svm::new().fit(&to_csr(&x), &labels)] {
+        let x = Matrix::from_vec(
+            [0.0, 1.0, 3.0, 4.0].map(|value| value + shift).to_vec(),
+            4,
+            1,
+        )
+        .unwrap();
+        for model in [
+            Svm::new().fit(&x, &labels),
+            Svm::new().fit(&to_csr(&x), &labels),
+        ] {
             let (weights, intercept) = halfspace(&model.unwrap());
             assert!((-intercept / weights[0] - shift - 2.0).abs() < 0.02);
         }
@@ -72,7 +123,11 @@ fn shifting_the_data_only_shifts_the_boundary() {
 fn without_an_intercept_the_boundary_passes_through_the_origin() {
     // ½w² + max(0, 1 + w) + max(0, 1 − 4w) is least at w = ¼.
     let x = Matrix::from_vec(vec![1.0, 4.0], 2, 1).unwrap();
-    let model = Svm::new().intercept(false).tolerance(1e-9).fit(&x, &[false, true]).unwrap();
+    let model = Svm::new()
+        .intercept(false)
+        .tolerance(1e-9)
+        .fit(&x, &[false, true])
+        .unwrap();
     let (weights, intercept) = halfspace(&model);
     assert!((weights[0] - 0.25).abs() < 1e-6 && intercept == 0.0);
 }
@@ -84,7 +139,11 @@ fn converges_on_tall_and_on_badly_scaled_data() {
         let x = map(&x, |_, j, value| value * f64::powi(spread, j as i32 - 2));
         for loss in [Loss::Hinge, Loss::SquaredHinge] {
             let end = ending(&Svm::new().loss(loss).fit(&x, &labels).unwrap());
-            assert_eq!(end.stop, Stop::Converged, "{rows} × {cols}, {loss}: {end:?}");
+            assert_eq!(
+                end.stop,
+                Stop::Converged,
+                "{rows} × {cols}, {loss}: {end:?}"
+            );
             assert!(end.gap.unwrap() <= 1e-4 * end.objective.unwrap());
         }
     }
@@ -93,11 +152,20 @@ fn converges_on_tall_and_on_badly_scaled_data() {
 #[test]
 fn balancing_equals_the_weights_that_it_stands_for() {
     let (x, _) = two_classes(40, 3, 0.0, 4);
-    let labels: Vec<&str> = (0..40).map(|row| if row < 8 { "rare" } else { "common" }).collect();
+    let labels: Vec<&str> = (0..40)
+        .map(|row| if row < 8 { "rare" } else { "common" })
+        .collect();
     let balanced = Svm::new().balanced(true).fit(&x, &labels).unwrap();
-    let weighted = Svm::new().class_weight("rare", 2.5).class_weight("common", 0.625).fit(&x, &labels).unwrap();
+    let weighted = Svm::new()
+        .class_weight("rare", 2.5)
+        .class_weight("common", 0.625)
+        .fit(&x, &labels)
+        .unwrap();
     assert_eq!(halfspace(&balanced), halfspace(&weighted));
-    assert_ne!(halfspace(&balanced), halfspace(&Svm::new().fit(&x, &labels).unwrap()));
+    assert_ne!(
+        halfspace(&balanced),
+        halfspace(&Svm::new().fit(&x, &labels).unwrap())
+    );
 }
 
 #[test]
@@ -105,7 +173,16 @@ fn refuses_bad_settings() {
     let (x, labels) = two_classes(10, 2, 1.0, 5);
     assert_refused(Svm::new().cost(f64::NAN).fit(&x, &labels), "cost");
     assert_refused(Svm::new().tolerance(0.0).fit(&x, &labels), "tolerance");
-    assert_refused(Svm::new().class_weight(&true, -1.0).fit(&x, &labels), "class weight");
-    assert_refused(Svm::new().class_weight("other", 2.0).fit(&x, &labels), "no training row");
-    assert_refused(Svm::new().fit(&map(&x, |_, _, value| value * 1e200), &labels), "range of f64");
+    assert_refused(
+        Svm::new().class_weight(&true, -1.0).fit(&x, &labels),
+        "class weight",
+    );
+    assert_refused(
+        Svm::new().class_weight("other", 2.0).fit(&x, &labels),
+        "no training row",
+    );
+    assert_refused(
+        Svm::new().fit(&map(&x, |_, _, value| value * 1e200), &labels),
+        "range of f64",
+    );
 }
