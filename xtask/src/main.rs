@@ -1,8 +1,10 @@
 //! The workspace's own commands. Each verb is a module.
 
+mod bench;
 mod ci;
 mod doc;
 mod fetch;
+mod venv;
 mod workspace;
 
 use std::process::ExitCode;
@@ -13,6 +15,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Verb {
+    Bench(bench::Bench),
     Ci(ci::Ci),
     Doc(doc::Doc),
     Fetch(fetch::Fetch),
@@ -20,6 +23,7 @@ enum Verb {
 
 fn main() -> ExitCode {
     let outcome = match Verb::parse() {
+        Verb::Bench(verb) => verb.run(),
         Verb::Ci(verb) => verb.run(),
         Verb::Doc(verb) => verb.run(),
         Verb::Fetch(verb) => verb.run(),

@@ -1,0 +1,251 @@
+//! Projection of dense and sparse data. Our times include making the matrix and the output.
+
+use std::num::NonZeroU32;
+
+use anyhow::{Result, ensure};
+use rp_bench::{normal_matrix, word_counts};
+use rp_core::{DenseView, Family, InstructionSet, Matrix, Projection, Real, Samples, Tuning};
+
+use crate::Workload;
+use crate::case::{Case, Figure, Peer};
+use crate::measure::measure;
+use crate::peer::Exchange;
+
+/// Rows, features and k.
+pub(crate) const TALL: (usize, usize, usize) = (10_000, 4096, 256);
+const WIDE: (usize, usize, usize) = (100, 100_000, 1000);
+const HASHED: (usize, usize, usize) = (100_000, 1 << 20, 256);
+
+pub(crate) const W1: Workload = Workload {
+    name: "W1",
+    targets: Some((1.0, 1.5)),
+    data: &[],
+    run: |exchange| {
+        let (rows, features, k) = TALL;
+        let x = normal_matrix::<f32>(rows, features, 0)?;
+        let ours = project(Family::Gaussian, k, &x)?;
+        exchange.matrix("x", x.view())?;
+        exchange.matrix(
+            "r",
+            Projection::new(Family::Gaussian, k, features, 0)?
+                .to_matrix::<f32>()?
+                .view(),
+        )?;
+        let peer = exchange.call("projection.given_matrix")?;
+        Ok(vec![Case::new(
+            "10,000 × 4,096 → 256, Gaussian",
+            ours,
+            peer,
+        )])
+    },
+};
+
+pub(crate) const W2: Workload = Workload {
+    name: "W2",
+    targets: Some((1.3, 2.0)),
+    data: &[],
+    run: |_| {
+        let (rows, features, k) = TALL;
+        let x = normal_matrix::<f32>(rows, features, 0)?;
+        let gaussian = Peer::new("our Gaussian", project(Family::Gaussian, k, &x)?);
+        let ours = project(Family::Rademacher, k, &x)?;
+        Ok(vec![Case::new(
+            "10,000 × 4,096 → 256, Rademacher",
+            ours,
+            gaussian,
+        )])
+    },
+};
+
+pub(crate) const W3: Workload = Workload {
+    name: "W3",
+    targets: Some((10.0, 25.0)),
+    data: &[],
+    run: |exchange| {
+        let (rows, features, k) = TALL;
+        let x = normal_matrix::<f32>(rows, features, 0)?;
+        exchange.matrix("x", x.view())?;
+        exchange.integers("k", [k])?;
+        let peer: Peer = exchange.call("projection.faster_projector")?;
+        let case = |(name, family)| {
+            let name = format!("10,000 × 4,096 → 256, {name}");
+            Ok(Case::new(name, project(family, k, &x)?, peer.clone()))
+        };
+        [("SRHT", Family::Srht), ("sparse-sign", Family::SPARSE_SIGN)]
+            .into_iter()
+            .map(case)
+            .collect()
+    },
+};
+
+pub(crate) const W4: Workload = Workload {
+    name: "W4",
+    targets: Some((8.0, 15.0)),
+    data: &[],
+    run: |exchange| {
+        let (rows, features, k) = WIDE;
+        let x = normal_matrix::<f32>(rows, features, 0)?;
+        let ours = project(Family::Gaussian, k, &x)?;
+        exchange.matrix("x", x.view())?;
+        exchange.integers("k", [k])?;
+        let peer = exchange.call("projection.gaussian_projector")?;
+        Ok(vec![Case::new(
+            "100 × 100,000 → 1,000, Gaussian",
+            ours,
+            peer,
+        )])
+    },
+};
+
+pub(crate) const W5: Workload = Workload {
+    name: "W5",
+    targets: Some((5.0, 15.0)),
+    data: &[],
+    run: |exchange| {
+        let (rows, features, k) = HASHED;
+        let x = word_counts(rows, features)?;
+        let ours = project(Family::SPARSE_SIGN, k, &x)?;
+        exchange.sparse("x", x.view())?;
+        exchange.integers("k", [k])?;
+        let peer = exchange.call("projection.sparse_projector")?;
+        let millions = x.view().nonzeros() as f64 / 1e6;
+        let case = Case::new("CSR 100,000 × 2²⁰ → 256, sparse-sign", ours, peer);
+        Ok(vec![case.note(format!("{millions:.1} million non-zeros"))])
+    },
+};
+
+/// Each kernel again: with AVX2 forced, in `f64`, by columns and at ten times the rows. The peer is
+/// the same kernel as W1 to W5 run it.
+pub(crate) const KERNELS: Workload = Workload {
+    name: "kernels",
+    targets: None,
+    data: &[],
+    run: |_| {
+        let very_sparse = Family::VerySparse {
+            one_in: NonZeroU32::new(64).expect("not zero"),
+        };
+        let all = [
+            Family::Gaussian,
+            Family::Rademacher,
+            Family::Achlioptas,
+            very_sparse,
+            Family::SPARSE_SIGN,
+            Family::Srht,
+        ];
+        let mut cases = dense_variants("tall", TALL, &all)?;
+        cases.extend(dense_variants("wide", WIDE, &[Family::Gaussian])?);
+        let ((rows, features, k), family) = (HASHED, Family::SPARSE_SIGN);
+        let more = word_counts(10 * rows, features)?;
+        let x = more.view().slice_rows(0..rows)?;
+        let usual = project(family, k, x)?;
+        let variants = [
+            ("AVX2", on_avx2(family, k, x.into())?),
+            ("10 × rows", Some(project(family, k, &more)?)),
+        ];
+        cases.extend(beside(usual, &format!("CSR, {family}"), variants));
+        Ok(cases)
+    },
+};
+
+fn dense_variants(
+    shape: &str,
+    (rows, features, k): (usize, usize, usize),
+    families: &[Family],
+) -> Result<Vec<Case>> {
+    let more = normal_matrix::<f32>(10 * rows, features, 0)?;
+    let x = more.view().slice_rows(0..rows)?;
+    let by_columns = DenseView::column_major(&more.as_slice()[..rows * features], rows, features)?;
+    let double = normal_matrix::<f64>(rows, features, 0)?;
+    let mut cases = Vec::new();
+    for &family in families {
+        let usual = project(family, k, x)?;
+        let variants = [
+            ("AVX2", on_avx2(family, k, x.into())?),
+            ("f64", Some(project(family, k, &double)?)),
+            ("by columns", Some(project(family, k, by_columns)?)),
+            ("10 × rows", Some(project(family, k, &more)?)),
+        ];
+        cases.extend(beside(usual, &format!("{shape}, {family}"), variants));
+    }
+    Ok(cases)
+}
+
+fn beside<const N: usize>(
+    usual: Figure,
+    name: &str,
+    variants: [(&str, Option<Figure>); N],
+) -> Vec<Case> {
+    let case = |(variant, figure): (&str, Option<Figure>)| {
+        let case = Case::new(
+            format!("{name}, {variant}"),
+            figure?,
+            Peer::new("as usual", usual),
+        );
+        let cost = figure?.number() / usual.number();
+        Some(case.aside().note(format!("{cost:.2} times the time")))
+    };
+    variants.into_iter().filter_map(case).collect()
+}
+
+/// Times a projection, and checks its result.
+pub(crate) fn project<'a, T: Real>(
+    family: Family,
+    k: usize,
+    x: impl Into<Samples<'a, T>>,
+) -> Result<Figure> {
+    let x = x.into();
+    let (figure, y) = measure(|| Projection::new(family, k, x.cols(), 0)?.apply(x))?;
+    check(&Projection::new(family, k, x.cols(), 0)?, x, &y)?;
+    Ok(figure)
+}
+
+fn on_avx2(family: Family, k: usize, x: Samples<'_, f32>) -> Result<Option<Figure>> {
+    if !InstructionSet::available().any(|set| set == InstructionSet::Avx2) {
+        return Ok(None);
+    }
+    let projection = Projection::new(family, k, x.cols(), 0)?;
+    let tuning = Tuning::default().instruction_set(InstructionSet::Avx2);
+    let (figure, y) = measure(|| projection.prepare(tuning)?.apply(x))?;
+    check(&projection, x, &y)?;
+    Ok(Some(figure))
+}
+
+/// Holds the first, middle and last rows of `y` to plain `f64` sums over the exported matrix.
+fn check<T: Real>(projection: &Projection, x: Samples<'_, T>, y: &Matrix<T>) -> Result<()> {
+    let k = projection.k();
+    for row in [0, x.rows() / 2, x.rows() - 1] {
+        let entries: Vec<(usize, T)> = match x {
+            Samples::Dense(x) => (0..x.cols())
+                .filter_map(|j| Some((j, x.get(row, j)?)))
+                .collect(),
+            Samples::Sparse(x) => x.row(row).into_iter().flat_map(|row| row.iter()).collect(),
+        };
+        let mut errors: Vec<f64> = y.as_slice()[row * k..][..k]
+            .iter()
+            .map(|y| y.to_f64())
+            .collect();
+        for run in entries.chunk_by(|a, b| a.0 + 1 == b.0 && b.0 % 1024 != 0) {
+            let block = projection.block::<f64>(0..k, run[0].0..run[0].0 + run.len())?;
+            for (error, r) in errors.iter_mut().zip(block.as_slice().chunks(run.len())) {
+                *error -= r
+                    .iter()
+                    .zip(run)
+                    .map(|(r, (_, x))| r * x.to_f64())
+                    .sum::<f64>();
+            }
+        }
+        let error = errors.iter().map(|error| error * error).sum::<f64>().sqrt();
+        let length = entries
+            .iter()
+            .map(|(_, x)| x.to_f64().powi(2))
+            .sum::<f64>()
+            .sqrt();
+        // Rounding errors add as a random walk, and one wrong term would be far larger.
+        let allowed = (entries.len() as f64).sqrt() * f64::from(f32::EPSILON) * length;
+        ensure!(
+            error <= allowed,
+            "row {row} is off by {error:e}, where rounding explains {allowed:e}"
+        );
+    }
+    Ok(())
+}
