@@ -94,6 +94,10 @@ impl Writer {
         ));
     }
 
+    pub(super) fn indices(&mut self, name: &str, indices: &[usize]) {
+        self.vector(name, &Vec::from_iter(indices.iter().map(|&i| i as u64)));
+    }
+
     pub(super) fn matrix<T: Element>(&mut self, name: &str, values: &[T], cols: usize) {
         let shape = vec![values.len() / cols, cols];
         self.arrays
@@ -164,8 +168,15 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.0.tensor(name).is_ok()
+    pub(super) fn has<T: Element>(&self, name: &str) -> bool {
+        self.0
+            .tensor(name)
+            .is_ok_and(|view| view.dtype() == T::DTYPE)
+    }
+
+    pub(super) fn indices(&self, name: &str) -> Result<Vec<usize>, Error> {
+        let indices = self.vector::<u64>(name)?;
+        Ok(indices.into_iter().map(|index| index as usize).collect())
     }
 
     pub(super) fn vector<T: Element>(&self, name: &str) -> Result<Vec<T>, Error> {

@@ -2,6 +2,7 @@
 
 mod certificate;
 mod container;
+mod neighbors;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -165,7 +166,7 @@ impl ModelFile {
             rule,
             report: description.report,
         };
-        let imputed = reader.has(IMPUTATION_MEANS);
+        let imputed = reader.has::<f64>(IMPUTATION_MEANS);
         let file = Self {
             model: match description.classes {
                 Some(classes) => Predictor::Classifier(Classifier::new(model, classes)),

@@ -4,6 +4,7 @@ use rp_core::Projection;
 use serde::{Deserialize, Serialize};
 
 use super::container::{Reader, Writer, damaged};
+use super::neighbors::SavedNeighbors;
 use crate::model::{Rule, Vote};
 use crate::{Error, Linear, Scaler};
 
@@ -16,6 +17,7 @@ pub(super) enum Step {
     Project(Fingerprinted),
     Linear,
     Vote { outputs: usize },
+    Neighbors(SavedNeighbors),
 }
 
 /// A projection, with proof that the reader generates the same entries as the writer.
@@ -26,14 +28,14 @@ pub(super) struct Fingerprinted {
 }
 
 impl Fingerprinted {
-    fn new(projection: Projection) -> Self {
+    pub(super) fn new(projection: Projection) -> Self {
         Self {
             projection,
             fingerprint: format!("{:016x}", projection.fingerprint()),
         }
     }
 
-    fn checked(&self) -> Result<Projection, Error> {
+    pub(super) fn checked(&self) -> Result<Projection, Error> {
         if Self::new(self.projection).fingerprint != self.fingerprint {
             return Err(damaged(
                 "its projection does not have the entries that it was fitted with",
@@ -62,6 +64,7 @@ pub(super) fn write(rule: &Rule, writer: &mut Writer) -> Result<Vec<Step>, Error
                 write_linear(linear, at, writer);
                 Step::Linear
             }
+            Rule::Neighbors(rule) => Step::Neighbors(SavedNeighbors::write(rule, at, writer)?),
             Rule::Vote(vote) => {
                 write_linear(&vote.members, at, writer);
                 Step::Vote {
@@ -84,6 +87,7 @@ pub(super) fn read(steps: &[Step], reader: &Reader<'_>) -> Result<Rule, Error> {
     let last = steps.len() - 1;
     let mut rule = match &steps[last] {
         Step::Linear => Rule::Linear(read_linear(last, reader)?),
+        Step::Neighbors(saved) => Rule::Neighbors(Box::new(saved.read(last, reader)?)),
         &Step::Vote { outputs } => {
             let members = read_linear(last, reader)?;
             agree(

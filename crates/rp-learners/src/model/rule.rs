@@ -37,6 +37,7 @@ impl Rule {
             Self::Scaled(_, rule) | Self::Projected(_, rule) => rule.outputs(),
             Self::Linear(linear) => linear.intercepts().len(),
             Self::Vote(vote) => vote.outputs,
+            Self::Neighbors(electorate) => crate::classes::outputs(electorate.ballot.classes),
         }
     }
 

@@ -8,6 +8,8 @@ mod sparse;
 
 use std::fmt;
 
+#[cfg(feature = "files")]
+pub(crate) use classifier::Ballot;
 pub(crate) use classifier::Electorate;
 pub use classifier::Knn;
 use dense::Frame;
