@@ -10,70 +10,50 @@ pub(crate) struct Kind<L: ?Sized> {
     pub(crate) tolerance: f64,
 }
 
-/// For learners that solve linear systems.
+/// For learners that solve linear systems, or take the same steps whatever the rounding.
 const DIRECT: f64 = 1e-7;
+/// Two solutions within 10⁻⁴ of a strongly convex minimum may differ by twice the root of that.
+const ITERATIVE: f64 = 2e-2;
+
+macro_rules! kinds {
+    ($($name:literal, $tolerance:expr, $learner:expr;)*) => {
+        vec![$(Kind { name: $name, learner: Box::new($learner), tolerance: $tolerance }),*]
+    };
+}
 
 pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
-    fn kind(
-        name: &'static str,
-        tolerance: f64,
-        learner: impl Classify + 'static,
-    ) -> Kind<dyn Classify> {
-        Kind {
-            name,
-            learner: Box::new(learner),
-            tolerance,
-        }
-    }
     let finite = || Ensemble::new().members(21).seed(3);
-    vec![
-        kind("auto", DIRECT, Auto::new().standardized()),
-        kind("auto-balanced", DIRECT, Auto::new().balanced(true)),
-        kind("ensemble", DIRECT, Ensemble::new()),
-        kind("ensemble-gaussian", DIRECT, finite().standardized()),
-        kind(
-            "ensemble-rademacher",
-            DIRECT,
-            finite().family(Family::Rademacher),
-        ),
-        kind("ensemble-vote", DIRECT, finite().combine(Combine::Vote)),
-        kind(
-            "fld",
-            DIRECT,
-            Fld::new().compressive(5).seed(u64::MAX).standardized(),
-        ),
-        kind(
-            "fld-diagonal",
-            DIRECT,
-            Fld::new().covariance(Covariance::Diagonal),
-        ),
-        kind(
-            "fld-ridge",
-            DIRECT,
-            Fld::new().covariance(Covariance::TunedRidge),
-        ),
-        kind(
-            "fld-srht",
-            DIRECT,
-            Fld::new()
-                .standardized()
-                .compressive(5)
-                .family(Family::Srht),
-        ),
+    let reranked = NeighborSearch::new().compressive(6).seed(5).rerank(5);
+    kinds![
+        "auto", ITERATIVE, Auto::new().standardized();
+        "auto-balanced", ITERATIVE, Auto::new().balanced(true);
+        "ensemble", DIRECT, Ensemble::new();
+        "ensemble-gaussian", DIRECT, finite().standardized();
+        "ensemble-rademacher", DIRECT, finite().family(Family::Rademacher);
+        "ensemble-vote", DIRECT, finite().combine(Combine::Vote);
+        "erm", ITERATIVE, Erm::new().compressive(6);
+        "fld", DIRECT, Fld::new().compressive(5).seed(u64::MAX).standardized();
+        "fld-diagonal", DIRECT, Fld::new().covariance(Covariance::Diagonal);
+        "fld-ridge", DIRECT, Fld::new().covariance(Covariance::TunedRidge);
+        "fld-srht", DIRECT, Fld::new().standardized().compressive(5).family(Family::Srht);
+        "flip", ITERATIVE, Flip::new().standardized();
+        "knn", DIRECT, Knn::new().neighbors(3);
+        "knn-compressive", DIRECT, Knn::new().compressive(6).family(Family::Achlioptas);
+        "knn-cosine", DIRECT, Knn::new().metric(Metric::Cosine);
+        "knn-reranked", DIRECT, Knn::new().search(reranked);
+        "knn-standardized", DIRECT, Knn::new().neighbors(2).standardized();
+        "perceptron", DIRECT, Perceptron::new();
+        "svm", ITERATIVE, Svm::new().standardized();
+        "svm-compressive", ITERATIVE,
+            Svm::new().loss(Loss::SquaredHinge).compressive(8).family(Family::SPARSE_SIGN);
     ]
 }
 
 pub(crate) fn regressors() -> Vec<Kind<dyn Regress>> {
-    fn kind(
-        name: &'static str,
-        tolerance: f64,
-        learner: impl Regress + 'static,
-    ) -> Kind<dyn Regress> {
-        Kind {
-            name,
-            learner: Box::new(learner),
-            tolerance,
-        }
-    }
-    vec![kind("mean", DIRECT, MeanTarget)]
+    kinds![
+        "least-squares", DIRECT, LeastSquares::new().ridge(0.1).standardized();
+        "least-squares-averaged", DIRECT, LeastSquares::new().averaged(4).members(5);
+        "least-squares-compressive", DIRECT, LeastSquares::new().compressive(5);
+        "mean", DIRECT, MeanTarget;
+    ]
 }

@@ -1,6 +1,7 @@
 //! Times each workload beside its peer. `cargo xtask bench` sets up the peers and runs this.
 
 mod case;
+mod ensemble;
 mod limits;
 mod measure;
 mod output;
@@ -31,6 +32,10 @@ const WORKLOADS: &[Workload] = &[
     projection::W3,
     projection::W4,
     projection::W5,
+    ensemble::W6,
+    ensemble::W7,
+    ensemble::DOROTHEA,
+    ensemble::ACCURACY,
     projection::KERNELS,
     limits::LIMITS,
 ];

@@ -1,0 +1,99 @@
+"""The ensemble typed into NumPy, and scikit-learn's linear classifiers."""
+
+import warnings
+
+import numpy as np
+from scipy.optimize import brentq
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
+from sklearn.svm import LinearSVC
+from threadpoolctl import threadpool_limits
+
+from .exchange import Array, Exchange, require
+from .measure import Peer, measure
+
+
+def explicit_members(exchange: Exchange) -> Peer:
+    x, y = exchange.matrix("x"), exchange.integers("y")
+    (k,), (members,) = exchange.integers("k"), exchange.integers("members")
+
+    def fit() -> Array:
+        within, delta = _statistics(x, y)
+        rng, total = np.random.default_rng(0), np.zeros(x.shape[1])
+        for _ in range(members):
+            r = rng.standard_normal((k, x.shape[1]))
+            projected = within @ r.T
+            total += np.linalg.solve(projected.T @ projected, r @ delta) @ r
+        return total / int(members)
+
+    peer, weights = measure("NumPy, explicit matrices", fit)
+    limit = _ridge_limit(x, y, k)
+    ours, theirs = _cosine(exchange.vector("ours"), limit), _cosine(weights, limit)
+    peer.note = f"cosine to the limit: ours {ours:.3f}, the peer's {theirs:.3f}"
+    # Both are draws from one distribution, over which this cosine varies by under 0.01.
+    require(theirs > 0.5 and abs(ours - theirs) < 0.04, peer.note)
+    return peer
+
+
+def one_svm(exchange: Exchange) -> Peer:
+    x, y = exchange.matrix("x"), exchange.integers("y")
+    peer, svm = measure("LinearSVC", lambda: LinearSVC(random_state=0).fit(x, y))
+    require(svm.score(x, y) == 1, "the SVM does not separate rows that are separable")
+    cosine = _cosine(exchange.vector("ours"), _ridge_limit(x, y, exchange.integers("k")[0]))
+    require(cosine > 0.999, f"our cosine to the ridge form of the limit is {cosine}")
+    return peer
+
+
+def errors(exchange: Exchange) -> list[dict[str, str | float]]:
+    """Each peer's mean test error, with the features standardised on the training rows."""
+    x, y = exchange.matrix("x").astype(np.float64), exchange.integers("y")
+    tests = exchange.integers("tests").reshape(exchange.integers("splits")[0], -1)
+    peers = {
+        "LinearSVC": LinearSVC(dual=True, random_state=0),
+        "LogisticRegression": LogisticRegression(max_iter=1000),
+        "RidgeClassifierCV": RidgeClassifierCV(),
+        "RidgeClassifierCV, 19 alphas": RidgeClassifierCV(np.logspace(-3, 6, 19)),
+    }
+    wrong = dict.fromkeys(peers, 0)
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    with threadpool_limits(1):
+        for test in tests:
+            train = np.setdiff1d(np.arange(len(y)), test)
+            rows = _in_training_span(x, train)
+            for name, peer in peers.items():
+                wrong[name] += np.sum(peer.fit(rows[train], y[train]).predict(rows[test]) != y[test])
+    return [{"name": name, "error_rate": count / tests.size} for name, count in wrong.items()]
+
+
+def _in_training_span(x: Array, train: Array) -> Array:
+    """Standardised rows in an orthonormal basis of the training rows' span.
+
+    The peers use only inner products with training rows, so this saves time and changes no model.
+    """
+    deviations = x[train].std(axis=0)
+    z = (x - x[train].mean(axis=0)) / np.where(deviations > 0, deviations, np.inf)
+    products = z @ z[train].T
+    values, vectors = np.linalg.eigh(products[train])
+    kept = values > 1e-10 * values[-1]
+    rows: Array = products @ (vectors[:, kept] / np.sqrt(values[kept]))
+    return rows
+
+
+def _statistics(x: Array, y: Array) -> tuple[Array, Array]:
+    """The rows less their class means, and the difference of those means."""
+    means = np.array([x[y == label].mean(axis=0) for label in (0, 1)])
+    return x - means[y], means[1] - means[0]
+
+
+def _ridge_limit(x: Array, y: Array, k: int) -> Array:
+    """Ridge FLD with k effective degrees of freedom, which the ensemble nearly converges to."""
+    within, delta = _statistics(x, y)
+    _, singular, basis = np.linalg.svd(within, full_matrices=False)
+    values = singular**2
+    ridge = brentq(lambda g: np.sum(values / (values + g)) - k, 1e-9 * values[0], values.sum())
+    weights: Array = delta - (basis @ delta * values / (values + ridge)) @ basis
+    return weights
+
+
+def _cosine(a: Array, b: Array) -> float:
+    return float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
