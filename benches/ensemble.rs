@@ -1,7 +1,5 @@
 //! Discriminants on a problem the size of a gene-expression study.
 
-#![expect(missing_docs, reason = "criterion's macros make public items")]
-
 use criterion::{Criterion, criterion_group, criterion_main};
 use rp_data::synthetic::TwoGaussians;
 use rp_learners::{Auto, Classify, Combine, Covariance, Ensemble, Family, Fld, Learner};

@@ -8,9 +8,13 @@ use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Regress};
 
+/// Projecting to more dimensions than there are features has uses in experiments, up to a point.
+const MOST_EXPANSION: usize = 1 << 16;
+
 /// A learner that sees only a random projection of the rows. See [`Learner::compressive`].
 ///
-/// The model keeps the projection's description and takes rows of the original width.
+/// The model keeps the projection's description and takes rows of the original width. k may be
+/// up to that width, or up to 65,536 if that is more.
 #[derive(Clone, Debug)]
 pub struct Compressive<L> {
     learner: L,
@@ -50,6 +54,7 @@ impl<L: Learner> Learner for Compressive<L> {
 
 impl<Y: ?Sized, L: Train<Y>> Train<Y> for Compressive<L> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
+        Error::check_size("k", self.k, 1, x.cols().max(MOST_EXPANSION))?;
         let projection = Projection::new(self.family, self.k, x.cols(), self.seed)?;
         let projected = x.project(&projection)?;
         let rule = self

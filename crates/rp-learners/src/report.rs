@@ -168,6 +168,11 @@ impl<'a> Run<'a> {
         Self::new(&|_| ())
     }
 
+    /// For an inner fit that shows its progress, but has a report of its own.
+    pub(crate) fn inner(&self) -> Self {
+        Self::new(self.watcher)
+    }
+
     pub(crate) fn progress(&self, stage: &'static str, done: usize, total: usize) {
         (self.watcher)(Progress { stage, done, total });
     }

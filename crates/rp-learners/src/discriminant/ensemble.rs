@@ -4,7 +4,7 @@ use std::fmt;
 
 use rp_core::Family;
 use rp_theory::Dim;
-use rp_theory::ensemble::{self as theory, Spectrum};
+use rp_theory::ensemble::{self as theory, Precision, Spectrum};
 
 use super::draw::Draw;
 use super::subspace::{Filter, Subspace};
@@ -18,6 +18,12 @@ use crate::{Classify, Error, Learner, Note};
 
 const MOST_MEMBERS: usize = 10_000_000;
 const MOST_K: usize = 1 << 16;
+/// The most weights that the members of a vote may have together: 2 GiB of them.
+const MOST_VOTE_WEIGHTS: usize = 1 << 28;
+/// The most entries in a member's k × ρ matrix. A thread holds eight, in 1 GiB.
+const MOST_MEMBER_ENTRIES: usize = 1 << 24;
+/// The most multiply-adds in all the members: about an hour of one core.
+const MOST_WORK: f64 = 1e14;
 
 /// The size of an [`Ensemble`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +32,8 @@ pub enum Members {
     /// The limit of infinitely many Gaussian members, computed exactly and with no random numbers.
     #[default]
     Converged,
-    /// This many, from 1 to 10⁷.
+    /// This many, from 1 to 10⁷. More than 10¹⁴ multiply-adds in all are refused, as is a vote
+    /// that would keep more than 2²⁸ weights.
     Count(usize),
 }
 
@@ -154,6 +161,27 @@ impl Ensemble {
         }
     }
 
+    /// Refuses a finite ensemble that would exhaust the machine's memory or its owner's patience.
+    fn check_cost(&self, subspace: &Subspace<'_>, k: usize, count: usize) -> Result<(), Error> {
+        let (rank, features) = (subspace.rank(), subspace.features());
+        Error::check_size("k, at this rank,", k, 1, MOST_MEMBER_ENTRIES / rank)?;
+        if self.combine == Combine::Vote {
+            let most = (MOST_VOTE_WEIGHTS / (features * subspace.outputs())).max(1);
+            Error::check_size("members, each kept for the vote,", count, 1, most)?;
+        }
+        let width = match self.family {
+            Family::Gaussian => k.min(rank),
+            _ => features,
+        };
+        let most = MOST_WORK / (k as f64 * rank as f64 * width as f64);
+        Error::check_size(
+            "members, at this k and size,",
+            count,
+            1,
+            most.ceil() as usize,
+        )
+    }
+
     fn choose_k(&self, subspace: &Subspace<'_>, run: &mut Run<'_>) -> usize {
         let (rank, usual) = (subspace.rank(), k_at_share(subspace, 0.5));
         let k = self.k.unwrap_or(usual);
@@ -189,6 +217,7 @@ impl Train<Classes> for Ensemble {
                 .scores(&[converged(&subspace, k)?])
                 .map(Rule::Linear);
         };
+        self.check_cost(&subspace, k, count)?;
         run.setting("combine", self.combine);
         run.setting("family", self.family);
         run.setting("seed", self.seed);
@@ -227,7 +256,20 @@ pub(super) fn k_at_share(subspace: &Subspace<'_>, share: f64) -> usize {
 }
 
 /// The mean of Rᵀ(RΣ̂Rᵀ)⁺R over Gaussian R.
-pub(super) fn converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Error> {
+fn converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Error> {
+    limit(subspace, k, theory::converged)
+}
+
+/// The same by the far cheaper second-order form, wherever that applies.
+pub(super) fn nearly_converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Error> {
+    limit(subspace, k, theory::converged_corrected).or_else(|_| converged(subspace, k))
+}
+
+fn limit(
+    subspace: &Subspace<'_>,
+    k: usize,
+    form: fn(&Spectrum, Dim) -> Result<Precision, rp_theory::Error>,
+) -> Result<Filter, Error> {
     // The limit is homogeneous in Σ̂, so the data's units need not concern the quadrature.
     let unit = subspace.eigenvalues[0];
     let relative: Vec<f64> = subspace
@@ -236,7 +278,7 @@ pub(super) fn converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Err
         .map(|value| value / unit)
         .collect();
     let spectrum = Spectrum::new(&relative, Dim::new(subspace.features())?)?;
-    let limit = theory::converged(&spectrum, Dim::new(k)?)?;
+    let limit = form(&spectrum, Dim::new(k)?)?;
     let range = limit.range().iter().map(|entry| entry / unit).collect();
     Ok(Filter {
         range,

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::means::{Contrasts, Variation, freedom};
 use super::subspace::Subspace;
-use super::tuning::OutOfFold;
 use crate::classes::Classes;
 use crate::data::Data;
+use crate::evidence::Tuning;
 use crate::learner::Train;
 use crate::linalg::Rows;
 use crate::model::Rule;
@@ -105,11 +105,16 @@ impl Fld {
         run: &Run<'_>,
     ) -> Result<f64, Error> {
         let unit = whole.eigenvalues.iter().sum::<f64>() / whole.rank() as f64;
-        let held_out = OutOfFold::new(x, y, self.seed, RIDGES.len(), run, |x, y| {
+        let tuning = Tuning {
+            balanced: false,
+            seed: self.seed,
+        };
+        let held_out = tuning.hold_out(x, y, RIDGES.len(), run, |x, y| {
             let fold = Subspace::new(x, y)?;
             fold.scores(&RIDGES.map(|ridge| fold.ridge(ridge * unit)))
         })?;
-        let best = (0..RIDGES.len()).min_by_key(|&candidate| held_out.mistakes(candidate));
+        let best =
+            (0..RIDGES.len()).min_by_key(|&candidate| held_out[candidate].mistakes() as usize);
         Ok(unit * RIDGES[best.unwrap_or(0)])
     }
 }

@@ -1,5 +1,6 @@
 //! Fisher's linear discriminant, and ensembles of it in random projections.
 
+mod blend;
 mod cholesky;
 mod draw;
 mod ensemble;
@@ -8,11 +9,8 @@ mod fld;
 mod gaussian;
 mod lanes;
 mod means;
-mod smoothed;
 mod subspace;
-mod tuned;
-mod tuning;
 
+pub(crate) use blend::blended_ensemble;
 pub use ensemble::{Combine, Ensemble, Members};
 pub use fld::{Covariance, Fld};
-pub(crate) use tuned::tuned_ensemble;

@@ -37,6 +37,29 @@ pub(super) struct Filter {
     pub(super) null: f64,
 }
 
+impl Filter {
+    /// A weighted sum of filters, of which there is at least one.
+    pub(super) fn mix(filters: &[Self], weights: &[f64]) -> Self {
+        let sum = |axis| {
+            filters
+                .iter()
+                .zip(weights)
+                .map(|(filter, w)| w * filter.on(axis))
+                .sum()
+        };
+        let rank = filters[0].range.len();
+        Self {
+            range: (0..rank).map(sum).collect(),
+            null: sum(rank),
+        }
+    }
+
+    /// Its eigenvalue on one vector of the basis.
+    pub(super) fn on(&self, axis: usize) -> f64 {
+        self.range.get(axis).copied().unwrap_or(self.null)
+    }
+}
+
 impl<'a> Subspace<'a> {
     pub(super) fn new(x: &Data<'a>, y: &Classes) -> Result<Self, Error> {
         let (rows, cols) = (x.rows(), x.cols());
@@ -106,8 +129,7 @@ impl<'a> Subspace<'a> {
     pub(super) fn scores(&self, filters: &[Filter]) -> Result<Linear, Error> {
         let outputs = self.outputs();
         let filtered = Matrix::from_fn(filters.len() * outputs, self.dimension(), |row, axis| {
-            let Filter { range, null } = &filters[row / outputs];
-            range.get(axis).unwrap_or(null) * self.coordinates.at(row % outputs)[axis]
+            filters[row / outputs].on(axis) * self.coordinates.at(row % outputs)[axis]
         })?;
         self.contrasts.scores(self.lift(&filtered)?)
     }

@@ -1,7 +1,5 @@
 //! Learners that ignore the features, for others to beat.
 
-use rp_core::Matrix;
-
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::learner::Train;
@@ -47,5 +45,5 @@ impl Train<[f64]> for MeanTarget {
 }
 
 fn constant(x: &Data<'_>, scores: Vec<f64>) -> Result<Rule, Error> {
-    Linear::new(Matrix::zeros(scores.len(), x.cols())?, scores).map(Rule::Linear)
+    Linear::constant(scores, x.cols()).map(Rule::Linear)
 }

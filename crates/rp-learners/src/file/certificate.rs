@@ -3,6 +3,8 @@
 use rp_theory::Bound;
 use serde::{Deserialize, Serialize};
 
+use crate::Certificate;
+
 /// The record of a bound that was established when the model was fitted. Make one from a [`Bound`].
 ///
 /// It is a record and no more: the sample that it rests on is not in the file.
@@ -28,6 +30,19 @@ pub struct SavedCertificate {
 }
 
 impl SavedCertificate {
+    /// The record of a certificate, unless it was refused. An indicative one keeps its reason.
+    pub fn of(certificate: &Certificate) -> Option<Self> {
+        let saved = Self::from(certificate.bound()?);
+        Some(match certificate.reason() {
+            Some(reason) => Self {
+                status: "indicative".to_owned(),
+                caveat: Some(reason.to_owned()),
+                ..saved
+            },
+            None => saved,
+        })
+    }
+
     /// JSON has no other numbers.
     pub(super) fn is_finite(&self) -> bool {
         let terms = self.terms.iter().map(|term| term.1);

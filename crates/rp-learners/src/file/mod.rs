@@ -21,6 +21,7 @@ use crate::classes::outputs;
 use crate::{Classifier, Error, Model, Regressor, Report};
 
 const IMPUTATION_MEANS: &str = "imputation_means";
+const FEATURE_DEVIATIONS: &str = "feature_deviations";
 
 /// A fitted model of either kind.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,6 +79,8 @@ pub struct ModelFile {
     pub label_name: Option<String>,
     /// For each feature, the value that stood in for missing ones. The model does not apply them.
     pub imputation_means: Option<Vec<f64>>,
+    /// Each feature's standard deviation over the training rows, to compare their weights by.
+    pub feature_deviations: Option<Vec<f64>>,
     /// The index of the first feature, 0 or 1, if the model was trained on LIBSVM text.
     pub index_base: Option<u8>,
     /// Bounds that were established for this model.
@@ -107,6 +110,7 @@ impl ModelFile {
             feature_names: None,
             label_name: None,
             imputation_means: None,
+            feature_deviations: None,
             index_base: None,
             certificates: Vec::new(),
             extra: BTreeMap::new(),
@@ -138,8 +142,8 @@ impl ModelFile {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         self.check().map_err(Error::unsupported)?;
         let mut writer = Writer::default();
-        if let Some(means) = &self.imputation_means {
-            writer.vector(IMPUTATION_MEANS, means);
+        for (name, values) in self.statistics() {
+            writer.vector(name, values);
         }
         let description = Description {
             classes: self.classes().map(<[String]>::to_vec),
@@ -166,7 +170,12 @@ impl ModelFile {
             rule,
             report: description.report,
         };
-        let imputed = reader.has::<f64>(IMPUTATION_MEANS);
+        let statistic = |name| {
+            reader
+                .has::<f64>(name)
+                .then(|| reader.vector(name))
+                .transpose()
+        };
         let file = Self {
             model: match description.classes {
                 Some(classes) => Predictor::Classifier(Classifier::new(model, classes)),
@@ -174,9 +183,8 @@ impl ModelFile {
             },
             feature_names: description.feature_names,
             label_name: description.label_name,
-            imputation_means: imputed
-                .then(|| reader.vector(IMPUTATION_MEANS))
-                .transpose()?,
+            imputation_means: statistic(IMPUTATION_MEANS)?,
+            feature_deviations: statistic(FEATURE_DEVIATIONS)?,
             index_base: description.index_base,
             certificates: description.certificates,
             extra: description.extra,
@@ -192,19 +200,25 @@ impl ModelFile {
         }
     }
 
+    /// Those arrays of a number for each feature that are present.
+    fn statistics(&self) -> impl Iterator<Item = (&'static str, &[f64])> {
+        [
+            (IMPUTATION_MEANS, &self.imputation_means),
+            (FEATURE_DEVIATIONS, &self.feature_deviations),
+        ]
+        .into_iter()
+        .filter_map(|(name, values)| Some((name, values.as_deref()?)))
+    }
+
     fn check(&self) -> Result<(), String> {
         let (features, scores) = (self.model.features(), self.model.rule.outputs());
-        let lengths = [
-            ("feature names", self.feature_names.as_ref().map(Vec::len)),
-            (
-                "imputation means",
-                self.imputation_means.as_ref().map(Vec::len),
-            ),
-        ];
-        for (what, len) in lengths {
-            if let Some(len) = len.filter(|&len| len != features) {
-                return Err(format!("there are {len} {what} for {features} features"));
-            }
+        let names = self
+            .feature_names
+            .iter()
+            .map(|names| ("feature names", names.len()));
+        let statistics = self.statistics().map(|(name, values)| (name, values.len()));
+        if let Some((what, len)) = names.chain(statistics).find(|&(_, len)| len != features) {
+            return Err(format!("there are {len} {what} for {features} features"));
         }
         let classes = self.classes().map_or(2, <[String]>::len);
         if classes < 2 || outputs(classes) != scores {
@@ -212,13 +226,10 @@ impl ModelFile {
                 "the model's {scores} scores do not match what it predicts"
             ));
         }
-        if self
-            .imputation_means
-            .iter()
-            .flatten()
-            .any(|mean| !mean.is_finite())
-        {
-            return Err("an imputation mean is not finite".to_owned());
+        for (name, values) in self.statistics() {
+            if !values.iter().all(|value| value.is_finite()) {
+                return Err(format!("{name} holds a number that is not finite"));
+            }
         }
         if !self.certificates.iter().all(SavedCertificate::is_finite) {
             return Err("a certificate holds a number that is not finite".to_owned());

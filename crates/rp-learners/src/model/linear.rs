@@ -24,6 +24,11 @@ impl Linear {
         })
     }
 
+    /// Scores that ignore the features.
+    pub(crate) fn constant(scores: Vec<f64>, features: usize) -> Result<Self, Error> {
+        Self::new(Matrix::zeros(scores.len(), features)?, scores)
+    }
+
     /// W, with a row for each score and a column for each feature.
     pub fn weights(&self) -> &Matrix<f64> {
         &self.weights
@@ -61,9 +66,10 @@ impl Linear {
         })
     }
 
-    /// x ↦ self(x) + offsets.
-    pub(crate) fn offset_by(mut self, offsets: &[f64]) -> Result<Self, Error> {
-        add_scaled(&mut self.intercepts, 1.0, offsets);
+    /// x ↦ self(x) + other(x).
+    pub(crate) fn plus(mut self, other: &Self) -> Result<Self, Error> {
+        add_scaled(self.weights.as_mut_slice(), 1.0, other.weights.as_slice());
+        add_scaled(&mut self.intercepts, 1.0, &other.intercepts);
         Self::new(self.weights, self.intercepts)
     }
 

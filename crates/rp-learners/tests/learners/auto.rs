@@ -40,8 +40,7 @@ fn it_weights_features_when_few_carry_the_signal() {
 fn it_leaves_features_alone_when_all_carry_the_signal() {
     let (x, y) = blobs([60, 2000], 2, 0.2, 2);
     let model = Auto::new().fit(&x, &y).unwrap();
-    assert_eq!(setting(&model, "weighting power"), "0");
-    assert_eq!(setting(&model, "threshold"), "midpoint");
+    assert_eq!(setting(&model, "feature weights"), "none");
     assert!(
         model.report().notes[0]
             .to_string()

@@ -71,7 +71,10 @@ fn seeded_splits_never_change() {
         .seed(7)
         .unstratified(20)
         .unwrap();
-    assert_eq!([tests(folds), tests(random)].concat(), [[0, 0, 0]]);
+    assert_eq!(
+        [tests(folds), tests(random)].concat(),
+        [[0, 3, 6], [4, 5, 8], [1, 2, 7], [1, 10, 16], [5, 6, 10]]
+    );
 }
 
 #[test]

@@ -38,6 +38,7 @@ fn full_file() -> ModelFile {
     file.feature_names = Some(["=a", "", "c\\"].map(String::from).into());
     file.label_name = Some("tissue".to_owned());
     file.imputation_means = Some(vec![0.1, -0.0, 5e-324]);
+    file.feature_deviations = Some(vec![1.0, 0.0, 2.5]);
     file.index_base = Some(1);
     file
 }
@@ -132,6 +133,7 @@ fn every_fixture_opens_and_scores_as_it_did() {
         (old.imputation_means, old.index_base),
         (new.imputation_means, new.index_base)
     );
+    assert_eq!(old.feature_deviations, new.feature_deviations);
     assert_eq!(old.certificates[0].confidence, 0.95);
 }
 

@@ -1,0 +1,70 @@
+//! The default classifier.
+
+mod svm;
+
+use crate::classes::Classes;
+use crate::data::Data;
+use crate::discriminant::blended_ensemble;
+use crate::evidence::Tuning;
+use crate::learner::Train;
+use crate::model::Rule;
+use crate::report::Run;
+use crate::{Classify, Error, Learner};
+
+/// Beyond this many rows, the eigendecompositions of all the folds would take minutes.
+const MOST_WIDE_ROWS: usize = 2000;
+
+/// A linear classifier that tunes itself on the training rows, and reports what it chose.
+///
+/// **Wide data** (no more rows than features, and at most 2,000) gets a blend of 15 converged
+/// [`Ensemble`](crate::Ensemble)s: five values of k, under three weightings of the features. In
+/// 5-fold cross-validation each has its thresholds set, and its share of the blend divided by e for
+/// each mistake. Everything that uses labels is recomputed in each fold.
+///
+/// **Other data** gets an [`Svm`](crate::Svm) with the squared hinge and a cross-validated cost.
+///
+/// The report's `out-of-fold error` comes from the rows that did the tuning, so it is a little
+/// optimistic; [`Evaluation`](crate::Evaluation) is not.
+///
+/// It scales nothing: add [`standardized`](Learner::standardized) if the features' units differ.
+#[derive(Clone, Debug, Default)]
+pub struct Auto(Tuning);
+
+impl Auto {
+    /// Aims at the least error.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Aims at the least balanced error, in which a rare class counts as much as a common one.
+    #[must_use]
+    pub fn balanced(self, balanced: bool) -> Self {
+        Self(Tuning { balanced, ..self.0 })
+    }
+
+    /// The seed of the folds; 0 by default.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self(Tuning { seed, ..self.0 })
+    }
+}
+
+impl Learner for Auto {
+    fn name(&self) -> &'static str {
+        "auto"
+    }
+}
+
+impl Classify for Auto {}
+
+impl Train<Classes> for Auto {
+    fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
+        run.setting("balanced", self.0.balanced);
+        if x.rows() <= x.cols().min(MOST_WIDE_ROWS) {
+            blended_ensemble(x, y, self.0, run)
+        } else {
+            svm::tuned(x, y, self.0, run)
+        }
+        .map(Rule::Linear)
+    }
+}

@@ -1,0 +1,78 @@
+//! A linear SVM whose cost is chosen by cross-validation.
+
+use rayon::prelude::*;
+
+use crate::classes::Classes;
+use crate::data::Data;
+use crate::evidence::Tuning;
+use crate::learner::Train;
+use crate::report::Run;
+use crate::{Error, Linear, Loss, Note, Svm};
+
+/// The costs tried, for centred rows whose mean squared length is 1. Ties go to the earlier.
+const COSTS: [f64; 4] = [3.0, 30.0, 0.3, 300.0];
+/// A looser duality gap is enough to rank the costs.
+const FOLD_TOLERANCE: f64 = 1e-3;
+
+pub(super) fn tuned(
+    x: &Data<'_>,
+    y: &Classes,
+    tuning: Tuning,
+    run: &mut Run<'_>,
+) -> Result<Linear, Error> {
+    let length = x
+        .means_and_deviations()?
+        .1
+        .into_iter()
+        .fold(0.0, f64::hypot);
+    let scale = if length.is_normal() {
+        1.0 / length
+    } else {
+        1.0
+    };
+    let factors = vec![scale; x.cols()];
+    let unit = x.scaled_by(&factors)?;
+    let svm = |cost| {
+        let svm = Svm::new().loss(Loss::SquaredHinge).cost(cost);
+        svm.balanced(tuning.balanced)
+    };
+    let held_out = tuning.hold_out(&unit, y, COSTS.len(), run, |x, y| {
+        let fit = |cost| {
+            weights(
+                &svm(cost).tolerance(FOLD_TOLERANCE),
+                x,
+                y,
+                &mut Run::silent(),
+            )
+        };
+        let fits: Result<Vec<_>, _> = COSTS.into_par_iter().map(fit).collect();
+        Linear::stack(&fits?)
+    })?;
+    let losses: Vec<_> = held_out.iter().map(|scores| scores.loss()).collect();
+    let best = (0..COSTS.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));
+    let best = best.unwrap_or(0);
+
+    let mut last = run.inner();
+    let linear = weights(&svm(COSTS[best]), &unit, y, &mut last)?;
+    if let Some(convergence) = last.report.convergence {
+        run.solved(convergence);
+    }
+    run.setting("method", "svm");
+    run.setting("loss", Loss::SquaredHinge);
+    run.setting("cost for unit rows", COSTS[best]);
+    held_out[best].report(run);
+    let shape = if x.rows() > x.cols() { "tall" } else { "large" };
+    run.note(Note::Chose {
+        choice: format!(
+            "the data is {shape}, so cross-validation tuned a linear SVM: squared hinge, and \
+             C = {} for rows scaled to a mean squared length of 1",
+            COSTS[best]
+        ),
+    });
+    linear.after_weighting(&factors)
+}
+
+fn weights(svm: &Svm, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
+    let linear = svm.train(x, y, run)?.linear()?;
+    linear.ok_or_else(|| Error::unsupported("the SVM gave no weights"))
+}

@@ -1,0 +1,71 @@
+//! Cross-validation inside a fit, for choosing a linear learner's settings.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rp_core::Matrix;
+
+use super::HeldOut;
+use crate::classes::Classes;
+use crate::data::Data;
+use crate::linalg::Rows;
+use crate::report::Run;
+use crate::{Error, Linear, Split, Splits};
+
+const FOLDS: usize = 5;
+/// This many held-out rows rank candidates well, so a large sample needs only some of its folds.
+const ENOUGH_ROWS: usize = 2000;
+
+/// What to aim at, and how to draw the folds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tuning {
+    /// Whether each class counts equally, rather than each row.
+    pub(crate) balanced: bool,
+    pub(crate) seed: u64,
+}
+
+impl Tuning {
+    /// Each candidate's scores for rows that it was not fitted to.
+    ///
+    /// `fit` sees one fold's training rows, and stacks the scores of `candidates` models. The only
+    /// row of a class is never held out, so that every fold knows every class.
+    pub(crate) fn hold_out(
+        self,
+        x: &Data<'_>,
+        y: &Classes,
+        candidates: usize,
+        run: &Run<'_>,
+        fit: impl Fn(&Data<'_>, &Classes) -> Result<Linear, Error> + Sync,
+    ) -> Result<Vec<HeldOut>, Error> {
+        let plan = Splits::folds(FOLDS.min(x.rows())).seed(self.seed);
+        let mut folds = plan.of_classes(y)?;
+        for Split { train, test } in &mut folds {
+            train.extend(test.extract_if(.., |row| y.sizes()[y.ids()[*row]] == 1));
+        }
+        folds.retain(|fold| !fold.test.is_empty());
+        folds.truncate((FOLDS * ENOUGH_ROWS).div_ceil(x.rows()));
+
+        let done = AtomicUsize::new(0);
+        let score = |Split { train, test }: &Split| {
+            let fitted = fit(&x.select(train), &y.keeping_numbers(train))?;
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            run.progress("folds", done, folds.len());
+            fitted.apply(&x.select(test))
+        };
+        let stacked: Vec<_> = folds.par_iter().map(score).collect::<Result<_, Error>>()?;
+        let rows: Vec<_> = stacked.iter().flat_map(Matrix::each_row).collect();
+        let tested = folds.iter().flat_map(|fold| &fold.test);
+        let ids: Vec<_> = tested.map(|&row| y.ids()[row]).collect();
+
+        let (classes, outputs) = (y.count(), y.outputs());
+        let candidate = |index: usize| {
+            // The first of two classes scores 0.
+            let mut scores = Matrix::zeros(rows.len(), classes)?;
+            for (scores, row) in scores.each_row_mut().zip(&rows) {
+                scores[classes - outputs..].copy_from_slice(&row[index * outputs..][..outputs]);
+            }
+            Ok(HeldOut::new(scores, ids.clone(), self.balanced))
+        };
+        (0..candidates).map(candidate).collect()
+    }
+}
