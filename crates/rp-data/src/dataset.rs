@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use rp_core::AnySamples;
+use rp_core::{AnySamples, CsrMatrix};
 
+use crate::values::take_parts;
 use crate::{Account, Error, IndexBase, Labels, Values};
 
 /// Samples in rows, with whatever names and labels came with them.
@@ -100,6 +101,21 @@ impl Dataset {
     /// What was read and skipped. For a chunk, ask [`Chunks::account`](crate::Chunks::account).
     pub fn account(&self) -> &Account {
         &self.account
+    }
+
+    /// Pads rows read from LIBSVM with zeros, up to this many features. The other formats state
+    /// their width, and keep it.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn widen(&mut self, features: usize) -> Result<(), Error> {
+        if let (Values::SparseF64(x), Some(_)) = (&mut self.values, self.index_base)
+            && x.cols() < features
+        {
+            let (offsets, indices, values) = take_parts(x)?;
+            *x = CsrMatrix::new(offsets, indices, values, features)?;
+        }
+        Ok(())
     }
 
     /// Copies these samples, in this order, with their names and labels.

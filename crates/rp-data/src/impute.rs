@@ -1,9 +1,9 @@
 //! Filling missing values.
 
-use rp_core::{AnySamples, CsrMatrix, Matrix, Real, Samples};
+use rp_core::{AnySamples, CsrMatrix, Real, Samples};
 
-use crate::values::check_indices;
-use crate::{Error, Values};
+use crate::values::{check_indices, take_parts};
+use crate::{Chunks, Error, Values, limits};
 
 /// Replaces NaN by the mean that its feature has in the training rows.
 ///
@@ -34,11 +34,22 @@ impl MeanImputer {
         if rows.is_empty() {
             return Err(rp_core::Error::NoRows.into());
         }
-        let means = match x {
-            AnySamples::F32(x) => observed_means(x, rows),
-            AnySamples::F64(x) => observed_means(x, rows),
-        }?;
-        Ok(Self { means })
+        let mut tally = Tally::default();
+        tally.add(x, rows)?;
+        Ok(tally.finish())
+    }
+
+    /// Learns the means from every row of a file, in bounded memory.
+    ///
+    /// # Errors
+    /// If a chunk cannot be read.
+    pub fn fit_chunks(chunks: Chunks) -> Result<Self, Error> {
+        let mut tally = Tally::default();
+        for chunk in chunks {
+            let chunk = chunk?;
+            tally.add(chunk.samples(), &Vec::from_iter(0..chunk.rows()))?;
+        }
+        Ok(tally.finish())
     }
 
     /// Takes means that were learnt earlier.
@@ -69,8 +80,7 @@ impl MeanImputer {
     }
 
     fn fill_sparse<T: Real>(&self, x: &mut CsrMatrix<T>) -> Result<usize, Error> {
-        let empty = CsrMatrix::new(vec![0], Vec::new(), Vec::new(), 0)?;
-        let (offsets, indices, mut values) = std::mem::replace(x, empty).into_parts();
+        let (offsets, indices, mut values) = take_parts(x)?;
         let filled = self.fill_at(indices.iter().copied(), &mut values);
         *x = CsrMatrix::new(offsets, indices, values, self.means.len())?;
         Ok(filled)
@@ -89,35 +99,50 @@ impl MeanImputer {
     }
 }
 
-fn observed_means<T: Real>(x: Samples<'_, T>, rows: &[usize]) -> Result<Vec<f64>, Error> {
-    let mut shares = Matrix::<f64>::zeros(1, x.cols())?.into_vec();
-    let mut gaps = Matrix::<f64>::zeros(1, x.cols())?.into_vec();
-    let count = rows.len() as f64;
-    // Dividing first keeps a sum of huge values finite.
-    let mut add = |(column, value): (usize, T)| match value.to_f64() {
-        value if value.is_nan() => gaps[column] += 1.0,
-        value => shares[column] += value / count,
-    };
-    for &row in rows {
+/// Running means, in which a gap counts as 0 until the end.
+#[derive(Default)]
+struct Tally {
+    rows: f64,
+    /// Each feature's mean and its number of gaps.
+    columns: Vec<(f64, f64)>,
+}
+
+impl Tally {
+    fn add(&mut self, x: AnySamples<'_>, rows: &[usize]) -> Result<(), Error> {
+        let more = x.cols().saturating_sub(self.columns.len());
+        limits::reserve(&mut self.columns, more)?;
+        self.columns.extend(std::iter::repeat_n((0.0, 0.0), more));
+        let earlier = self.rows;
+        self.rows += rows.len() as f64;
+        for (mean, _) in &mut self.columns {
+            *mean *= earlier / self.rows;
+        }
         match x {
-            Samples::Dense(x) => {
-                (0..x.cols())
-                    .filter_map(|j| Some((j, x.get(row, j)?)))
-                    .for_each(&mut add);
-            }
-            Samples::Sparse(x) => x
-                .row(row)
-                .iter()
-                .flat_map(|row| row.iter())
-                .for_each(&mut add),
+            AnySamples::F32(x) => rows.iter().for_each(|&row| self.add_row(x, row)),
+            AnySamples::F64(x) => rows.iter().for_each(|&row| self.add_row(x, row)),
+        }
+        Ok(())
+    }
+
+    fn add_row<T: Real>(&mut self, x: Samples<'_, T>, row: usize) {
+        // Dividing first keeps a sum of huge values finite.
+        let add = |(column, value): (usize, T)| match value.to_f64() {
+            value if value.is_nan() => self.columns[column].1 += 1.0,
+            value => self.columns[column].0 += value / self.rows,
+        };
+        match x {
+            Samples::Dense(x) => (0..x.cols())
+                .filter_map(|j| Some((j, x.get(row, j)?)))
+                .for_each(add),
+            Samples::Sparse(x) => x.row(row).iter().flat_map(|row| row.iter()).for_each(add),
         }
     }
-    for (share, gaps) in shares
-        .iter_mut()
-        .zip(gaps)
-        .filter(|&(_, gaps)| gaps < count)
-    {
-        *share *= count / (count - gaps);
+
+    fn finish(self) -> MeanImputer {
+        let observed = |(mean, gaps): (f64, f64)| match gaps < self.rows {
+            true => mean * (self.rows / (self.rows - gaps)),
+            false => 0.0,
+        };
+        MeanImputer::from_means(self.columns.iter().copied().map(observed).collect())
     }
-    Ok(shares)
 }

@@ -74,6 +74,19 @@ impl Labels {
         classes
     }
 
+    /// Each label's class among some known ones, such as a model's, by the rules of
+    /// [`classes`](Self::classes).
+    pub fn find_among<'a>(&self, known: &'a [String]) -> impl Iterator<Item = Option<&'a String>> {
+        self.texts.iter().map(move |text| {
+            let is_respelt = |name: &&String| match number(text) {
+                Some(value) => number(name) == Some(value),
+                None => !self.keep_case && name.to_lowercase() == text.to_lowercase(),
+            };
+            let exact = known.iter().find(|&name| name == text);
+            exact.or_else(|| known.iter().find(is_respelt))
+        })
+    }
+
     fn group<Key: Ord>(&self, keys: impl Iterator<Item = Key>) -> Classes {
         let mut groups = BTreeMap::<Key, Vec<usize>>::new();
         for (row, key) in keys.enumerate() {

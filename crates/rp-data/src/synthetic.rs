@@ -89,14 +89,34 @@ impl TwoGaussians {
     /// # Errors
     /// If memory runs out.
     pub fn sample(&self, rows: usize, draw: u64) -> Result<Dataset, Error> {
+        self.draw(rows, draw, |row, _| row % 2)
+    }
+
+    /// As [`sample`](Self::sample), but a coin gives each row its class. The rows are then
+    /// independent and identically distributed, as a certificate needs.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn sample_independent(&self, rows: usize, draw: u64) -> Result<Dataset, Error> {
+        self.draw(rows, draw, |_, stream| stream.below(2))
+    }
+
+    fn draw(
+        &self,
+        rows: usize,
+        draw: u64,
+        class_of: fn(usize, &mut Stream) -> usize,
+    ) -> Result<Dataset, Error> {
         let mut x = Matrix::<f64>::zeros(rows, self.features)?;
         let difference = self.mean_difference()?;
         let (shared, own) = (self.correlation.sqrt(), (1.0 - self.correlation).sqrt());
         let mut factors = vec![0.0_f64; self.groups];
         // Member 0 gives the means.
         let mut stream = Stream::new(self.seed, Purpose::Synthetic, draw.wrapping_add(1));
-        let halves = [-0.5, 0.5].into_iter().cycle();
-        for (row, half) in x.as_mut_slice().chunks_exact_mut(self.features).zip(halves) {
+        let mut labels = Vec::new();
+        for (at, row) in x.as_mut_slice().chunks_exact_mut(self.features).enumerate() {
+            let (label, half) = [("A", -0.5), ("B", 0.5)][class_of(at, &mut stream)];
+            labels.push(label.to_owned());
             stream.fill_normal(&mut factors);
             stream.fill_normal(row);
             for ((value, delta), factor) in
@@ -105,12 +125,6 @@ impl TwoGaussians {
                 *value = half * delta + shared * factor + own * *value;
             }
         }
-        let labels = ["A", "B"]
-            .into_iter()
-            .cycle()
-            .take(rows)
-            .map(String::from)
-            .collect();
         let data = Dataset {
             labels: Some(Labels::new(labels)),
             ..Dataset::new(x)

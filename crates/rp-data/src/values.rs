@@ -140,6 +140,15 @@ pub(crate) fn check_indices(axis: &'static str, at: &[usize], len: usize) -> Res
     }
 }
 
+/// A sparse matrix's offsets, indices and values.
+type Parts<T> = (Vec<usize>, Vec<usize>, Vec<T>);
+
+/// Takes a sparse matrix apart, and leaves an empty one in its place.
+pub(crate) fn take_parts<T: Real>(x: &mut CsrMatrix<T>) -> Result<Parts<T>, Error> {
+    let empty = CsrMatrix::new(vec![0], Vec::new(), Vec::new(), 0)?;
+    Ok(std::mem::replace(x, empty).into_parts())
+}
+
 /// What dense and sparse matrices both do. Every index given is in range.
 trait Storage<T: Real>: Sized {
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, T)>;

@@ -84,6 +84,11 @@ impl Chunks {
         self.rows
     }
 
+    /// The first chunk, until the iterator has given it.
+    pub fn peek(&self) -> Option<&Dataset> {
+        self.first.as_ref()
+    }
+
     /// The number of features in the latest chunk read.
     pub fn features(&self) -> usize {
         self.account.features

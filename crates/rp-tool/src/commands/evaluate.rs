@@ -1,0 +1,281 @@
+//! `rp evaluate`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use rp_learners::{Learner, Majority, MeanTarget, Measurements, Splits, TestSize};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::options::{InputArgs, Kind, LabelArgs, LearnerArgs, parse};
+use crate::resample::Trial;
+use crate::task::Task;
+use crate::text::{Table, counted, percent, significant};
+
+const EXAMPLES: &str = "\
+Examples:
+  rp evaluate genes.csv --label-column tissue
+  rp evaluate genes.csv --label-column tissue --learner ensemble --learner svm --folds 10
+  rp evaluate spectra.csv --label-column octane --learner least-squares --k 20 --members 100
+
+Scaling, filling and tuning are learnt afresh inside each split.";
+
+/// Compare learners on rows that they were not trained on
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A table, array or sparse matrix with one sample a row; - for standard input
+    #[arg(value_name = "IN")]
+    path: PathBuf,
+    /// A learner; may be repeated [default: auto, or ensemble with --k]
+    #[arg(long, value_name = "L", value_delimiter = ',')]
+    learner: Vec<Kind>,
+    /// The number of random splits [default: 25, or 5 folds past 2,000 rows]
+    #[arg(long, value_name = "S", value_parser = parse::positive_count)]
+    splits: Option<usize>,
+    /// The test rows of each split, as a count or a fraction [default: 0.2]
+    #[arg(long, value_name = "T", value_parser = test_size)]
+    test_size: Option<TestSize>,
+    /// Cross-validate in this many folds instead
+    #[arg(long, value_name = "F", conflicts_with_all = ["splits", "test_size"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(2..))]
+    folds: Option<u32>,
+    #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
+    settings: LearnerArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+fn test_size(text: &str) -> Result<TestSize, &'static str> {
+    let rows = parse::positive_count(text).map(TestSize::Rows);
+    rows.or_else(|_| parse::fraction(text).map(TestSize::Fraction))
+        .map_err(|_| "it must be a number of rows, or a fraction between 0 and 1")
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let kinds = self.settings.choose(&self.learner)?;
+        let data = self.input.read(&self.path, &self.labels, console)?;
+        let task = Task::of(&data, &kinds, console)?;
+        let folds = self.folds(data.rows());
+        let plan = folds
+            .map_or_else(|| self.random_splits(), Splits::folds)
+            .seed(console.seed);
+        let splits = match &task {
+            Task::Classify(labels) => plan.stratified(labels)?,
+            Task::Regress(_) => plan.unstratified(data.rows())?,
+        };
+        let trial = Trial {
+            values: data.values(),
+            splits: &splits,
+            imputes: self.input.imputes(),
+            console,
+        };
+        let mut results = match &task {
+            Task::Classify(labels) => self.classify(&trial, &kinds, labels)?,
+            Task::Regress(targets) => self.regress(&trial, targets)?,
+        };
+        compare_with_best(&mut results)?;
+        console.print(&Evaluated {
+            results,
+            rows: data.rows(),
+            features: data.features(),
+            splits: splits.len(),
+            folds,
+            test_rows: folds.is_none().then(|| splits[0].test().len()),
+            stratified: matches!(task, Task::Classify(_)),
+            seed: console.seed,
+        })
+    }
+
+    /// Few rows need many splits to steady the estimate; with many, each split is costly.
+    fn folds(&self, rows: usize) -> Option<usize> {
+        let is_open = self.splits.is_none() && self.test_size.is_none();
+        let given = self.folds.map(|folds| folds as usize);
+        given.or((is_open && rows > 2000).then_some(5))
+    }
+
+    fn random_splits(&self) -> Splits {
+        let size = self.test_size.unwrap_or(TestSize::Fraction(0.2));
+        Splits::random(size).repeats(self.splits.unwrap_or(25))
+    }
+
+    fn classify(
+        &self,
+        trial: &Trial<'_>,
+        kinds: &[Kind],
+        labels: &[String],
+    ) -> Result<Vec<Outcome>> {
+        let chosen = kinds
+            .iter()
+            .map(|&kind| self.settings.classifier(kind, trial.console.seed));
+        let mut learners = chosen.collect::<Result<Vec<_>>>()?;
+        learners.push(Box::new(Majority));
+        let outcome = |learner: Box<_>| {
+            let name = Learner::name(&learner);
+            let evaluation = trial.classify(&learner, labels).context(name)?;
+            Ok(Outcome {
+                learner: name,
+                loss: Loss::Classes {
+                    error: evaluation.error().mean(),
+                    balanced_error: evaluation.balanced_error().mean(),
+                },
+                std_error: evaluation.error().std_error(),
+                p_value: None,
+                by_split: evaluation.error().clone(),
+            })
+        };
+        learners.into_iter().map(outcome).collect()
+    }
+
+    fn regress(&self, trial: &Trial<'_>, targets: &[f64]) -> Result<Vec<Outcome>> {
+        let learners = [
+            self.settings.regressor(trial.console.seed)?,
+            Box::new(MeanTarget),
+        ];
+        let outcome = |learner: Box<_>| {
+            let name = Learner::name(&learner);
+            let evaluation = trial.regress(&learner, targets).context(name)?;
+            Ok(Outcome {
+                learner: name,
+                loss: Loss::Values {
+                    rmse: evaluation.rmse(),
+                },
+                std_error: evaluation.rmse_std_error(),
+                p_value: None,
+                by_split: evaluation.squared_error().clone(),
+            })
+        };
+        learners.into_iter().map(outcome).collect()
+    }
+}
+
+fn compare_with_best(results: &mut [Outcome]) -> Result<()> {
+    let mean = |at: &usize| results[*at].by_split.mean();
+    let best = (0..results.len())
+        .min_by(|a, b| mean(a).total_cmp(&mean(b)))
+        .unwrap_or(0);
+    for at in (0..results.len()).filter(|&at| at != best) {
+        let test = results[at]
+            .by_split
+            .minus(&results[best].by_split)?
+            .t_test();
+        results[at].p_value = test.map(|test| test.p_value);
+    }
+    Ok(())
+}
+
+#[derive(Serialize)]
+struct Evaluated {
+    /// The baseline comes last.
+    results: Vec<Outcome>,
+    rows: usize,
+    features: usize,
+    splits: usize,
+    folds: Option<usize>,
+    test_rows: Option<usize>,
+    stratified: bool,
+    seed: u64,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    learner: &'static str,
+    #[serde(flatten)]
+    loss: Loss,
+    std_error: Option<f64>,
+    /// Of the paired test against the best learner, which has none.
+    p_value: Option<f64>,
+    #[serde(skip)]
+    by_split: Measurements,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Loss {
+    Classes { error: f64, balanced_error: f64 },
+    Values { rmse: f64 },
+}
+
+impl Outcome {
+    fn cells(&self, is_baseline: bool) -> Vec<String> {
+        let spread = |show: fn(f64) -> String| {
+            self.std_error
+                .map_or(String::new(), |spread| format!("± {}", show(spread)))
+        };
+        let role = if is_baseline { " (baseline)" } else { "" };
+        let mut cells = vec![format!("{}{role}", self.learner)];
+        match self.loss {
+            Loss::Classes {
+                error,
+                balanced_error,
+            } => {
+                cells.extend([percent(error), spread(percent), percent(balanced_error)]);
+            }
+            Loss::Values { rmse } => {
+                cells.extend([
+                    significant(rmse, 4),
+                    spread(|spread| significant(spread, 2)),
+                ]);
+            }
+        }
+        cells.push(match self.p_value {
+            Some(..0.001) => "< 0.001".to_owned(),
+            Some(p) => format!("{p:.3}"),
+            None if self.std_error.is_some() => "best".to_owned(),
+            None => String::new(),
+        });
+        cells
+    }
+}
+
+impl fmt::Display for Evaluated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.stratified {
+            "stratified"
+        } else {
+            "random"
+        };
+        let noun = if self.folds.is_some() {
+            "fold"
+        } else {
+            "split"
+        };
+        write!(f, "{}", counted(self.splits, &format!("{kind} {noun}")))?;
+        if let Some(test) = self.test_rows {
+            write!(
+                f,
+                " into {} training and {}",
+                self.rows - test,
+                counted(test, "test row")
+            )?;
+        }
+        writeln!(f, ", seed {}\n", self.seed)?;
+
+        let (spread, test) = if self.splits > 1 {
+            ("s.e.", "p")
+        } else {
+            ("", "")
+        };
+        let mut table = Table::new("<>>>>");
+        match self.stratified {
+            true => table.row(["learner", "error", spread, "balanced error", test]),
+            false => table.row(["learner", "RMSE", spread, test]),
+        }
+        for (at, outcome) in (1..).zip(&self.results) {
+            table.row(outcome.cells(at == self.results.len()));
+        }
+        write!(f, "{table}")?;
+        if self.splits > 1 {
+            writeln!(
+                f,
+                "\np is from a paired test against the best. It and the standard error (s.e.)"
+            )?;
+            writeln!(f, "allow for the rows that the {noun}s share.")?;
+        }
+        Ok(())
+    }
+}

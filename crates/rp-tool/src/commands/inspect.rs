@@ -1,0 +1,168 @@
+//! `rp inspect`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rp_learners::{Linear, ModelFile};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::options::parse;
+use crate::saved::{self, Summary};
+use crate::text::{Table, counted, significant};
+
+const EXAMPLES: &str = "\
+Examples:
+  rp inspect tissue.rp
+  rp inspect tissue.rp --top 100
+  rp inspect tissue.rp --json > weights.json
+
+A standardised weight is the change in the score when the feature rises by one
+standard deviation. Features that move together share their weight.";
+
+/// Show a model's settings, its certificate and the features that weigh most
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file from `rp fit`
+    #[arg(value_name = "MODEL")]
+    model: PathBuf,
+    /// How many features to list [default: 20, or all with --json]
+    #[arg(long, value_name = "N", value_parser = parse::positive_count)]
+    top: Option<usize>,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let (file, record) = saved::load(&self.model)?;
+        let linear = file.model.linear()?;
+        let top = self
+            .top
+            .unwrap_or(if console.json { usize::MAX } else { 20 });
+        console.print(&Inspected {
+            model: Summary::new(&file, &record),
+            intercepts: linear.as_ref().map(Linear::intercepts),
+            weights: linear.as_ref().map(|linear| ranked(&file, linear, top)),
+            features: file.model.features(),
+        })
+    }
+}
+
+/// The `top` features by the size of their standardised weight, or else of their weight.
+fn ranked<'a>(file: &'a ModelFile, linear: &Linear, top: usize) -> Vec<Weight<'a>> {
+    let (weights, classes) = (linear.weights(), saved::classes(file));
+    let of_feature = |index: usize| {
+        weights.as_slice()[index..]
+            .iter()
+            .step_by(weights.cols())
+            .copied()
+    };
+    let describe = |index: usize| {
+        let scores = of_feature(index).enumerate();
+        let (score, weight) = scores
+            .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+            .unwrap_or_default();
+        // One score stands for two classes, and its sign says which.
+        let (class, lowers) = match weights.rows() {
+            1 => (usize::from(weight > 0.0), false),
+            _ => (score, weight < 0.0),
+        };
+        let class = classes
+            .filter(|_| weight != 0.0)
+            .map(|names| names[class].as_str());
+        Weight {
+            feature: file
+                .feature_names
+                .as_ref()
+                .map(|names| names[index].as_str()),
+            index: index + usize::from(file.index_base.unwrap_or(0)),
+            standardized_weight: standardized(file, index, weight),
+            weight,
+            favours: class.filter(|_| !lowers),
+            disfavours: class.filter(|_| lowers),
+        }
+    };
+    let size = |entry: &Weight<'_>| entry.standardized_weight.unwrap_or(entry.weight).abs();
+    let mut all: Vec<_> = (0..weights.cols()).map(describe).collect();
+    all.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    all.truncate(top);
+    all
+}
+
+fn standardized(file: &ModelFile, feature: usize, weight: f64) -> Option<f64> {
+    match file.model.scaler().map(|scaler| scaler.factors()[feature]) {
+        Some(0.0) => Some(0.0),
+        Some(factor) => Some(weight / factor),
+        None => None,
+    }
+}
+
+#[derive(Serialize)]
+struct Inspected<'a> {
+    #[serde(flatten)]
+    model: Summary<'a>,
+    intercepts: Option<&'a [f64]>,
+    weights: Option<Vec<Weight<'a>>>,
+    #[serde(skip)]
+    features: usize,
+}
+
+/// A feature's weight in the score that it moves most.
+#[derive(Serialize)]
+struct Weight<'a> {
+    feature: Option<&'a str>,
+    /// From 0, or as a LIBSVM file numbers it.
+    index: usize,
+    standardized_weight: Option<f64>,
+    weight: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    favours: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disfavours: Option<&'a str>,
+}
+
+impl fmt::Display for Inspected<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.model)?;
+        let Some(weights) = &self.weights else {
+            return writeln!(f, "The model is not linear, so it has no weights to rank.");
+        };
+        let has_classes = weights
+            .iter()
+            .any(|entry| entry.favours.or(entry.disfavours).is_some());
+        let mut table = Table::new("><>><");
+        let meaning = if has_classes {
+            "a higher value suggests"
+        } else {
+            ""
+        };
+        table.row(["rank", "feature", "standardised weight", "weight", meaning]);
+        for (rank, entry) in (1..).zip(weights) {
+            let class = entry
+                .favours
+                .map(str::to_owned)
+                .or(entry.disfavours.map(|class| format!("not {class}")));
+            table.row([
+                format!("{rank}"),
+                entry
+                    .feature
+                    .map_or_else(|| entry.index.to_string(), str::to_owned),
+                entry
+                    .standardized_weight
+                    .map_or("unknown".to_owned(), |weight| significant(weight, 3)),
+                significant(entry.weight, 3),
+                class.unwrap_or_default(),
+            ]);
+        }
+        write!(f, "{table}")?;
+        match self.features - weights.len() {
+            0 => Ok(()),
+            rest => writeln!(
+                f,
+                "and {}; --top lists more",
+                counted(rest, "lighter feature")
+            ),
+        }
+    }
+}

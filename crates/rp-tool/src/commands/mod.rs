@@ -1,0 +1,42 @@
+//! One module a command. Each has its `Args`, with examples, and a result that prints both ways.
+
+mod demo;
+mod evaluate;
+mod fit;
+mod inspect;
+mod neighbors;
+mod predict;
+mod project;
+mod recover;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::console::Console;
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    Demo(demo::Args),
+    Project(project::Args),
+    Recover(recover::Args),
+    Fit(fit::Args),
+    Predict(predict::Args),
+    Evaluate(evaluate::Args),
+    Inspect(inspect::Args),
+    Neighbors(neighbors::Args),
+}
+
+impl Command {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        match self {
+            Self::Demo(args) => args.run(console),
+            Self::Project(args) => args.run(console),
+            Self::Recover(args) => args.run(console),
+            Self::Fit(args) => args.run(console),
+            Self::Predict(args) => args.run(console),
+            Self::Evaluate(args) => args.run(console),
+            Self::Inspect(args) => args.run(console),
+            Self::Neighbors(args) => args.run(console),
+        }
+    }
+}

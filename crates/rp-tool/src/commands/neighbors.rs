@@ -1,0 +1,230 @@
+//! `rp neighbors`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use rp_core::DenseView;
+use rp_data::{Dataset, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
+use rp_learners::{Metric, NeighborSearch, Neighbors};
+use serde::Serialize;
+
+use crate::console::{Console, is_standard};
+use crate::failure::bad_usage;
+use crate::matching::Expected;
+use crate::options::{self, FamilyArgs, FormatArgs, InputArgs, LabelArgs, parse, set};
+use crate::text::{counted, destination};
+
+const EXAMPLES: &str = "\
+Examples:
+  rp neighbors cells.csv new.csv --top 5 --metric cosine
+  rp neighbors base.npy queries.npy --top 10 --k 128 --rerank 100 -o nearest.csv
+
+Rows go by their names, or else by their numbers from 0.";
+
+/// Find each query's nearest rows, exactly or through a projection
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The rows to search
+    #[arg(value_name = "BASE")]
+    base: PathBuf,
+    /// The rows to find neighbours for
+    #[arg(value_name = "QUERIES")]
+    queries: PathBuf,
+    /// How many neighbours each query gets
+    #[arg(long, value_name = "N", value_parser = parse::positive_count)]
+    top: usize,
+    /// A .csv or .tsv file [default: standard output]
+    #[arg(long, short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The distance
+    #[arg(long, default_value = "euclidean", value_parser = parse::metric())]
+    metric: Metric,
+    /// Search after projecting to this dimension
+    #[arg(long, value_parser = parse::positive_count)]
+    k: Option<usize>,
+    /// Take this many candidates from the projection, and order them by true distance
+    #[arg(long, value_name = "R", requires = "k", value_parser = parse::positive_count)]
+    rerank: Option<usize>,
+    #[command(flatten)]
+    family: FamilyArgs,
+    /// Take the features in order, whatever their names
+    #[arg(long)]
+    by_position: bool,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+/// Rows, with their names if they have any.
+struct Named {
+    values: Values,
+    names: Option<Vec<String>>,
+}
+
+impl From<Dataset> for Named {
+    fn from(data: Dataset) -> Self {
+        Self {
+            names: data.row_names().map(<[String]>::to_vec),
+            values: data.into_values(),
+        }
+    }
+}
+
+impl Named {
+    fn name(&self, row: usize) -> String {
+        self.names
+            .as_ref()
+            .map_or_else(|| row.to_string(), |names| names[row].clone())
+    }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let output = self.output.as_deref().unwrap_or(Path::new("-"));
+        let (search, format) = (self.search(console.seed)?, self.format.of(output)?);
+        if format == OutputFormat::Npy {
+            bad_usage!("neighbours are written as csv or tsv, or printed with --json");
+        }
+        if self.output.is_some() {
+            console.check_output(output, [&*self.base, &*self.queries])?;
+        }
+        let header = ["query", "rank", "neighbor", "distance"].map(String::from);
+        let has_table = self.output.is_some() || !console.json;
+        let (base, queries) = self.read(console)?;
+        let rows = base.values.rows();
+        ensure!(
+            self.top <= rows,
+            "--top is {}, but there are only {} to search",
+            self.top,
+            counted(rows, "row")
+        );
+
+        let bar = console.bar("searching");
+        let found = search
+            .index(base.values.samples())?
+            .search(queries.values.samples(), self.top)?;
+        drop(bar);
+        if has_table {
+            write(
+                Writer::create(output, format, Some(&header))?,
+                &found,
+                &base,
+                &queries,
+            )?;
+        }
+        let (indices, distances) = found.iter().unzip();
+        let searched = Searched {
+            indices,
+            distances,
+            top: self.top,
+            metric: self.metric.to_string(),
+            k: self.k,
+            rerank: self.rerank,
+            seed: console.seed,
+            output: has_table.then(|| destination(output)),
+        };
+        match console.json {
+            true => console.print(&searched),
+            false => console.print_beside(output, &searched),
+        }
+    }
+
+    fn search(&self, seed: u64) -> Result<NeighborSearch> {
+        if is_standard(&self.base) && is_standard(&self.queries) {
+            bad_usage!("the base and the queries cannot both come from standard input");
+        }
+        let family = self.family.chosen()?;
+        if family.is_some() && self.k.is_none() {
+            bad_usage!("--family needs --k, without which nothing is projected");
+        }
+        let search = NeighborSearch::new().metric(self.metric).seed(seed);
+        let search = set(search, self.k, NeighborSearch::compressive);
+        let search = set(search, family, NeighborSearch::family);
+        Ok(set(search, self.rerank, NeighborSearch::rerank))
+    }
+
+    /// The base and the queries, with the same features.
+    fn read(&self, console: &Console) -> Result<(Named, Named)> {
+        let mut base = self
+            .input
+            .read(&self.base, &LabelArgs::default(), console)?;
+        let options = set(
+            self.input.options(),
+            base.index_base(),
+            ReadOptions::index_base,
+        );
+        let mut queries = options::read(&options, &self.queries, console)?;
+        // Where a LIBSVM file stops, its features are zero.
+        let width = base.features().max(queries.features());
+        for data in [&mut base, &mut queries] {
+            data.widen(width)?;
+        }
+        let expected = Expected {
+            owner: "the base",
+            count: base.features(),
+            names: base.feature_names().filter(|_| !self.by_position),
+        };
+        let matching = expected.find_in(&queries, console)?;
+        let (mut base, mut queries) = (Named::from(base), Named::from(queries));
+        queries.values = matching.apply(queries.values)?;
+        if self.input.imputes() {
+            let rows = Vec::from_iter(0..base.values.rows());
+            let imputer = MeanImputer::fit(base.values.samples(), &rows)?;
+            imputer.fill(&mut base.values)?;
+            imputer.fill(&mut queries.values)?;
+        }
+        Ok((base, queries))
+    }
+}
+
+fn write(mut writer: Writer, found: &Neighbors, base: &Named, queries: &Named) -> Result<()> {
+    let ranks: Vec<_> = (1..=found.top()).map(|rank| rank.to_string()).collect();
+    for (query, (rows, distances)) in found.iter().enumerate() {
+        let query = vec![queries.name(query); rows.len()];
+        let neighbors: Vec<_> = rows.iter().map(|&row| base.name(row)).collect();
+        writer.write(
+            &[&query, &ranks, &neighbors],
+            DenseView::row_major(distances, rows.len(), 1)?,
+        )?;
+    }
+    Ok(writer.finish()?)
+}
+
+#[derive(Serialize)]
+struct Searched<'a> {
+    indices: Vec<&'a [usize]>,
+    distances: Vec<&'a [f64]>,
+    top: usize,
+    metric: String,
+    k: Option<usize>,
+    rerank: Option<usize>,
+    seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+}
+
+impl fmt::Display for Searched<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (top, queries) = (
+            counted(self.top, "neighbour"),
+            counted(self.indices.len(), "row"),
+        );
+        write!(f, "Found {top} for {queries} by {} distance", self.metric)?;
+        match (self.k, self.rerank) {
+            (None, _) => write!(f, ", exactly")?,
+            (Some(k), None) => write!(f, " as projected to k = {k} (seed {})", self.seed)?,
+            (Some(k), Some(rerank)) => write!(
+                f,
+                ", among {rerank} candidates at k = {k} (seed {})",
+                self.seed
+            )?,
+        }
+        match &self.output {
+            Some(output) => writeln!(f, ", into {output}"),
+            None => writeln!(f),
+        }
+    }
+}

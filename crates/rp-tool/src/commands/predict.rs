@@ -1,0 +1,325 @@
+//! `rp predict`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use rp_core::Matrix;
+use rp_data::{Dataset, IndexBase, Labels, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
+use rp_learners::{ModelFile, Predictor};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::failure::bad_usage;
+use crate::matching::Expected;
+use crate::options::{FormatArgs, InputArgs, LabelArgs, set};
+use crate::saved::{self, Record, Score};
+use crate::stream;
+use crate::text::{counted, destination, some_of};
+
+const EXAMPLES: &str = "\
+Examples:
+  rp predict tissue.rp new.csv
+  rp predict tissue.rp new.csv -o predictions.csv --scores
+  rp predict spam.rp later.svm --ignore-new-features --json
+
+Features are matched by name where the model and the input both have names.
+If the input has labels, the predictions are also checked against them.";
+
+/// Stream the rows of a file through a saved model
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// A file from `rp fit`
+    #[arg(value_name = "MODEL")]
+    model: PathBuf,
+    /// A table, array or sparse matrix with one sample a row; - for standard input
+    #[arg(value_name = "IN")]
+    path: PathBuf,
+    /// A .csv, .tsv or .npy file [default: standard output]
+    #[arg(long, short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Add a classifier's scores, which are not probabilities. Of two classes, one has a score
+    #[arg(long)]
+    scores: bool,
+    /// Take the features in order, whatever their names
+    #[arg(long)]
+    by_position: bool,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    labels: LabelArgs,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        if let Some(output) = &self.output {
+            console.check_output(output, self.labels.files(&self.path).chain([&*self.model]))?;
+        }
+        let output = self.output.as_deref().unwrap_or(Path::new("-"));
+        let format = self.format.of(output)?;
+        let (file, record) = saved::load(&self.model)?;
+        let classes = saved::classes(&file);
+        let scored = classes
+            .filter(|_| self.scores)
+            .map(|all| &all[usize::from(all.len() == 2)..]);
+        if format == OutputFormat::Npy && classes.is_some() && !self.scores {
+            bad_usage!("an .npy file cannot hold class names; write a .csv, or the --scores");
+        }
+        let imputer = file.imputation_means.clone().map(MeanImputer::from_means);
+        ensure!(
+            imputer.is_some() || !self.input.imputes() || file.model.scaler().is_some(),
+            "the model does not know its features' means; fit it with --impute mean"
+        );
+        let training_means = || {
+            Some(MeanImputer::from_means(
+                file.model.scaler()?.means().to_vec(),
+            ))
+        };
+        let imputer = imputer.or_else(|| training_means().filter(|_| self.input.imputes()));
+        let options = self
+            .options(&file, &record)?
+            .allow_missing(imputer.is_some());
+        let chunks = stream::open(options, &self.path, classes.map_or(1, <[String]>::len))?;
+        let expected = Expected {
+            owner: "the model",
+            count: file.model.features(),
+            names: file.feature_names.as_deref().filter(|_| !self.by_position),
+        };
+        let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
+
+        let mut result = Predicted {
+            seed: record.seed,
+            score_classes: scored,
+            ..Predicted::default()
+        };
+        let mut writer = None;
+        if self.output.is_some() || !console.json {
+            let header = header(chunks.has_row_names(), scored);
+            writer = Some(Writer::create(output, format, header.as_deref())?);
+            result.output = Some(destination(output));
+        }
+        let (mut check, mut gaps) = (Check::default(), 0);
+        result.rows = stream::each_chunk(chunks, console, "predicting", |chunk| {
+            let (names, labels) = (
+                chunk.row_names().map(<[String]>::to_vec),
+                chunk.labels().cloned(),
+            );
+            let mut values = matching.apply(Dataset::into_values(chunk))?;
+            if let Some(imputer) = &imputer {
+                gaps += imputer.fill(&mut values)?;
+            }
+            let batch = Batch::new(&file, &values, names, scored.is_some())?;
+            if let Some(labels) = labels {
+                check.add(&batch, &labels, classes);
+            }
+            match &mut writer {
+                Some(writer) => batch.write(writer)?,
+                None => result.keep(batch),
+            }
+            Ok(())
+        })?;
+        writer.map(Writer::finish).transpose()?;
+
+        if gaps > 0 {
+            console.note(format!(
+                "Filled {} with training means.",
+                counted(gaps, "missing value")
+            ));
+        }
+        result.checked = check.finish(
+            result.rows,
+            classes.is_some(),
+            self.labels.are_given(),
+            console,
+        );
+        match console.json {
+            true => console.print(&result),
+            false => console.print_beside(output, &result),
+        }
+    }
+
+    /// Reads the input as the training file was read, unless the flags say otherwise.
+    fn options(&self, file: &ModelFile, record: &Record) -> Result<ReadOptions> {
+        let features = file.model.features();
+        let given = self.input.features.unwrap_or(features);
+        ensure!(
+            given == features,
+            "--features is {given}, but the model has {features}"
+        );
+        let stored = file
+            .index_base
+            .map(|base| [IndexBase::Zero, IndexBase::One][usize::from(base)]);
+        let options = self.input.options().features(features);
+        let options = set(
+            options,
+            self.input.index_base.or(stored),
+            ReadOptions::index_base,
+        );
+        let spare = file.label_name.iter().chain(&record.dropped);
+        let options = set(options, spare, |options, name| {
+            options.drop_if_present(name)
+        });
+        self.labels.add_to(options, &self.path)
+    }
+}
+
+/// A lone column of predictions has no header.
+fn header(has_row_names: bool, scored: Option<&[String]>) -> Option<Vec<String>> {
+    let mut names = Vec::from_iter(has_row_names.then(String::new));
+    names.push("prediction".to_owned());
+    names.extend(
+        scored
+            .into_iter()
+            .flatten()
+            .map(|class| format!("score_{class}")),
+    );
+    (names.len() > 1).then_some(names)
+}
+
+/// The results for one chunk.
+struct Batch {
+    names: Option<Vec<String>>,
+    classes: Option<Vec<String>>,
+    /// A regressor's values, or a classifier's scores if they were asked for.
+    numbers: Option<Matrix<f64>>,
+}
+
+impl Batch {
+    fn new(file: &ModelFile, x: &Values, names: Option<Vec<String>>, scores: bool) -> Result<Self> {
+        let classes = match &file.model {
+            Predictor::Classifier(classifier) => Some(classifier.predict(x.samples())?),
+            Predictor::Regressor(_) => None,
+        };
+        let numbers = (scores || classes.is_none()).then(|| file.model.scores(x.samples()));
+        Ok(Self {
+            names,
+            classes,
+            numbers: numbers.transpose()?,
+        })
+    }
+
+    fn write(&self, writer: &mut Writer) -> Result<(), rp_data::Error> {
+        let texts = Vec::from_iter(
+            [&self.names, &self.classes]
+                .into_iter()
+                .filter_map(Option::as_deref),
+        );
+        match &self.numbers {
+            Some(numbers) => writer.write(&texts, numbers.view()),
+            None => writer.write_text(&texts),
+        }
+    }
+}
+
+/// A running comparison with the input's own labels.
+#[derive(Default)]
+struct Check {
+    rows: usize,
+    /// Errors, or squared errors.
+    loss: f64,
+    /// The first label that the model could not have predicted.
+    foreign: Option<String>,
+}
+
+impl Check {
+    fn add(&mut self, batch: &Batch, labels: &Labels, known: Option<&[String]>) {
+        self.rows += labels.texts().len();
+        if let Some((predicted, known)) = batch.classes.as_ref().zip(known) {
+            for ((class, predicted), text) in
+                labels.find_among(known).zip(predicted).zip(labels.texts())
+            {
+                self.loss += f64::from(class != Some(predicted));
+                if class.is_none() && self.foreign.is_none() {
+                    self.foreign = Some(text.clone());
+                }
+            }
+        } else if let Some(values) = &batch.numbers {
+            for (value, text) in values.as_slice().iter().zip(labels.texts()) {
+                match text.parse().ok().filter(|target: &f64| target.is_finite()) {
+                    Some(target) => self.loss += (value - target).powi(2),
+                    None => _ = self.foreign.get_or_insert_with(|| text.clone()),
+                }
+            }
+        }
+    }
+
+    /// A LIBSVM file must have labels even where none are known, so only labels that the user
+    /// pointed to earn a warning.
+    fn finish(
+        self,
+        rows: usize,
+        are_classes: bool,
+        are_given: bool,
+        console: &Console,
+    ) -> Option<Score> {
+        if let Some(label) = self.foreign {
+            if are_given {
+                let label = some_of(&[label]);
+                console.warn(format!(
+                    "the model cannot predict the label {label}, so no error is given"
+                ));
+            }
+            return None;
+        }
+        let mean = self.loss / rows as f64;
+        (self.rows == rows).then(|| {
+            if are_classes {
+                Score::Error(mean)
+            } else {
+                Score::Rmse(mean.sqrt())
+            }
+        })
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Predicted<'a> {
+    rows: usize,
+    /// The model's.
+    seed: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    names: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    predictions: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score_classes: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scores: Vec<Vec<f64>>,
+    #[serde(flatten)]
+    checked: Option<Score>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+}
+
+impl Predicted<'_> {
+    fn keep(&mut self, batch: Batch) {
+        self.names.extend(batch.names.into_iter().flatten());
+        let rows = batch
+            .numbers
+            .iter()
+            .flat_map(|numbers| numbers.as_slice().chunks(numbers.cols()));
+        match batch.classes {
+            Some(classes) => {
+                self.predictions.extend(classes.into_iter().map(Into::into));
+                self.scores.extend(rows.map(<[f64]>::to_vec));
+            }
+            None => self.predictions.extend(rows.map(|value| value[0].into())),
+        }
+    }
+}
+
+impl fmt::Display for Predicted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Predicted {}", counted(self.rows, "row"))?;
+        if let Some(output) = &self.output {
+            write!(f, " into {output}")?;
+        }
+        match self.checked {
+            Some(score) => writeln!(f, "; {score} against the input's labels"),
+            None => writeln!(f),
+        }
+    }
+}

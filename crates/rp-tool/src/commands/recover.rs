@@ -1,0 +1,158 @@
+//! `rp recover`.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use rp_core::{DenseView, Family, Projection};
+use rp_data::Writer;
+use rp_learners::{BasisPursuit, Recovery};
+use serde::Serialize;
+
+use crate::console::Console;
+use crate::options::{FamilyArgs, FormatArgs, TableArgs, parse, set};
+use crate::stream;
+use crate::text::{counted, destination, grouped};
+
+const EXAMPLES: &str = "\
+Examples:
+  rp recover measured.csv -o signals.csv --features 1000 --seed 7
+  rp recover noisy.npy -o signals.npy --features 4096 --family srht --noise 0.01
+
+Give the family and the seed that `rp project` was given.
+`rp plan --sparsity` says how large k must be.";
+
+/// Get sparse rows back from their projections, by basis pursuit
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Projected rows; - for standard input
+    #[arg(value_name = "IN")]
+    path: PathBuf,
+    /// A .csv, .tsv or .npy file; - for standard output
+    #[arg(long, short, value_name = "OUT")]
+    output: PathBuf,
+    /// The number of features before projection
+    #[arg(long, value_name = "D", value_parser = parse::positive_count)]
+    features: usize,
+    /// The Euclidean length that the noise in a projected row may have [default: none]
+    #[arg(long, value_name = "LENGTH", value_parser = parse::positive)]
+    noise: Option<f64>,
+    #[command(flatten)]
+    family: FamilyArgs,
+    #[command(flatten)]
+    format: FormatArgs,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let (family, format) = (self.family.get()?, self.format.of(&self.output)?);
+        console.check_output(&self.output, [&*self.path])?;
+        let chunks = stream::open(self.table.options(), &self.path, self.features)?;
+        ensure!(
+            chunks.index_base().is_none(),
+            "projected rows are dense, but this is a LIBSVM file"
+        );
+        let k = chunks.features();
+        let projection = Projection::new(family, k, self.features, console.seed)?;
+        let solver = set(
+            BasisPursuit::new(&projection)?,
+            self.noise,
+            BasisPursuit::noise,
+        );
+        let names =
+            || std::iter::once(String::new()).chain((1..=self.features).map(|at| format!("x{at}")));
+        let header = chunks.has_row_names().then(|| Vec::from_iter(names()));
+        let mut writer = Writer::create(&self.output, format, header.as_deref())?;
+
+        let (mut nonzeros, mut unconverged) = (Vec::new(), Vec::new());
+        let rows = stream::each_chunk(chunks, console, "recovering", |chunk| {
+            let mut signals = Vec::new();
+            for recovery in solver.recover_rows(chunk.samples(), |_| ())? {
+                unconverged.extend((!recovery.converged()).then_some(nonzeros.len()));
+                nonzeros.push(significant_entries(&recovery));
+                signals.extend(recovery.signal);
+            }
+            let signals = DenseView::row_major(&signals, chunk.rows(), self.features)?;
+            Ok(writer.write(chunk.row_names().as_slice(), signals)?)
+        })?;
+        writer.finish()?;
+
+        if let Some(first) = unconverged.first() {
+            let count = counted(unconverged.len(), "row");
+            console.warn(format!(
+                "the solver did not converge on {count}, starting at row {first}"
+            ));
+        }
+        // Past k/2 non-zeros, another row as sparse may have the same projection.
+        let doubtful = nonzeros
+            .iter()
+            .filter(|&&count| 2 * count > k && k < self.features)
+            .count();
+        if doubtful > 0 {
+            console.warn(format!(
+                "{} came back with over k/2 non-zeros, so may not be the original: k is too \
+                 small, --noise is needed, or the seed or family is not that of the projection",
+                counted(doubtful, "row")
+            ));
+        }
+        let recovered = Recovered {
+            converged: unconverged.is_empty(),
+            unconverged,
+            nonzeros,
+            rows,
+            k,
+            features: self.features,
+            family: family.name(),
+            seed: console.seed,
+            output: destination(&self.output),
+            matrix: family,
+        };
+        console.print_beside(&self.output, &recovered)
+    }
+}
+
+/// The non-zeros, less those that rounding the measurements to single precision would explain.
+fn significant_entries(recovery: &Recovery) -> usize {
+    let sizes = || recovery.signal.iter().map(|value| value.abs());
+    let floor = 1e-5 * sizes().fold(0.0, f64::max);
+    sizes().filter(|&size| size > floor).count()
+}
+
+#[derive(Serialize)]
+struct Recovered {
+    converged: bool,
+    unconverged: Vec<usize>,
+    nonzeros: Vec<usize>,
+    rows: usize,
+    k: usize,
+    features: usize,
+    family: &'static str,
+    seed: u64,
+    output: String,
+    #[serde(skip)]
+    matrix: Family,
+}
+
+impl fmt::Display for Recovered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Recovered {} of {} from k = {} ({}, seed {}) into {}",
+            counted(self.rows, "row"),
+            counted(self.features, "feature"),
+            self.k,
+            self.matrix,
+            self.seed,
+            self.output,
+        )?;
+        let most = counted(self.nonzeros.iter().copied().max().unwrap_or(0), "non-zero");
+        let solved = grouped(self.rows - self.unconverged.len());
+        writeln!(
+            f,
+            "The solver converged on {solved} of them, and none has more than {most}."
+        )
+    }
+}

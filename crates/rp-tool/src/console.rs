@@ -1,0 +1,100 @@
+//! The flags that every command takes, and where each kind of output goes.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use serde::Serialize;
+
+use crate::failure::bad_usage;
+use crate::progress::Bar;
+use crate::text::printable;
+
+/// Results go to standard output; notes, warnings and progress to standard error.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "For every command")]
+pub(crate) struct Console {
+    /// Print the result as one JSON object
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Seed of the projections, splits and every other random choice
+    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
+    pub(crate) seed: u64,
+    /// Threads to compute on, which never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Leave out notes and progress bars, but not warnings
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+impl Console {
+    /// Prints a command's result, as text whose every line is ended, or as JSON.
+    pub(crate) fn print(&self, result: &(impl Display + Serialize)) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let written = if self.json {
+            let object = serde_json::to_writer(&mut out, result).map_err(io::Error::from);
+            object.and_then(|()| writeln!(out))
+        } else {
+            write!(out, "{result}")
+        };
+        written
+            .and_then(|()| out.flush())
+            .context("standard output")
+    }
+
+    /// As [`print`](Self::print), but makes way if the command's data went to standard output.
+    pub(crate) fn print_beside(
+        &self,
+        output: &Path,
+        result: &(impl Display + Serialize),
+    ) -> Result<()> {
+        if !is_standard(output) {
+            return self.print(result);
+        }
+        result.to_string().lines().for_each(|line| self.note(line));
+        Ok(())
+    }
+
+    /// Says, in one line, something that the user may like to know.
+    pub(crate) fn note(&self, note: impl Display) {
+        if !self.quiet {
+            _ = writeln!(io::stderr(), "{}", printable(&note.to_string()));
+        }
+    }
+
+    /// Says, in one line, that the result may be worse than was asked for.
+    pub(crate) fn warn(&self, warning: impl Display) {
+        _ = writeln!(io::stderr(), "warning: {}", printable(&warning.to_string()));
+    }
+
+    /// A progress bar, which shows only on a terminal and goes when it is dropped.
+    pub(crate) fn bar(&self, task: &str) -> Bar {
+        Bar::new(task, self.quiet)
+    }
+
+    /// Refuses an output that would mix with the JSON or replace one of the inputs.
+    pub(crate) fn check_output<'a>(
+        &self,
+        output: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        if is_standard(output) && self.json {
+            bad_usage!("--json and `-o -` both need standard output; give -o a file");
+        }
+        let file = |path: &Path| path.canonicalize().ok().filter(|path| path.is_file());
+        let target = file(output).filter(|_| !is_standard(output));
+        if target.is_some() && inputs.into_iter().any(|input| file(input) == target) {
+            bad_usage!("the output would replace the input {}", output.display());
+        }
+        Ok(())
+    }
+}
+
+/// Whether a path is `-`, for standard input or output.
+pub(crate) fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}

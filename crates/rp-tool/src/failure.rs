@@ -1,0 +1,42 @@
+//! How a run ends when something is wrong.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::text::printable;
+
+/// Arguments that cannot go together, whatever the files hold.
+#[derive(Debug)]
+pub(crate) struct Usage(pub(crate) String);
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// Like `bail!`, for exit status 2.
+macro_rules! bad_usage {
+    ($($message:tt)*) => {
+        return Err($crate::failure::Usage(format!($($message)*)).into())
+    };
+}
+pub(crate) use bad_usage;
+
+/// Prints the error and gives the exit status. A reader that has stopped reading is no failure.
+pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+    if is_broken_pipe(error) {
+        return ExitCode::SUCCESS;
+    }
+    _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
+    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let plain = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    let in_writer = rp_data::Error::is_broken_pipe;
+    error.downcast_ref().is_some_and(plain) || error.downcast_ref().is_some_and(in_writer)
+}

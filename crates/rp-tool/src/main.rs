@@ -1,0 +1,56 @@
+//! The `rp` command: arguments, progress and printing. The mathematics is in the libraries.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod console;
+mod failure;
+mod matching;
+mod options;
+mod progress;
+mod resample;
+mod saved;
+mod stream;
+mod task;
+mod text;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use commands::Command;
+use console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  rp demo
+  rp evaluate genes.csv --label-column tissue
+  rp project embeddings.npy -o small.npy --k 256
+
+`rp COMMAND --help` describes a command.";
+
+/// Solve high-dimensional problems from a few random projections
+#[derive(Debug, Parser)]
+#[command(name = "rp", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: Console,
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => failure::report(&error),
+    }
+}
+
+fn run(Cli { command, console }: Cli) -> Result<()> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(console.threads.map_or(0, usize::from))
+        .build_global()
+        .context("cannot start the threads; ask for fewer with --threads")?;
+    command.run(&console)
+}

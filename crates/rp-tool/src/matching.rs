@@ -1,0 +1,94 @@
+//! Lining up the features of a second file with those of a first, or of a model.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
+use rp_data::{Dataset, Values};
+
+use crate::console::Console;
+use crate::text::{counted, grouped, some_of};
+
+/// The features that new rows must have.
+pub(crate) struct Expected<'a> {
+    /// Whose they are, such as "the model".
+    pub(crate) owner: &'a str,
+    pub(crate) count: usize,
+    /// `None` matches by position.
+    pub(crate) names: Option<&'a [String]>,
+}
+
+/// The columns to take, unless they are in order already.
+pub(crate) struct Matching(Option<Vec<usize>>);
+
+impl Expected<'_> {
+    /// Matches by name where both sides have names, and otherwise by position.
+    pub(crate) fn find_in(&self, data: &Dataset, console: &Console) -> Result<Matching> {
+        let (owner, found) = (self.owner, data.features());
+        let Some((wanted, names)) = self.names.zip(data.feature_names()) else {
+            ensure!(
+                found == self.count,
+                "{owner} has {}, but the input has {}{}",
+                counted(self.count, "feature"),
+                grouped(found),
+                self.advice_on_width(data)
+            );
+            if self.names.is_some() {
+                console.note("The input does not name its features, so they are taken in order.");
+            }
+            return Ok(Matching(None));
+        };
+        if wanted == names {
+            return Ok(Matching(None));
+        }
+        let places: HashMap<_, _> = names.iter().zip(0..).collect();
+        let absent: Vec<_> = wanted
+            .iter()
+            .filter(|name| !places.contains_key(name))
+            .collect();
+        if !absent.is_empty() {
+            let in_rows = data
+                .row_names()
+                .is_some_and(|rows| rows.iter().take(100).any(|row| absent.contains(&row)));
+            bail!(
+                "the input lacks {} of {owner}: {}{}",
+                counted(absent.len(), "feature"),
+                some_of(&absent),
+                match found == self.count {
+                    _ if in_rows =>
+                        "; its rows have such names, so try with or without --transpose",
+                    true => "; --by-position takes the columns in order, whatever their names",
+                    false => "",
+                }
+            );
+        }
+        console.note(match found - self.count {
+            0 => "Matched the features by name.".to_owned(),
+            spare => format!(
+                "Matched the features by name, leaving out {}.",
+                counted(spare, "column")
+            ),
+        });
+        Ok(Matching(Some(
+            wanted.iter().map(|name| places[name]).collect(),
+        )))
+    }
+
+    fn advice_on_width(&self, data: &Dataset) -> &'static str {
+        if data.features() == self.count + 1 {
+            "; if one column holds labels or names, leave it out with --drop COLUMN"
+        } else if data.rows() == self.count {
+            "; its rows would fit, so try with or without --transpose"
+        } else {
+            ""
+        }
+    }
+}
+
+impl Matching {
+    pub(crate) fn apply(&self, values: Values) -> Result<Values> {
+        Ok(match &self.0 {
+            Some(columns) => values.select_columns(columns)?,
+            None => values,
+        })
+    }
+}

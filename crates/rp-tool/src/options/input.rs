@@ -1,0 +1,173 @@
+//! How the input and its labels are read.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use rp_data::{Dataset, Decimal, Delimiter, IndexBase, ReadOptions};
+
+use super::{parse, set};
+use crate::console::{Console, is_standard};
+use crate::failure::bad_usage;
+
+const LABELS: &str = "Labels";
+const TABLES: &str = "Reading the input (whatever is left out is detected)";
+const LIBSVM: &str = "Reading LIBSVM";
+
+/// The flags for tables and arrays.
+#[derive(Debug, Args)]
+pub(crate) struct TableArgs {
+    /// The file has features in rows and samples in columns
+    #[arg(long, help_heading = TABLES)]
+    pub(crate) transpose: bool,
+    /// Leave out a column, by name or by number from 0; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
+    pub(crate) drop: Vec<String>,
+    /// Leave out a line, counting from 1; may be repeated
+    #[arg(long, value_name = "N", help_heading = TABLES)]
+    skip_line: Vec<u64>,
+    /// A line of names heads the table
+    #[arg(long, conflicts_with = "no_header", help_heading = TABLES)]
+    header: bool,
+    /// The table starts with data
+    #[arg(long, help_heading = TABLES)]
+    no_header: bool,
+    /// The first column names the rows
+    #[arg(long, conflicts_with = "no_row_names", help_heading = TABLES)]
+    row_names: bool,
+    /// The first column is data
+    #[arg(long, help_heading = TABLES)]
+    no_row_names: bool,
+    /// What parts the cells: comma, semicolon, tab, pipe or space
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    delimiter: Option<Delimiter>,
+    /// The decimal mark: point or comma
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    decimal: Option<Decimal>,
+    /// Which array of an .npz archive to read
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    array: Option<String>,
+}
+
+impl TableArgs {
+    pub(crate) fn options(&self) -> ReadOptions {
+        let answer = |yes: bool, no: bool| (yes || no).then_some(yes);
+        let options = ReadOptions::new().transpose(self.transpose);
+        let options = set(options, &self.drop, |o, column| o.drop_column(column));
+        let options = set(options, &self.skip_line, |o, &line| o.skip_line(line));
+        let header = answer(self.header, self.no_header);
+        let options = set(options, header, ReadOptions::header);
+        let row_names = answer(self.row_names, self.no_row_names);
+        let options = set(options, row_names, ReadOptions::row_names);
+        let options = set(options, self.delimiter, ReadOptions::delimiter);
+        let options = set(options, self.decimal, ReadOptions::decimal);
+        set(options, self.array.as_deref(), ReadOptions::array)
+    }
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Impute {
+    Mean,
+}
+
+/// The flags for input of any format.
+#[derive(Debug, Args)]
+pub(crate) struct InputArgs {
+    #[command(flatten)]
+    pub(crate) table: TableArgs,
+    /// Fill each missing value with its feature's mean over the training rows
+    #[arg(long, value_name = "HOW", help_heading = TABLES)]
+    impute: Option<Impute>,
+    /// The number of features, which the format does not state
+    #[arg(long, value_name = "D", value_parser = parse::positive_count, help_heading = LIBSVM)]
+    pub(crate) features: Option<usize>,
+    /// The index of the first feature: 0 or 1
+    #[arg(long, value_name = "BASE", help_heading = LIBSVM)]
+    pub(crate) index_base: Option<IndexBase>,
+    /// Leave out entries past the last feature
+    #[arg(long, help_heading = LIBSVM)]
+    ignore_new_features: bool,
+}
+
+impl InputArgs {
+    /// Whether missing values are read as NaN, for the command to fill.
+    pub(crate) fn imputes(&self) -> bool {
+        self.impute.is_some()
+    }
+
+    pub(crate) fn options(&self) -> ReadOptions {
+        let options = self.table.options().allow_missing(self.imputes());
+        let options = set(options, self.features, ReadOptions::features);
+        let options = set(options, self.index_base, ReadOptions::index_base);
+        options.ignore_new_features(self.ignore_new_features)
+    }
+
+    /// Reads a whole file with whatever labels it has, and says what was read.
+    pub(crate) fn read(
+        &self,
+        path: &Path,
+        labels: &LabelArgs,
+        console: &Console,
+    ) -> Result<Dataset> {
+        let data = read(&labels.add_to(self.options(), path)?, path, console)?;
+        self.check_features(data.features())?;
+        Ok(data)
+    }
+
+    /// Holds a format that states its width to `--features`.
+    pub(crate) fn check_features(&self, found: usize) -> Result<()> {
+        let given = self.features.unwrap_or(found);
+        ensure!(
+            given == found,
+            "--features is {given}, but the input has {found}"
+        );
+        Ok(())
+    }
+}
+
+/// Reads a whole file, and says what was read.
+pub(crate) fn read(options: &ReadOptions, path: &Path, console: &Console) -> Result<Dataset> {
+    let bar = console.bar("reading");
+    let data = options.read(path)?;
+    drop(bar);
+    console.note(format_args!("Read {}", data.account()));
+    Ok(data)
+}
+
+/// Where the labels are. A LIBSVM file brings its own.
+#[derive(Debug, Default, Args)]
+pub(crate) struct LabelArgs {
+    /// The column of labels, by name or by number from 0; in the label file, if there is one
+    #[arg(long, value_name = "COLUMN", help_heading = LABELS)]
+    pub(crate) label_column: Option<String>,
+    /// A file of labels, matched to the samples by name, or by position if there are no names
+    #[arg(long, value_name = "FILE", help_heading = LABELS)]
+    pub(crate) label_file: Option<PathBuf>,
+    /// Keep labels that differ only in case as different classes
+    #[arg(long, help_heading = LABELS)]
+    pub(crate) keep_label_case: bool,
+}
+
+impl LabelArgs {
+    pub(crate) fn are_given(&self) -> bool {
+        self.label_column.is_some() || self.label_file.is_some()
+    }
+
+    /// The input and any label file, for [`Console::check_output`].
+    pub(crate) fn files<'a>(&'a self, input: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.label_file.as_deref().into_iter().chain([input])
+    }
+
+    pub(crate) fn add_to(&self, options: ReadOptions, input: &Path) -> Result<ReadOptions> {
+        if self.files(input).filter(|path| is_standard(path)).count() > 1 {
+            bad_usage!("the input and the labels cannot both come from standard input");
+        }
+        let options = set(
+            options,
+            self.label_column.as_deref(),
+            ReadOptions::label_column,
+        );
+        let options = set(options, self.label_file.clone(), ReadOptions::label_file);
+        Ok(options.keep_label_case(self.keep_label_case))
+    }
+}

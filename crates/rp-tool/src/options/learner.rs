@@ -1,0 +1,271 @@
+//! The choice of learners, and their settings.
+
+use std::fmt;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use rp_core::Family;
+use rp_learners::{
+    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension, Knn,
+    Learner, LeastSquares, Loss, Members, Metric, Perceptron, Regress, Svm,
+};
+
+use super::{FamilyArgs, parse, set};
+use crate::failure::bad_usage;
+
+/// The members of an ensemble that has no converged form, unless `--members` says.
+const MEMBERS: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Kind {
+    /// Tunes itself on the training rows; least squares if the labels are measurements
+    Auto,
+    /// Fisher discriminants in many random projections
+    Ensemble,
+    /// Fisher's linear discriminant
+    Fld,
+    /// Linear support vector machine
+    Svm,
+    /// Pocket perceptron
+    Perceptron,
+    /// The halfspace with the fewest training errors
+    Erm,
+    /// The halfspace least likely to err after a projection
+    Flip,
+    /// A vote of the nearest training rows
+    Knn,
+    /// Linear regression, for labels that are measurements
+    LeastSquares,
+}
+
+impl Kind {
+    /// Those that work in the data space unless `--k` projects first.
+    const COMPRESSIBLE: &[Self] = &[
+        Self::Fld,
+        Self::Svm,
+        Self::Perceptron,
+        Self::Erm,
+        Self::Knn,
+        Self::LeastSquares,
+    ];
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().expect("none is hidden").get_name())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Scale {
+    Standard,
+    None,
+}
+
+const HEADING: &str = "Settings of the learners";
+
+/// Every learner's settings. The command has its own `--learner`.
+#[derive(Debug, Args)]
+pub(crate) struct LearnerArgs {
+    /// The projected dimension. ensemble and flip choose their own without it; the others project
+    /// only with it
+    #[arg(long, value_parser = parse::positive_count)]
+    k: Option<usize>,
+    #[command(flatten)]
+    family: FamilyArgs,
+    /// Whether to give each feature mean 0 and variance 1 over the training rows
+    #[arg(long, value_name = "HOW", default_value = "standard", help_heading = HEADING)]
+    scale: Scale,
+    /// auto, svm: let a rare class count as much as a common one
+    #[arg(long, help_heading = HEADING)]
+    balanced: bool,
+    /// ensemble: a number, or `converged` (the default). least-squares: projections to average
+    #[arg(long, value_name = "M", value_parser = members, help_heading = HEADING)]
+    members: Option<Members>,
+    /// ensemble: how the members decide [default: average]
+    #[arg(long, value_name = "HOW", help_heading = HEADING)]
+    #[arg(value_parser = parse::one_of(&[("average", Combine::Average), ("vote", Combine::Vote)]))]
+    combine: Option<Combine>,
+    /// fld: how to invert the covariance [default: pseudo-inverse]
+    #[arg(long, value_name = "HOW", help_heading = HEADING)]
+    #[arg(value_parser = parse::one_of(&[
+        ("pseudo-inverse", Covariance::PseudoInverse),
+        ("ridge", Covariance::TunedRidge),
+        ("diagonal", Covariance::Diagonal),
+    ]))]
+    covariance: Option<Covariance>,
+    /// fld: a ridge in place of the cross-validated one. least-squares: a penalty on the weights
+    #[arg(long, value_name = "R", value_parser = parse::positive, help_heading = HEADING)]
+    ridge: Option<f64>,
+    /// svm: the price of the loss; a smaller one regularises more [default: 1]
+    #[arg(long, value_name = "C", value_parser = parse::positive, help_heading = HEADING)]
+    cost: Option<f64>,
+    /// svm: the loss [default: hinge]
+    #[arg(long, help_heading = HEADING)]
+    #[arg(value_parser = parse::one_of(&[
+        ("hinge", Loss::Hinge),
+        ("squared-hinge", Loss::SquaredHinge),
+    ]))]
+    loss: Option<Loss>,
+    /// knn: the number of rows that vote [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse::positive_count, help_heading = HEADING)]
+    neighbors: Option<usize>,
+    /// knn: the distance [default: euclidean]
+    #[arg(long, value_parser = parse::metric(), help_heading = HEADING)]
+    metric: Option<Metric>,
+}
+
+fn members(text: &str) -> Result<Members, &'static str> {
+    match text {
+        "converged" => Ok(Members::Converged),
+        count => parse::positive_count(count)
+            .map(Members::Count)
+            .map_err(|_| "it must be `converged` or a whole number, at least 1"),
+    }
+}
+
+impl LearnerArgs {
+    /// The learners to run, given those named. Every setting must belong to one of them.
+    pub(crate) fn choose(&self, named: &[Kind]) -> Result<Vec<Kind>> {
+        let mut kinds = Vec::new();
+        for &kind in named {
+            if !kinds.contains(&kind) {
+                kinds.push(kind);
+            }
+        }
+        if kinds.is_empty() {
+            // `auto` is the ensemble with k left open.
+            kinds.push(self.k.map_or(Kind::Auto, |_| Kind::Ensemble));
+        }
+        if kinds.contains(&Kind::LeastSquares) && kinds.len() > 1 {
+            bad_usage!("least-squares predicts values, so it cannot be set beside classifiers");
+        }
+        self.check_owners(&kinds)?;
+        self.check_combinations(&kinds)?;
+        Ok(kinds)
+    }
+
+    fn check_owners(&self, kinds: &[Kind]) -> Result<()> {
+        use Kind::*;
+        let with_family = [&[Ensemble], Kind::COMPRESSIBLE].concat();
+        let with_k = [&with_family[..], &[Flip]].concat();
+        let settings: [(_, _, &[Kind]); _] = [
+            ("--k", self.k.is_some(), &with_k),
+            ("--family", self.family.chosen()?.is_some(), &with_family),
+            ("--balanced", self.balanced, &[Auto, Svm]),
+            (
+                "--members",
+                self.members.is_some(),
+                &[Ensemble, LeastSquares],
+            ),
+            ("--combine", self.combine.is_some(), &[Ensemble]),
+            ("--covariance", self.covariance.is_some(), &[Fld]),
+            ("--ridge", self.ridge.is_some(), &[Fld, LeastSquares]),
+            ("--cost", self.cost.is_some(), &[Svm]),
+            ("--loss", self.loss.is_some(), &[Svm]),
+            ("--neighbors", self.neighbors.is_some(), &[Knn]),
+            ("--metric", self.metric.is_some(), &[Knn]),
+        ];
+        let list = |kinds: &[Kind]| Vec::from_iter(kinds.iter().map(Kind::to_string)).join(", ");
+        for (flag, is_given, owners) in settings {
+            if is_given && !kinds.iter().any(|kind| owners.contains(kind)) {
+                let (chosen, owners) = (list(kinds), list(owners));
+                bad_usage!("{flag} is no setting of {chosen}; it belongs to --learner {owners}");
+            }
+        }
+        Ok(())
+    }
+
+    fn check_combinations(&self, kinds: &[Kind]) -> Result<()> {
+        if self.k.is_none() && !kinds.contains(&Kind::Ensemble) {
+            if self.family.chosen()?.is_some() {
+                bad_usage!("--family needs --k, without which nothing is projected");
+            }
+            if self.members.is_some() {
+                bad_usage!("--members needs --k, the dimension of each projection");
+            }
+        }
+        let converges = kinds.contains(&Kind::Ensemble) && self.can_converge()?;
+        if self.members == Some(Members::Converged) && !converges {
+            bad_usage!("only the averaged Gaussian ensemble converges; give --members a number");
+        }
+        if self.ridge.is_some() && !matches!(self.covariance, None | Some(Covariance::TunedRidge)) {
+            bad_usage!("--ridge belongs to --covariance ridge");
+        }
+        Ok(())
+    }
+
+    fn can_converge(&self) -> Result<bool> {
+        Ok(self.family.get()? == Family::Gaussian && self.combine != Some(Combine::Vote))
+    }
+
+    /// A learner of classes, with its projection and scaling.
+    pub(crate) fn classifier(&self, kind: Kind, seed: u64) -> Result<Box<dyn Classify>> {
+        let mut learner: Box<dyn Classify> = match kind {
+            Kind::Auto => Box::new(Auto::new().balanced(self.balanced).seed(seed)),
+            Kind::Ensemble => Box::new(self.ensemble(seed)?),
+            Kind::Fld => {
+                let covariance = self.ridge.map(Covariance::Ridge).or(self.covariance);
+                Box::new(set(Fld::new().seed(seed), covariance, Fld::covariance))
+            }
+            Kind::Svm => {
+                let svm = set(Svm::new().balanced(self.balanced), self.cost, Svm::cost);
+                Box::new(set(svm, self.loss, Svm::loss))
+            }
+            Kind::Perceptron => Box::new(Perceptron::new().seed(seed)),
+            Kind::Erm => Box::new(Erm::new().seed(seed)),
+            Kind::Flip => Box::new(set(
+                Flip::new().seed(seed),
+                self.k.map(FlipDimension::Fixed),
+                Flip::k,
+            )),
+            Kind::Knn => {
+                let knn = set(Knn::new(), self.neighbors, Knn::neighbors);
+                Box::new(set(knn, self.metric, Knn::metric))
+            }
+            Kind::LeastSquares => bad_usage!("least-squares predicts values, not classes"),
+        };
+        if let Some(k) = self.k.filter(|_| Kind::COMPRESSIBLE.contains(&kind)) {
+            learner = Box::new(self.project(learner, k, seed)?);
+        }
+        Ok(match self.scale {
+            Scale::Standard => Box::new(learner.standardized()),
+            Scale::None => learner,
+        })
+    }
+
+    /// Least squares, with its projection and scaling.
+    pub(crate) fn regressor(&self, seed: u64) -> Result<Box<dyn Regress>> {
+        let plain = set(LeastSquares::new(), self.ridge, LeastSquares::ridge);
+        let learner: Box<dyn Regress> = match (self.k, self.members) {
+            (Some(k), Some(Members::Count(members))) => {
+                let averaged = plain.averaged(k).members(members);
+                Box::new(averaged.family(self.family.get()?).seed(seed))
+            }
+            (Some(k), _) => Box::new(self.project(plain, k, seed)?),
+            (None, _) => Box::new(plain),
+        };
+        Ok(match self.scale {
+            Scale::Standard => Box::new(learner.standardized()),
+            Scale::None => learner,
+        })
+    }
+
+    fn ensemble(&self, seed: u64) -> Result<Ensemble> {
+        let usual = match self.can_converge()? {
+            true => Members::Converged,
+            false => Members::Count(MEMBERS),
+        };
+        let ensemble = Ensemble::new().members(self.members.unwrap_or(usual));
+        let ensemble = ensemble.family(self.family.get()?).seed(seed);
+        Ok(set(
+            set(ensemble, self.k, Ensemble::k),
+            self.combine,
+            Ensemble::combine,
+        ))
+    }
+
+    fn project<L: Learner>(&self, learner: L, k: usize, seed: u64) -> Result<Compressive<L>> {
+        Ok(learner.compressive(k).family(self.family.get()?).seed(seed))
+    }
+}

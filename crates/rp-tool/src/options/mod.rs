@@ -1,0 +1,21 @@
+//! Groups of flags that several commands share.
+
+mod family;
+mod input;
+mod learner;
+mod output;
+pub(crate) mod parse;
+
+pub(crate) use family::FamilyArgs;
+pub(crate) use input::{InputArgs, LabelArgs, TableArgs, read};
+pub(crate) use learner::{Kind, LearnerArgs};
+pub(crate) use output::FormatArgs;
+
+/// Applies a builder's setting once for each value that was given.
+pub(crate) fn set<Builder, T>(
+    builder: Builder,
+    values: impl IntoIterator<Item = T>,
+    setting: impl FnMut(Builder, T) -> Builder,
+) -> Builder {
+    values.into_iter().fold(builder, setting)
+}

@@ -1,0 +1,119 @@
+//! Numbers, names and tables for people to read.
+
+use std::fmt;
+use std::path::Path;
+
+use indicatif::HumanCount;
+
+use crate::console::is_standard;
+
+/// "20,000".
+pub(crate) fn grouped(count: usize) -> String {
+    HumanCount(count as u64).to_string()
+}
+
+/// "1 row", "2,000 rows".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", grouped(count))
+}
+
+/// Spells out the control characters in a user's text, which a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    let spell = |c: char| match c.is_control() {
+        true => c.escape_default().to_string(),
+        false => c.to_string(),
+    };
+    text.chars().map(spell).collect()
+}
+
+/// An output's path, as a message names it.
+pub(crate) fn destination(path: &Path) -> String {
+    match is_standard(path) {
+        true => "standard output".to_owned(),
+        false => printable(&path.to_string_lossy()),
+    }
+}
+
+/// Aligned columns, two spaces apart.
+pub(crate) struct Table {
+    alignment: &'static str,
+    rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// `alignment` has `<` or `>` for each column. A header is a row like any other.
+    pub(crate) fn new(alignment: &'static str) -> Self {
+        Self {
+            alignment,
+            rows: Vec::new(),
+        }
+    }
+
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
+        let cells = cells.into_iter().map(|cell| printable(cell.as_ref()));
+        self.rows.push(cells.collect());
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column: usize| {
+            let cells = self.rows.iter().filter_map(|row| row.get(column));
+            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..self.alignment.len()).map(width).collect();
+        for row in &self.rows {
+            let cells = row.iter().zip(&widths).zip(self.alignment.chars());
+            let line: String = cells
+                .map(|((cell, &width), side)| match side {
+                    '>' => format!("{cell:>width$}  "),
+                    _ => format!("{cell:<width$}  "),
+                })
+                .collect();
+            writeln!(f, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// A fraction as "12.5%". One that is not zero never shows as zero.
+pub(crate) fn percent(fraction: f64) -> String {
+    match 100.0 * fraction {
+        tiny if 0.0 < tiny && tiny < 0.05 => format!("{}%", significant(tiny, 1)),
+        value => format!("{value:.1}%"),
+    }
+}
+
+/// An upper bound as a percentage, rounded up so that it stays one.
+pub(crate) fn percent_up(bound: f64) -> String {
+    percent((1000.0 * bound).ceil() / 1000.0)
+}
+
+/// A probability such as 0.95 or 0.9999 as a percentage, with all its digits.
+pub(crate) fn exact_percent(probability: f64) -> String {
+    format!("{}%", (probability * 1e14).round() / 1e12)
+}
+
+/// A number to this many significant digits, with an exponent if it is very large or small.
+pub(crate) fn significant(value: f64, digits: usize) -> String {
+    match value.abs().log10().floor() {
+        _ if value == 0.0 => "0".to_owned(),
+        power @ -4.0..=6.0 => {
+            let decimals = (digits as f64 - 1.0 - power).max(0.0) as usize;
+            format!("{value:.decimals$}")
+        }
+        _ => format!("{value:.*e}", digits - 1),
+    }
+}
+
+/// The first few of a user's names, quoted.
+pub(crate) fn some_of(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 4;
+    let quoted = names.iter().map(|name| format!("{:?}", name.as_ref()));
+    let shown = quoted.take(SHOWN).collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown,
+        more => format!("{shown} and {} more", grouped(more)),
+    }
+}

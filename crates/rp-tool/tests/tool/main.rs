@@ -1,0 +1,5 @@
+//! Runs the `rp` program as its users do.
+
+mod project;
+mod support;
+mod usage;
