@@ -213,6 +213,9 @@ impl Probability {
 
 impl fmt::Display for Probability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.value == 0.0 && self.ln.is_finite() && f.precision().is_none() {
+            return f.pad(&format!("exp({})", readable(self.ln)));
+        }
         write_real(self.value, f)
     }
 }

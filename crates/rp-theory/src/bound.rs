@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::error::readable;
 use crate::numeric::search::round_up;
 use crate::{Delta, Dim, Error};
 
@@ -61,7 +62,7 @@ pub enum Subject {
 /// assert!(!bound.is_vacuous());
 /// assert_eq!(
 ///     format!("{bound:.3}"),
-///     "risk ≤ 0.170 with probability 1 − 0.05 (Clopper–Pearson, proved)"
+///     "risk ≤ 0.171 with probability 1 − 0.05 (Clopper–Pearson, proved)"
 /// );
 /// # Ok::<(), Error>(())
 /// ```
@@ -242,13 +243,42 @@ impl fmt::Display for Subject {
     }
 }
 
-impl<T: fmt::Display> fmt::Display for Bound<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ≤ ", self.subject)?;
-        self.value.fmt(f)?;
+impl<T> Bound<T> {
+    fn write(&self, value: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ≤ {value}", self.subject)?;
         if let Some(delta) = self.delta {
             write!(f, " with probability 1 − {delta}")?;
         }
         write!(f, " ({}, {})", self.source, self.status)
+    }
+}
+
+/// The sentence stays true: a precision rounds up, and a bound that underflows shows its logarithm.
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = match f.precision() {
+            _ if self.value == 0.0 && self.ln.is_finite() => {
+                format!("exp({})", readable(self.ln.ceil()))
+            }
+            Some(places) => rounded_up(self.value, places),
+            None => readable(self.value),
+        };
+        self.write(&value, f)
+    }
+}
+
+impl fmt::Display for Bound<Dim> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write(&self.value.to_string(), f)
+    }
+}
+
+fn rounded_up(value: f64, places: usize) -> String {
+    let nearest = format!("{value:.places$}");
+    match nearest.parse::<f64>() {
+        Ok(shown) if shown < value => {
+            format!("{:.places$}", shown + 10f64.powf(-(places as f64)))
+        }
+        _ => nearest,
     }
 }

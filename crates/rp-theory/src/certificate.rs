@@ -17,7 +17,7 @@ use crate::{Bound, Delta, Dim, Error, Positive, Probability, SampleSize, Subject
 ///
 /// > Pr{Binomial(n, p) ≤ e} = δ.
 ///
-/// That is 1 − δ<sup>1/n</sup> for e = 0, and 1 for e = n. The one term is `observed error`.
+/// That is 1 − ⁿ√δ for e = 0, and 1 for e = n. The one term is `observed error`.
 ///
 /// # Hypotheses
 /// The points are i.i.d., and influenced neither the classifier nor its selection. Errors pooled
@@ -50,11 +50,11 @@ pub fn holdout(n: SampleSize, errors: usize, delta: Delta) -> Result<Bound, Erro
 /// The margin PAC-Bayes bound on the risk of any linear classifier.
 ///
 /// # Statement
-/// Let L̂ be the mean of Φ(−μcᵢ) over the margins of h
+/// Let L be the mean of Φ(−μcᵢ) over the margins of h
 /// ([`Margins::mean_normal_loss`](crate::risk::Margins::mean_normal_loss)). With probability 1 − δ,
 /// for all h and all μ > 0 at once,
 ///
-/// > risk(h) ≤ 2G, G = kl⁻¹(L̂, (μ²/2 + ln((2/δ)√N))/N).
+/// > risk(h) ≤ 2G, G = kl⁻¹(L, (μ²/2 + ln((2/δ)√N))/N).
 ///
 /// G, the term `Gibbs risk`, bounds the classifier whose weights are drawn from N(μh/‖h‖, I). The
 /// other terms are `mean loss` and `divergence`. At μ² = k it is close to

@@ -5,11 +5,12 @@ use std::f64::consts::LN_2;
 use crate::error::{in_range, require};
 use crate::numeric::gamma::{self, Tails};
 use crate::numeric::quadrature::ln_peaked;
-use crate::numeric::search::least_count;
+use crate::numeric::search::{bisect, least_count};
 use crate::numeric::{Ratio, ln_add};
 use crate::{Bound, Cosine, Delta, Dim, Epsilon, Error, Family, Probability, Subject};
 
 const SOURCE: &str = "dot-product tail bound";
+const EXACT: &str = "exact dot-product law";
 
 /// A bound on each tail of the error in a dot product. Equations (1) and (2).
 ///
@@ -34,7 +35,7 @@ const SOURCE: &str = "dot-product tail bound";
 /// ```
 ///
 /// # Reference
-/// Kabán (2015), as given in the talk.
+/// Kabán (KDD 2015), as given in the talk.
 pub fn tail_bound(family: Family, k: Dim, eps: Epsilon) -> Result<Bound, Error> {
     Ok(Bound::tail(SOURCE, -rate(family, eps.get())? * k.real()))
 }
@@ -61,7 +62,7 @@ pub fn tail_bound(family: Family, k: Dim, eps: Epsilon) -> Result<Bound, Error> 
 /// ```
 ///
 /// # Reference
-/// Kabán (2015), as given in the talk.
+/// Kabán (KDD 2015), as given in the talk.
 pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Result<Bound, Error> {
     Ok(Bound::tail(
         SOURCE,
@@ -81,6 +82,9 @@ pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Resu
 /// # Hypotheses
 /// The family [is sub-Gaussian](Family::is_sub_gaussian), and c ≠ 0.
 ///
+/// # Accuracy
+/// A closed form, correct to rounding.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -90,7 +94,7 @@ pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Resu
 /// ```
 ///
 /// # Reference
-/// Kabán (2015), as given in the talk.
+/// Kabán (KDD 2015), as given in the talk.
 pub fn sign_bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
     Ok(Bound::tail(
         SOURCE,
@@ -100,11 +104,17 @@ pub fn sign_bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
 
 /// A dimension at which |W − c| ≤ ε with probability 1 − δ, from [`tail_bound`].
 ///
+/// # Hypotheses
+/// The family [is sub-Gaussian](Family::is_sub_gaussian).
+///
 /// # Formula
 ///
 /// > k = ⌈8 ln(2/δ)/ε²⌉.
 ///
 /// For many pairs, use [`Delta::split`].
+///
+/// # Accuracy
+/// A closed form, rounded up.
 ///
 /// # Example
 /// ```
@@ -113,6 +123,9 @@ pub fn sign_bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
 /// assert_eq!(k.value().get(), 2952);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Kabán (KDD 2015), as given in the talk.
 pub fn min_dim(family: Family, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
     dimension(family, eps.get(), delta)
 }
@@ -138,6 +151,12 @@ pub fn distortion(family: Family, k: Dim, delta: Delta) -> Result<Bound, Error> 
 /// It inverts the exact [`relative_failure`] for Gaussian matrices, and [`relative_bound`] for the
 /// other sub-Gaussian families.
 ///
+/// # Hypotheses
+/// The family [is sub-Gaussian](Family::is_sub_gaussian), and c ≠ 0.
+///
+/// # Accuracy
+/// The search takes the exact probability to fall as k grows. The k returned is valid either way.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -147,6 +166,9 @@ pub fn distortion(family: Family, k: Dim, delta: Delta) -> Result<Bound, Error> 
 /// assert_eq!(k(Family::Rademacher)?.value().get(), 513);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Those of the two results.
 pub fn min_dim_relative(
     family: Family,
     cos: Cosine,
@@ -160,7 +182,35 @@ pub fn min_dim_relative(
     let k = least_count("k", 1, |k| {
         ln_relative_failure(Dim(k), c, eps) <= delta.get().ln()
     })?;
-    Ok(Bound::dimension("exact dot-product law", k, delta))
+    Ok(Bound::dimension(EXACT, k, delta))
+}
+
+/// The relative error that a given k guarantees: the inverse of [`min_dim_relative`]. It is
+/// infinite if no ε below 1 is guaranteed.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (k, cos, delta) = (Dim::new(513)?, Cosine::new(0.8)?, Delta::new(0.05)?);
+/// let eps = dot::relative_distortion(Family::Rademacher, k, cos, delta)?;
+/// assert!((0.299..0.3).contains(&eps.value()));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn relative_distortion(
+    family: Family,
+    k: Dim,
+    cos: Cosine,
+    delta: Delta,
+) -> Result<Bound, Error> {
+    let c = magnitude(cos)?;
+    let (source, eps) = if family == Family::Gaussian {
+        let keeps = |eps| ln_relative_failure(k, c, Epsilon(eps)) <= delta.get().ln();
+        (EXACT, bisect(0.0, 1.0, keeps))
+    } else {
+        (SOURCE, distortion(family, k, delta)?.value() / c)
+    };
+    let eps = if eps < 1.0 { eps } else { f64::INFINITY };
+    Ok(Bound::new(Subject::Distortion, source, eps).with_delta(delta))
 }
 
 /// Pr{W ≤ t}: the exact distribution function of a projected dot product.
@@ -256,8 +306,15 @@ fn tails(k: Dim, c: f64, t: f64, offset: f64) -> Tails {
     let a = 0.5 * k.real();
     // The tails of A at the value that makes W = t, given B/k.
     let given = |b: Ratio| {
-        let value = (2.0 * t + (1.0 - c) * b.value) / (1.0 + c);
-        let excess = (2.0 * offset + (1.0 - c) * b.excess) / (1.0 + c);
+        let whole = 2.0 * t + (1.0 - c) * b.value;
+        let parts = [2.0 * offset, (1.0 - c) * b.excess];
+        let value = whole / (1.0 + c);
+        // The parts can cancel, as they do near c = −1. Use whichever sum has the smaller terms.
+        let excess = if parts[0].abs() + parts[1].abs() < whole {
+            (parts[0] + parts[1]) / (1.0 + c)
+        } else {
+            value - 1.0
+        };
         gamma::tails(a, Ratio { value, excess })
     };
     if c == 1.0 {

@@ -7,7 +7,8 @@ use crate::Error;
 
 /// A distribution over k × d matrices R, scaled so that E‖Rx‖² = ‖x‖².
 ///
-/// The [`jl`](crate::jl#which-matrix-has-which-guarantee) chapter tabulates what is proved for each.
+/// The [`jl`](crate::jl#which-matrix-has-which-guarantee) chapter tabulates what is proved for
+/// each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
@@ -50,7 +51,8 @@ impl Family {
 
     /// The family with this [`name`](Self::name) and [`parameter`](Self::parameter).
     ///
-    /// `very-sparse` needs its parameter, `sparse-sign` takes 8 without one, and the others have none.
+    /// `very-sparse` needs its parameter, `sparse-sign` takes 8 without one, and the others have
+    /// none.
     ///
     /// # Errors
     /// [`Error::UnknownFamily`] or [`Error::FamilyParameter`].

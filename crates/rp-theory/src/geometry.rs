@@ -47,6 +47,9 @@ pub enum Set {
 /// assert!((mean - std::f64::consts::FRAC_PI_2.sqrt()).abs() < 1e-14);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// A standard integral.
 pub fn chi_mean(k: Dim) -> f64 {
     k.real().sqrt() * ln_half_step(0.5 * k.real()).exp()
 }
@@ -59,6 +62,10 @@ pub fn chi_mean(k: Dim) -> f64 {
 /// | N points | √ln(N(N − 1)) |
 /// | subspace of dimension s | 1.3526√s |
 /// | s-sparse vectors | √ln C(d, 2s) + 1.3526√(2s) |
+///
+/// # Hypotheses
+/// There are at least two points, or 2s ≤ d. The terms are `pieces`, from the number of spheres
+/// that the chords lie on, and `each piece`.
 ///
 /// # Proof
 /// N points have N(N − 1) chords. By comparing volumes, at most (1 + 2/α)ˢ points of a sphere in s
@@ -95,6 +102,10 @@ pub fn entropy_integral(set: Set) -> Result<Bound, Error> {
 /// | N points | √(2 ln(N(N − 1))) |
 /// | subspace of dimension s | [`chi_mean`] of s, with equality |
 /// | s-sparse vectors | √(2 ln C(d, 2s)) + √(2s) |
+///
+/// # Hypotheses
+/// There are at least two points, or 2s ≤ d. The terms are `pieces`, from the number of spheres
+/// that the chords lie on, and `each piece`.
 ///
 /// # Proof
 /// On one sphere the supremum is the length of a normal vector. It is 1-Lipschitz in that vector,
@@ -151,8 +162,14 @@ fn pieces(set: Set) -> Result<(f64, f64), Error> {
 ///
 /// It describes the points that were measured, and underestimates the domain they came from.
 ///
+/// # Hypotheses
+/// Every chord was tried in every draw, and the draws are independent of the set.
+///
 /// # Proof
 /// The average is a (1/√m)-Lipschitz function of the normal draws. ∎
+///
+/// # Accuracy
+/// A closed form, correct to rounding.
 ///
 /// # Example
 /// ```
@@ -171,19 +188,26 @@ pub fn width_from_draws(mean: NonNegative, draws: SampleSize, delta: Delta) -> B
     Bound::sum(Subject::Width, "simulated width", &terms).with_delta(delta)
 }
 
-/// γ̂, the entropy integral of a sample, from a farthest-first traversal of its chords.
+/// An estimate E of the entropy integral of a sample, from a farthest-first traversal of its
+/// chords.
 ///
 /// # Statement
 /// `radii` holds r₂, r₃, …, where rₙ is the distance from the n-th chord visited to those before
 /// it. Capping each at 1, and taking 0 after the last,
 ///
-/// > γ̂ = ∑ √(ln n)·(rₙ − rₙ₊₁), and γ̂ ≤ γ ≤ 2γ̂.
+/// > E = ∑ √(ln n)·(rₙ − rₙ₊₁), and E ≤ γ ≤ 2E.
 ///
-/// If the traversal stops early or skips chords, only γ̂ ≤ γ remains.
+/// If the traversal stops early or skips chords, only E ≤ γ remains.
+///
+/// # Hypotheses
+/// Each chord visited is the farthest from those before it. A chord and its negative both count.
 ///
 /// # Proof
 /// The chords with rₙ ≥ α are α apart, so they are no more than the packing number at α. They also
 /// cover at α, so they are no fewer than the packing number at 2α. ∎
+///
+/// # Accuracy
+/// A sum of non-negative terms, correct to rounding.
 ///
 /// # Errors
 /// [`Error::OutOfRange`] unless the capped radii are non-negative and never increase.

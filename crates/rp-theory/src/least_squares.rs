@@ -74,6 +74,8 @@ impl Model {
 
     /// Supplies D = ∑ Σⱼⱼwⱼ², summed over the *original* features, which sharpens
     /// [`bound`](Self::bound) for Rademacher and very sparse matrices.
+    ///
+    /// It must be that of the same w, the one with no part in the null space of Σ.
     #[must_use]
     pub fn with_diagonal(mut self, diagonal: NonNegative) -> Self {
         self.diagonal = Some(diagonal.get());
@@ -130,6 +132,9 @@ impl Model {
     ///
     /// The terms are `noise` and `bias`. If D was not supplied, its worst value is used.
     ///
+    /// # Hypotheses
+    /// The entries of R are independent; otherwise the error is [`Error::NotProved`].
+    ///
     /// # Proof
     /// Least squares fits Xw at least as well as the weights Rw do, and E‖Xw − XRᵀRw‖²/N = V/k by
     /// expanding the fourth moments of R. ∎
@@ -148,7 +153,7 @@ impl Model {
     /// ```
     ///
     /// # Reference
-    /// Kabán (2014). Recalled from the literature, and not compared with the printed paper.
+    /// Kabán (AISTATS 2014). Recalled from the literature, and not compared with the printed paper.
     pub fn bound(&self, family: Family, k: Dim) -> Result<Bound, Error> {
         Ok(self.assemble(
             "compressive least squares",
@@ -161,6 +166,16 @@ impl Model {
     ///
     /// # Errors
     /// [`Error::Unreachable`] if there is too little noise for the bound to have a minimum.
+    ///
+    /// # Example
+    /// Four times the points call for twice the projections.
+    /// ```
+    /// # use rp_theory::*;
+    /// let (n, noise) = (SampleSize::new(400)?, NonNegative::new(5.0)?);
+    /// let model = least_squares::Model::new(n, &[1.0; 4], &[1.0, 0.0, 0.0, 0.0], noise)?;
+    /// assert_eq!(model.best_dim(Family::Gaussian)?.get(), 20);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn best_dim(&self, family: Family) -> Result<Dim, Error> {
         let variance = self.variance(family)?;
         let turns_up = |k| self.noise(Dim(k)) * (k as f64 + 1.0) >= variance;

@@ -9,7 +9,7 @@ pub mod geometry;
 pub mod jl;
 pub mod least_squares;
 pub mod margin;
-pub mod neighbour;
+pub mod neighbor;
 pub mod risk;
 pub mod sparse;
 

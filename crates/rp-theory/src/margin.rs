@@ -2,7 +2,7 @@
 
 use crate::error::require;
 use crate::flip::{Acute, Loss};
-use crate::numeric::search::least_count;
+use crate::numeric::search::{bisect, least_count};
 use crate::{Bound, Cosine, Delta, Dim, Error, Family, NonNegative, Positive, SampleSize, Subject};
 
 const MARGIN: &str = "margin preservation";
@@ -48,9 +48,15 @@ pub fn failure_bound(k: Dim, before: Cosine, after: Cosine) -> Result<Bound, Err
 
 /// The least k at which N points of margin at least c all keep margin m, with probability 1 − δ.
 ///
+/// # Hypotheses
+/// R is Gaussian, and 0 ≤ m < c.
+///
 /// # Formula
 /// The least k at which N times the [`failure_bound`] is at most δ. For half the margin, 8
 /// ln(N/(2δ))/c² always suffices.
+///
+/// # Accuracy
+/// That of [`failure_bound`].
 ///
 /// # Example
 /// ```
@@ -59,6 +65,9 @@ pub fn failure_bound(k: Dim, before: Cosine, after: Cosine) -> Result<Bound, Err
 /// assert_eq!(margin::min_dim(n, before, after, Delta::new(0.05)?)?.value().get(), 251);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Derived here.
 pub fn min_dim(
     n: SampleSize,
     before: Cosine,
@@ -69,6 +78,37 @@ pub fn min_dim(
     let ln_allowed = delta.get().ln() - n.real().ln();
     let k = least_count("k", 1, |k| ln_failure(Dim(k), angle) <= ln_allowed)?;
     Ok(Bound::dimension(MARGIN, k, delta))
+}
+
+/// The margin that N points of margin at least c keep at a given k: the inverse of [`min_dim`].
+///
+/// # Formula
+/// The largest m at which N times the [`failure_bound`] is at most δ.
+///
+/// # Errors
+/// [`Error::Hypothesis`] unless c > 0 and k is large enough to keep a margin of 0.
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (n, k) = (SampleSize::new(200)?, Dim::new(251)?);
+/// let after = margin::kept(n, k, Cosine::new(0.4)?, Delta::new(0.05)?)?;
+/// assert!((0.2..0.201).contains(&after.get()));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn kept(n: SampleSize, k: Dim, before: Cosine, delta: Delta) -> Result<Cosine, Error> {
+    let ln_allowed = delta.get().ln() - n.real().ln();
+    let keeps = |after| {
+        equivalent_angle(before, Cosine(after))
+            .is_ok_and(|angle| ln_failure(k, angle) <= ln_allowed)
+    };
+    require!(
+        keeps(0.0),
+        "a positive margin whose sign survives",
+        "it is {before} for {n} points at k = {k}"
+    );
+    let lost = bisect(0.0, before.get(), |after| !keeps(after));
+    Ok(Cosine(lost.next_down()))
 }
 
 /// The number of updates that the perceptron makes on a projected sample.
@@ -87,6 +127,9 @@ pub fn min_dim(
 ///
 /// # Proof
 /// A union bound over [`failure_bound`] at m = γ/2, then Novikoff's theorem. ∎
+///
+/// # Accuracy
+/// δ has the accuracy of [`failure_bound`].
 ///
 /// # Example
 /// ```
@@ -124,6 +167,9 @@ pub fn perceptron(n: SampleSize, k: Dim, margin: Cosine) -> Result<Bound, Error>
 ///
 /// # Proof
 /// Markov's inequality, applied to [`failure_bound`]. ∎
+///
+/// # Accuracy
+/// That of [`failure_bound`].
 ///
 /// # Example
 /// ```

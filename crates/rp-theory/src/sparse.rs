@@ -110,6 +110,13 @@ fn rip_curve(
 /// # Statement
 /// RIP(2s, ε) with ε < 1/√2 suffices. This is [`rip_dim`] at order min(2s, d) and ε = 0.7.
 ///
+/// # Hypotheses
+/// The family [is sub-Gaussian](Family::is_sub_gaussian), and s ≤ d. The projections are free of
+/// noise.
+///
+/// # Accuracy
+/// That of [`rip_dim`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -216,6 +223,9 @@ pub fn transition(sparsity: usize, features: Dim) -> Result<Transition, Error> {
 /// Recovery fails only if the null space of R meets the descent cone. By Gordon's escape theorem
 /// that has probability at most exp(−(aₖ − w)²/2), where the cone's width has w² ≤ Δ, and aₖ = E χₖ
 /// ≥ √(k − 1). At k = d the matrix is invertible. ∎
+///
+/// # Accuracy
+/// Rounded up, and tested to be exact for d up to 10¹².
 ///
 /// # Example
 /// ```

@@ -8,7 +8,7 @@ use crate::{Bound, Delta, Dim, Error, NonNegative, Positive, Probability, Sample
 /// A bound on the condition number of Ā, which shows that the ensemble regularises.
 ///
 /// # Statement
-/// Σ̂ is singular, yet with λ running over its non-zero eigenvalues,
+/// S is singular, yet with λ running over its non-zero eigenvalues,
 ///
 /// > κ(Ā) ≤ ρ/(ρ − k − 1) · max λ/min λ.
 ///
@@ -30,7 +30,7 @@ use crate::{Bound, Delta, Dim, Error, NonNegative, Positive, Probability, Sample
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2015), as given in the talk.
+/// Durrant and Kabán (*Machine Learning*, 2015), as given in the talk.
 pub fn condition_bound(spectrum: &Spectrum, k: Dim) -> Result<Bound, Error> {
     let (inflation, condition) = (inflation(spectrum.rank(), k)?, spectrum.condition());
     let bound = Bound::new(
@@ -125,21 +125,24 @@ impl GaussianClasses {
 /// Put N = N₀ + N₁, ρ = N − 2, v = N/(N₀N₁) and t = √(2 ln(5/δ)). With probability 1 − δ over the
 /// training set,
 ///
-/// > risk ≤ (1 − π₁)·Φ((√d + t)/√N₀ − S) + π₁·Φ((√d + t)/√N₁ − S),
+/// > risk ≤ (1 − π₁)·Φ((√d + t)/√N₀ − Z) + π₁·Φ((√d + t)/√N₁ − Z),
 ///
-/// > S = √κ̄/(1 + κ̄) · max(0, √(D² + dv) − t√v),
+/// > Z = √K/(1 + K) · max(0, √(D² + dv) − t√v),
 ///
-/// > κ̄ = κ(Σ)² · ρ/(ρ − k − 1) · ((√d + √ρ + t)/(√d − √ρ − t))².
+/// > K = κ(Σ)² · ρ/(ρ − k − 1) · ((√d + √ρ + t)/(√d − √ρ − t))².
 ///
-/// If √d ≤ √ρ + t, then κ̄ is infinite and S is 0. The terms are `condition` (κ̄) and `signal` (S).
+/// If √d ≤ √ρ + t, then K is infinite and Z is 0. The terms are `condition` (K) and `signal` (Z).
 ///
 /// # Hypotheses
 /// R is Gaussian, and the ensemble has converged. N₀, N₁ ≥ 2, N < d and k ≤ ρ − 2. The bound needs
 /// the *true* Σ and D, so it explains the method but cannot certify a fit.
 ///
 /// # Proof
-/// After whitening, Kantorovich's inequality puts the standardised margin of class y above √κ/(1 +
-/// κ)·‖Δ‖ − (the error in its mean), where κ is the ratio of the extreme eigenvalues of ΣĀ. Five events, each of
+/// After whitening, Kantorovich's inequality puts the standardised margin of class y above
+///
+/// > √κ/(1 + κ)·‖Δ‖ − (the error in its mean),
+///
+/// where κ is the ratio of the extreme eigenvalues of ΣĀ. Five events, each failing with
 /// probability δ/5, control ‖Δ‖, the two means, and the two extreme singular values of a d × ρ
 /// Gaussian matrix. Lastly κ ≤ κ(Σ)κ(Ā), to which [`condition_bound`] applies. ∎
 ///
@@ -159,8 +162,8 @@ impl GaussianClasses {
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2015), as given in the talk. The slide does not define κ̄; this one is
-/// derived here, and may differ from the paper's.
+/// Durrant and Kabán (*Machine Learning*, 2015), as given in the talk. The slide leaves its
+/// condition number to the paper; K is derived here, and may differ from it.
 pub fn risk_bound(
     classes: &GaussianClasses,
     sizes: [SampleSize; 2],

@@ -5,9 +5,9 @@ use super::{exact, nodes};
 use crate::error::{in_range, require};
 use crate::{Dim, Error};
 
-/// The eigenvalues of Ā, the mean of Rᵀ(RΣ̂Rᵀ)⁺R over Gaussian R.
+/// The eigenvalues of Ā, the mean of Rᵀ(RSRᵀ)⁺R over Gaussian R.
 ///
-/// With U holding the eigenvectors of Σ̂, the converged ensemble's weight vector is
+/// With U holding the eigenvectors of S, the converged ensemble's weight vector is
 ///
 /// > w = e₀Δ + U·diag(eᵢ − e₀)·UᵀΔ.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,14 +22,14 @@ impl Precision {
         &self.range
     }
 
-    /// e₀, the eigenvalue on the null space of Σ̂, or `None` if ρ = d and there is no null space.
+    /// e₀, the eigenvalue on the null space of S, or `None` if ρ = d and there is no null space.
     ///
     /// For k < ρ it is the largest eigenvalue of all, so it must not be dropped.
     pub fn null(&self) -> Option<f64> {
         self.null
     }
 
-    /// Applies `entry` to each eigenvalue of Σ̂, zero included.
+    /// Applies `entry` to each eigenvalue of S, zero included.
     fn from_fn(spectrum: &Spectrum, entry: impl Fn(f64) -> f64) -> Self {
         Self {
             range: spectrum.eigenvalues().iter().map(|&x| entry(x)).collect(),
@@ -41,8 +41,8 @@ impl Precision {
 /// The converged ensemble, exactly and without sampling.
 ///
 /// # Statement
-/// As members are added, the mean of Rᵀ(RΣ̂Rᵀ)⁺R tends to a matrix Ā with the eigenvectors of Σ̂. This
-/// function returns its eigenvalues.
+/// As members are added, the mean of Rᵀ(RSRᵀ)⁺R tends to a matrix Ā with the eigenvectors of S.
+/// This function returns its eigenvalues.
 ///
 /// # Hypotheses
 /// R is Gaussian. If ρ < d, then k is not within 1 of ρ.
@@ -56,8 +56,8 @@ impl Precision {
 /// Tested to a relative error of 10⁻¹² against 50-digit tables. The time is linear in ρ.
 ///
 /// # Errors
-/// [`Error::NoConvergedEnsemble`], which names the k to use. For k < ρ the rank is limited to 30,000;
-/// beyond that, use [`converged_corrected`].
+/// [`Error::NoConvergedEnsemble`], which names the k to use. For k < ρ the rank is limited to
+/// 30,000; beyond that, use [`converged_corrected`].
 ///
 /// # Example
 /// A flat spectrum has eᵢ = k/(ρλ) and e₀ = k/((ρ − k − 1)λ).
@@ -96,6 +96,9 @@ pub fn converged(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> {
 
 /// The ridge approximation to [`converged`]: FLD with k effective degrees of freedom.
 ///
+/// # Hypotheses
+/// Those of [`converged`].
+///
 /// # Formula
 /// > eᵢ ≈ 1/(λᵢ + γ), where ∑ λᵢ/(λᵢ + γ) = k.
 ///
@@ -127,10 +130,13 @@ pub fn converged_ridge(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> 
 
 /// The ridge approximation to [`converged`] with its next-order correction.
 ///
-/// # Formula
-/// With γ as in [`converged_ridge`], pᵢ = λᵢ/(λᵢ + γ), V = ∑ pᵢ(1 − pᵢ) and p̄ = ∑ pᵢ²(1 − pᵢ)/V,
+/// # Hypotheses
+/// Those of [`converged`], and V ≥ 1.
 ///
-/// > eᵢ ≈ 1/(λᵢ + γ(1 + (pᵢ − p̄)/V)).
+/// # Formula
+/// With γ as in [`converged_ridge`], pᵢ = λᵢ/(λᵢ + γ), V = ∑ pᵢ(1 − pᵢ) and q = ∑ pᵢ²(1 − pᵢ)/V,
+///
+/// > eᵢ ≈ 1/(λᵢ + γ(1 + (pᵢ − q)/V)).
 ///
 /// For k ≥ ρ the exact closed form is returned.
 ///
@@ -139,7 +145,8 @@ pub fn converged_ridge(spectrum: &Spectrum, k: Dim) -> Result<Precision, Error> 
 /// spectra, and within 1% for a geometric one that spans six decades.
 ///
 /// # Errors
-/// [`Error::NoConvergedEnsemble`], or [`Error::Hypothesis`] if V < 1, where the formula can go negative.
+/// [`Error::NoConvergedEnsemble`], or [`Error::Hypothesis`] if V < 1, where the formula can go
+/// negative.
 ///
 /// # Example
 /// ```

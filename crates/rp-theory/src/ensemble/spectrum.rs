@@ -19,8 +19,8 @@ impl Spectrum {
     /// Drop those that are only rounding error first: about N·2⁻⁵² times the largest, or less.
     ///
     /// # Errors
-    /// If there are none or more than d, if one is outside 10⁻²⁵⁰ to 10²⁵⁰, or if the largest is more
-    /// than 10⁴⁰ times the smallest.
+    /// If there are none or more than d, if one is outside 10⁻²⁵⁰ to 10²⁵⁰, or if the largest is
+    /// more than 10⁴⁰ times the smallest.
     pub fn new(eigenvalues: &[f64], features: Dim) -> Result<Self, Error> {
         let rank = eigenvalues.len();
         require!(

@@ -171,6 +171,10 @@ impl Loss {
     /// gₖ at an acute angle.
     pub(crate) fn folded(&self, angle: Acute) -> Probability {
         let (k, c) = (self.k, angle.cos);
+        if k == 2.0 && angle.haversine >= f64::MIN_POSITIVE {
+            // Round cosines meet round targets exactly here, and a search must see the tie.
+            return Probability::from_value(angle.haversine);
+        }
         let ln_front = k * angle.ln_sin - self.ln_scale;
         if c < 0.5 && k * c * c < 4.0 {
             // The series about a right angle. The result is above 0.02, so little cancels.

@@ -12,21 +12,24 @@ use crate::error::require;
 use crate::numeric::search::{bisect, least_count};
 use crate::{Angle, Bound, Cosine, Delta, Dim, Error, Family, Positive, Probability};
 
-/// gₖ(c): the probability that two vectors have a negative dot product after projection. Equation
-/// (6).
+/// gₖ(c): the probability that two vectors have a negative dot product after projection.
+/// Equation (6).
 ///
 /// # Statement
 /// If h and x make an angle θ with cosine c, then Pr{⟨Rh, Rx⟩ < 0} depends on c and k alone,
 /// whatever d is.
 ///
 /// # Hypotheses
-/// R is Gaussian, and independent of h and x, which are not zero. The formula extends to any real k
-/// > 0.
+/// R is Gaussian, and independent of h and x, which are not zero. The formula extends to any
+/// positive real k.
 ///
 /// # Formula
 /// With I the regularised incomplete beta function, and Tₖ Student's distribution function,
 ///
 /// > gₖ(c) = I((1 − c)/2; k/2, k/2) = Tₖ(−√k·cot θ).
+///
+/// The slide's integral over z becomes this one on substituting z/(1 + z). The
+/// [chapter](self#why-it-is-exact) has a proof.
 ///
 /// # Accuracy
 /// Tested against 50-digit tables for k up to 10⁶: a relative error below 10⁻¹⁰, and 10⁻¹¹ in the
@@ -44,7 +47,7 @@ use crate::{Angle, Bound, Cosine, Delta, Dim, Error, Family, Positive, Probabili
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013), as given in the talk.
+/// Durrant and Kabán (ICML 2013), as given in the talk.
 pub fn negative_dot(k: impl Into<Positive>, cos: Cosine) -> Probability {
     Loss::new(k).value(cos)
 }
@@ -99,9 +102,12 @@ pub fn sign_change_at_angle(k: impl Into<Positive>, theta: Angle) -> Probability
 
 /// The derivative of [`negative_dot`] with respect to the cosine.
 ///
+/// # Hypotheses
+/// Those of [`negative_dot`].
+///
 /// # Formula
 ///
-/// > dgₖ/dc = −(1 − c²)<sup>k/2 − 1</sup> / B(k/2, ½).
+/// > dgₖ/dc = −(sin θ)ᵏ⁻² / B(k/2, ½), where sin θ = √(1 − c²).
 ///
 /// At c = ±1 it is −∞ for k < 2, −½ for k = 2, and 0 for k > 2.
 ///
@@ -114,6 +120,9 @@ pub fn sign_change_at_angle(k: impl Into<Positive>, theta: Angle) -> Probability
 /// assert!((flip::slope(Dim::new(4)?, Cosine::new(0.0)?) + 0.75).abs() < 1e-14);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The derivative of equation (6).
 pub fn slope(k: impl Into<Positive>, cos: Cosine) -> f64 {
     Loss::new(k).slope(cos)
 }
@@ -124,6 +133,9 @@ pub fn slope(k: impl Into<Positive>, cos: Cosine) -> f64 {
 ///
 /// > dgₖ/dθ = (sin θ)ᵏ⁻¹ / B(k/2, ½).
 ///
+/// # Accuracy
+/// That of [`slope`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -131,6 +143,9 @@ pub fn slope(k: impl Into<Positive>, cos: Cosine) -> f64 {
 /// assert!((slope * std::f64::consts::PI - 1.0).abs() < 1e-14);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The derivative of equation (6).
 pub fn slope_at_angle(k: impl Into<Positive>, theta: Angle) -> f64 {
     let loss = Loss::new(k);
     loss.sine_power(Acute::from_angle(theta), loss.k - 1.0)
@@ -159,7 +174,7 @@ pub fn slope_at_angle(k: impl Into<Positive>, theta: Angle) -> f64 {
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013) and Kabán (2015), as given in the talk.
+/// Durrant and Kabán (ICML 2013) and Kabán (KDD 2015), as given in the talk.
 pub fn bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
     let (source, scale) = exponential(family)?;
     Ok(Bound::tail(source, -k.real() * cos.get().powi(2) / scale))
@@ -176,7 +191,7 @@ pub fn bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
 ///
 /// # Proof
 /// Given Rh, the dot product is normal, so fₖ = E Φ(−χₖ|cot θ|). Now Φ(−z) ≤ ½ exp(−z²/2), and the
-/// moment generating function of χₖ² gives E exp(−χₖ² cot²θ/2) = (1 + cot²θ)<sup>−k/2</sup>. ∎
+/// moment generating function of χₖ² gives E exp(−χₖ² cot²θ/2) = (sin θ)ᵏ. ∎
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
@@ -201,6 +216,13 @@ pub fn sine_bound(k: impl Into<Positive>, cos: Cosine) -> Bound {
 /// For Gaussian matrices it inverts the exact [`sign_change`]. For the other sub-Gaussian families
 /// it is [`min_dim_exponential`].
 ///
+/// # Hypotheses
+/// R is independent of the two vectors. For N points at this cosine or more, all at once,
+/// [split](Delta::split) the target among them.
+///
+/// # Accuracy
+/// Tested to be exact against 50-digit tables.
+///
 /// # Errors
 /// [`Error::NotProved`] for the remaining families. At c = 0 no k gets below ½.
 ///
@@ -211,6 +233,9 @@ pub fn sine_bound(k: impl Into<Positive>, cos: Cosine) -> Bound {
 /// assert_eq!(k.value().get(), 30_648);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Equations (6) and (4), solved for k.
 pub fn min_dim(family: Family, cos: Cosine, target: Delta) -> Result<Bound<Dim>, Error> {
     if family != Family::Gaussian {
         return min_dim_exponential(family, cos, target);
@@ -230,6 +255,9 @@ pub fn min_dim(family: Family, cos: Cosine, target: Delta) -> Result<Bound<Dim>,
 ///
 /// > k = ⌈2 ln(1/p)/c²⌉ for Gaussian R, and ⌈8 ln(1/p)/c²⌉ for sub-Gaussian R.
 ///
+/// # Accuracy
+/// A closed form, rounded up.
+///
 /// # Errors
 /// [`Error::NotProved`] for other families, and [`Error::Hypothesis`] at c = 0.
 ///
@@ -240,6 +268,9 @@ pub fn min_dim(family: Family, cos: Cosine, target: Delta) -> Result<Bound<Dim>,
 /// assert_eq!(k.value().get(), 64_378);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Equations (7) and (4), solved for k.
 pub fn min_dim_exponential(
     family: Family,
     cos: Cosine,
@@ -254,6 +285,10 @@ pub fn min_dim_exponential(
 ///
 /// It inverts [`sign_change`] for Gaussian matrices, and [`bound`] for the other sub-Gaussian
 /// families.
+///
+/// # Accuracy
+/// Bisection to the last bit for Gaussian matrices, returning the upper end; otherwise a closed
+/// form.
 ///
 /// # Errors
 /// [`Error::NotProved`] for the remaining families, and [`Error::Hypothesis`] if k is too small for

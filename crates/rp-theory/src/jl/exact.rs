@@ -106,6 +106,10 @@ pub(super) fn distortion(pairs: f64, k: Dim, delta: Delta) -> Bound {
     Bound::new(Subject::Distortion, SOURCE, eps)
 }
 
+pub(super) fn failure(pairs: f64, k: Dim, eps: f64) -> Bound {
+    Bound::tail(SOURCE, pairs.ln() + ln_failure(k, eps))
+}
+
 fn keeps(pairs: f64, k: Dim, eps: f64, delta: Delta) -> bool {
     pairs.ln() + ln_failure(k, eps) <= delta.get().ln()
 }

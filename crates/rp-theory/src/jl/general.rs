@@ -4,8 +4,8 @@ use std::f64::consts::LN_2;
 
 use super::{needed_by_srht, pairs};
 use crate::error::require;
-use crate::numeric::Ratio;
 use crate::numeric::search::{bisect, round_up};
+use crate::numeric::{Ratio, product_at_least};
 use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize, Status, Subject};
 
 const CHERNOFF: &str = "Chernoff bound";
@@ -87,6 +87,9 @@ pub fn min_dim_classical(points: SampleSize, eps: Epsilon) -> Result<Bound<Dim>,
 /// assert_eq!((k.value().get(), k.status()), (221, Status::PublishedOnly));
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The formula is that of Dasgupta and Gupta (2002).
 pub fn min_dim_scikit_learn(points: SampleSize, eps: Epsilon) -> Result<Bound<Dim>, Error> {
     let (k, delta) = classical(points, eps)?;
     round_up("k", k)?;
@@ -113,8 +116,7 @@ pub fn min_dim_scikit_learn(points: SampleSize, eps: Epsilon) -> Result<Bound<Di
 /// Chebyshev's inequality for each pair, and a union bound. ∎
 ///
 /// # Accuracy
-/// A closed form, rounded up; where it is a whole number to within rounding, the next one is
-/// returned.
+/// A closed form, rounded up.
 ///
 /// # Example
 /// ```
@@ -125,6 +127,9 @@ pub fn min_dim_scikit_learn(points: SampleSize, eps: Epsilon) -> Result<Bound<Di
 /// assert_eq!(k.value().get(), 565_715);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Derived here, from [`norm_variance`].
 pub fn min_dim_chebyshev(
     family: Family,
     points: SampleSize,
@@ -133,8 +138,12 @@ pub fn min_dim_chebyshev(
     delta: Delta,
 ) -> Result<Bound<Dim>, Error> {
     let pairs = pairs(points)?;
-    let k = pairs * worst_variance(family, fourth_moment.get()) / delta.get() / eps.get().powi(2);
-    Ok(Bound::rounded_up(CHEBYSHEV, k, delta)?.with_terms(&[("pairs", pairs)]))
+    let (variance, eps) = (worst_variance(family, fourth_moment.get()), eps.get());
+    let k = round_up("k", pairs * variance / delta.get() / (eps * eps))?;
+    // Round arguments give a whole number, which rounding up would overshoot.
+    let one_fewer = [(k - 1) as f64, delta.get(), eps, eps];
+    let k = k - usize::from(product_at_least(&one_fewer, &[pairs, variance]));
+    Ok(Bound::dimension(CHEBYSHEV, k, delta).with_terms(&[("pairs", pairs)]))
 }
 
 /// The dimension for the subsampled randomised Hadamard transform.
@@ -144,6 +153,10 @@ pub fn min_dim_chebyshev(
 /// δ, at
 ///
 /// > k = ⌈B(2 + 2ε/3) ln(4M/δ)/ε²⌉.
+///
+/// # Hypotheses
+/// N ≥ 2, and the k coordinates are drawn without replacement. A k above the padded d cannot be
+/// drawn, and gains nothing.
 ///
 /// # Proof
 /// By Hoeffding's inequality, after the random signs and the rotation every coordinate of every
@@ -247,6 +260,23 @@ pub(super) fn srht_distortion(pairs: f64, features: Dim, k: Dim, delta: Delta) -
         BERNSTEIN,
         third + (third * (third + 6.0)).sqrt(),
     )
+}
+
+pub(super) fn chernoff_failure(pairs: f64, k: Dim, eps: f64) -> Bound {
+    Bound::tail(CHERNOFF, (2.0 * pairs).ln() - 0.5 * k.real() * rate(eps))
+}
+
+pub(super) fn chebyshev_failure(family: Family, pairs: f64, k: Dim, eps: f64) -> Bound {
+    let variance = worst_variance(family, 1.0) / k.real();
+    Bound::tail(CHEBYSHEV, (pairs * variance).ln() - 2.0 * eps.ln())
+}
+
+pub(super) fn srht_failure(pairs: f64, features: Dim, k: Dim, eps: f64) -> Bound {
+    // The budget is a quadratic in ln(4M/δ).
+    let budget = k.real() * eps * eps / (2.0 + 2.0 * eps / 3.0);
+    let ln_d = padded(features).ln();
+    let ln_events = 0.5 * ((ln_d * ln_d + 2.0 * budget).sqrt() - ln_d);
+    Bound::tail(BERNSTEIN, (4.0 * pairs).ln() - ln_events)
 }
 
 fn rate(eps: f64) -> f64 {

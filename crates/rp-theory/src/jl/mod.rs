@@ -10,6 +10,7 @@ pub use general::{
 };
 
 use crate::error::in_range;
+use crate::numeric::search::bisect_integers;
 use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
 
 /// A dimension that keeps all distances between N points, by the sharpest result for the family.
@@ -30,6 +31,9 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
 /// There are at least two points, chosen without seeing R. Only SRHT needs `features`. The result
 /// is not capped at d: if it [is not below d](Bound::is_vacuous_for), do not project.
 ///
+/// # Accuracy
+/// That of the result used. The one term is `pairs`.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -39,6 +43,10 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
 /// assert_eq!(k(Family::Rademacher)?.value().get(), 293);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The lemma is that of Johnson and Lindenstrauss (1984). Each result's page gives the source of
+/// its constants.
 pub fn min_dim(
     family: Family,
     points: SampleSize,
@@ -85,6 +93,72 @@ pub fn distortion(
         _ => general::chebyshev_distortion(family, pairs, k, delta),
     };
     Ok(bound.with_terms(&[("pairs", pairs)]).with_delta(delta))
+}
+
+/// The δ that a given k guarantees: a bound on the chance that any distance leaves 1 ± ε.
+///
+/// # Formula
+/// It is the result of [`min_dim`], solved for δ. With M pairs it is M times [`pair_failure`] for
+/// Gaussian matrices, and 2M exp(−k(ε²/4 − ε³/6)) for the other sub-Gaussian families. The one term
+/// is `pairs`.
+///
+/// # Example
+/// The textbook dimension is far safer than its proof says.
+/// ```
+/// # use rp_theory::*;
+/// let (points, eps) = (SampleSize::new(100)?, Epsilon::new(0.5)?);
+/// let textbook = jl::min_dim_classical(points, eps)?;
+/// let failure = jl::failure_bound(Family::Gaussian, points, None, textbook.value(), eps)?;
+/// assert!(failure.value() < 0.02 && textbook.confidence() < 0.02);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn failure_bound(
+    family: Family,
+    points: SampleSize,
+    features: Option<Dim>,
+    k: Dim,
+    eps: Epsilon,
+) -> Result<Bound, Error> {
+    let (pairs, eps) = (pairs(points)?, eps.get());
+    let bound = match family {
+        Family::Gaussian => exact::failure(pairs, k, eps),
+        Family::Srht => general::srht_failure(pairs, needed_by_srht(features)?, k, eps),
+        _ if family.is_sub_gaussian() => general::chernoff_failure(pairs, k, eps),
+        _ => general::chebyshev_failure(family, pairs, k, eps),
+    };
+    Ok(bound.with_terms(&[("pairs", pairs)]))
+}
+
+/// The most points whose distances a given k keeps.
+///
+/// # Formula
+/// The largest N at which [`min_dim`] is at most k. It is 1 if k is too small for one pair, and it
+/// stops at [`SampleSize::MAX`].
+///
+/// # Example
+/// ```
+/// # use rp_theory::*;
+/// let (k, eps, delta) = (Dim::new(190)?, Epsilon::new(0.5)?, Delta::new(0.05)?);
+/// let points = jl::max_points(Family::Gaussian, None, k, eps, delta)?;
+/// assert!((100..103).contains(&points.get()));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn max_points(
+    family: Family,
+    features: Option<Dim>,
+    k: Dim,
+    eps: Epsilon,
+    delta: Delta,
+) -> Result<SampleSize, Error> {
+    if family == Family::Srht {
+        needed_by_srht(features)?;
+    }
+    let too_many = |n: u64| {
+        let needed = min_dim(family, SampleSize(n as usize), features, eps, delta);
+        !needed.is_ok_and(|needed| needed.value() <= k)
+    };
+    let first = bisect_integers(1, SampleSize::MAX.get() as u64 + 1, too_many);
+    Ok(SampleSize((first - 1) as usize))
 }
 
 /// M = N(N − 1)/2.

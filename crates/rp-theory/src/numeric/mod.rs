@@ -73,3 +73,14 @@ impl Ratio {
 pub(crate) fn sqrt_1p_m1(x: f64) -> f64 {
     x / (1.0 + (1.0 + x).sqrt())
 }
+
+/// Whether one product is at least another, in twice the working precision.
+pub(crate) fn product_at_least(left: &[f64], right: &[f64]) -> bool {
+    let product = |factors: &[f64]| {
+        factors.iter().fold((1.0_f64, 0.0), |(high, low), &x| {
+            (high * x, low * x + high.mul_add(x, -(high * x)))
+        })
+    };
+    let (left, right) = (product(left), product(right));
+    left.0 - right.0 >= right.1 - left.1
+}

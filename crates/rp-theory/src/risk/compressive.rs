@@ -41,7 +41,7 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Subject};
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013), with the flip term [corrected](crate::guide::slides).
+/// Durrant and Kabán (ICML 2013), with the flip term [corrected](crate::guide::slides).
 pub fn compressive_erm(
     n: SampleSize,
     k: Dim,
@@ -87,7 +87,7 @@ pub fn compressive_erm(
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013), with the flip term [corrected](crate::guide::slides).
+/// Durrant and Kabán (ICML 2013), with the flip term [corrected](crate::guide::slides).
 pub fn compressive_oracle(
     n: SampleSize,
     k: Dim,

@@ -19,8 +19,9 @@ const SOURCE: &str = "PAC-Bayes flip bound";
 /// Those of [`flip_pac_bayes`].
 ///
 /// # Accuracy
-/// k is searched from 1 upwards in steps of √2, and then refined to about 1%; each step costs one
-/// pass over the margins. Whichever k is found, the bound is valid.
+/// k is searched from 1 upwards in steps of √2, and then refined to about 1%. Past 1,024
+/// margins the search uses a histogram of them. The bound is then computed from the margins
+/// themselves, and is valid whichever k was found.
 ///
 /// # Example
 /// With every margin at 0.5, the bound falls below ½ at 63 points, whatever d is.
@@ -30,15 +31,14 @@ const SOURCE: &str = "PAC-Bayes flip bound";
 /// assert!(bound.value() < 0.5 && bound.status() == Status::Proved);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// Derived here. It replaces the talk's [`dataspace_published`](super::dataspace_published).
 pub fn dataspace(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
-    let n = margins.sample_size();
+    let (n, histogram) = (margins.sample_size(), margins.histogram());
     let at = |k: f64| {
-        Gibbs::new(
-            n,
-            margins.mean_negative_dot(Positive(k)),
-            divergence(k),
-            delta,
-        )
+        let loss = histogram.mean_negative_dot(Positive(k));
+        Gibbs::new(n, loss, divergence(k), delta)
     };
     let least_loss = Probability::from_value(0.5 * margins.training_error().get());
     let (mut best_k, mut best) = (1.0, at(1.0)?);
@@ -60,7 +60,8 @@ pub fn dataspace(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
             }
         }
     }
-    Ok(best.doubled(SOURCE).with_terms(&[("k", best_k)]))
+    let k = Positive(best_k);
+    flip_pac_bayes(n, k, margins.mean_negative_dot(k), delta)
 }
 
 /// The PAC-Bayes flip bound on the risk of any linear classifier.
@@ -127,6 +128,9 @@ pub fn flip_pac_bayes(
 /// assert!((bound.value() - 0.49223).abs() < 1e-5);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The first half of the proof of [`flip_pac_bayes`], whose hypotheses and accuracy it shares.
 pub fn flip_gibbs(
     n: SampleSize,
     k: impl Into<Positive>,
@@ -142,10 +146,10 @@ pub fn flip_gibbs(
 /// The Rademacher flip bound on the risk of any linear classifier.
 ///
 /// # Statement
-/// Let L̂ be the mean of min(1, 2gₖ) over the margins of h ([`Margins::mean_clipped_loss`]). With
+/// Let L be the mean of min(1, 2gₖ) over the margins of h ([`Margins::mean_clipped_loss`]). With
 /// probability 1 − δ, for all h at once,
 ///
-/// > risk(h) ≤ L̂ + 2√(2k/(πN)) + 3√(ln(2/δ)/(2N)).
+/// > risk(h) ≤ L + 2√(2k/(πN)) + 3√(ln(2/δ)/(2N)).
 ///
 /// The terms are `mean loss`, `complexity` and `confidence`.
 ///

@@ -1,5 +1,6 @@
 //! What the bounds need to know about a classifier and its sample.
 
+use super::histogram::Histogram;
 use crate::flip::Loss;
 use crate::numeric::normal;
 use crate::{Cosine, Error, Positive, Probability, SampleSize};
@@ -63,6 +64,10 @@ impl Margins {
     /// The mean of Φ(−μcᵢ), for [`margin_pac_bayes`](crate::certificate::margin_pac_bayes).
     pub fn mean_normal_loss(&self, mu: Positive) -> Probability {
         self.mean(|cos| normal::cdf(-mu.get() * cos.get()))
+    }
+
+    pub(super) fn histogram(&self) -> Histogram {
+        Histogram::new(&self.0)
     }
 
     fn mean(&self, loss: impl Fn(Cosine) -> f64) -> Probability {

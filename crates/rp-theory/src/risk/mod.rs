@@ -2,6 +2,7 @@
 
 mod compressive;
 mod dataspace;
+mod histogram;
 mod margins;
 mod pac_bayes;
 mod published;

@@ -26,6 +26,10 @@ use crate::{Bound, Delta, Error, NonNegative, Probability, SampleSize, Subject};
 /// assert!((p.get() - 0.5).abs() < 1e-15);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Reference
+/// The form in which Seeger (2002) states the PAC-Bayes theorem. Recalled from the literature, and
+/// not compared with the printed paper.
 pub fn kl_inverse(observed: Probability, budget: NonNegative) -> Probability {
     Probability::from_value(upper_rate(observed.get(), budget.get()))
 }

@@ -6,6 +6,9 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Status};
 
 /// [`compressive_erm`](super::compressive_erm) as published. **Not a guarantee.**
 ///
+/// # Hypotheses
+/// Those of [`compressive_erm`](super::compressive_erm), which do not suffice.
+///
 /// # Formula
 /// The flip term F/δ′ is replaced by
 ///
@@ -29,7 +32,7 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Status};
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013), as given in the talk.
+/// Durrant and Kabán (ICML 2013), as given in the talk.
 pub fn compressive_erm_published(
     n: SampleSize,
     k: Dim,
@@ -47,10 +50,16 @@ pub fn compressive_erm_published(
 
 /// [`compressive_oracle`](super::compressive_oracle) as published. **Not a guarantee.**
 ///
+/// # Hypotheses
+/// Those of [`compressive_erm`](super::compressive_erm), which do not suffice.
+///
 /// # Formula
 /// With J as in [`compressive_erm_published`],
 ///
 /// > risk ≤ risk(h∗) + J(F∗) + 2V.
+///
+/// # Accuracy
+/// A closed form, correct to rounding.
 ///
 /// # Example
 /// ```
@@ -63,7 +72,7 @@ pub fn compressive_erm_published(
 /// ```
 ///
 /// # Reference
-/// Durrant and Kabán (2013), as given in the talk.
+/// Durrant and Kabán (ICML 2013), as given in the talk.
 pub fn compressive_oracle_published(
     n: SampleSize,
     k: Dim,
@@ -80,6 +89,9 @@ pub fn compressive_oracle_published(
 }
 
 /// The talk's data-space bound at one k. **Not a guarantee.**
+///
+/// # Hypotheses
+/// The sample is i.i.d., and the classifier is the halfspace that errs least on it.
 ///
 /// # Formula
 /// With J as in [`compressive_erm_published`], but δ′ = δ/4,
@@ -126,7 +138,8 @@ pub fn dataspace_published_at(
 /// [`dataspace`](super::dataspace) for a guarantee.
 ///
 /// # Accuracy
-/// The minimum is exact, by branch and bound. Each k that is tried costs one pass over the margins.
+/// For up to 1,024 margins the minimum is exact, by branch and bound. Past that, k is found to 0.1%
+/// on a histogram of them, and the bound at that k is computed from the margins themselves.
 ///
 /// # Example
 /// ```
@@ -142,7 +155,8 @@ pub fn dataspace_published_at(
 pub fn dataspace_published(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
     let n = margins.sample_size();
     require_more_points(n, Dim(1))?;
-    let flips = |k| flip_term(margins.mean_sign_change(Dim(k)), delta);
+    let histogram = margins.histogram();
+    let flips = |k| flip_term(histogram.mean_sign_change(Dim(k)), delta);
     let k = Dim(minimise(n.get() - 1, flips, |k| {
         complexity_term(n, Dim(k), delta)
     }));
@@ -169,14 +183,14 @@ fn complexity_term(n: SampleSize, k: Dim, delta: Delta) -> f64 {
     2.0 * ((ln_growth(n.real(), k) + 4f64.ln() - delta.get().ln()) / n.real()).sqrt()
 }
 
-/// The k from 1 to `last` that minimises the sum of a falling and a rising function.
+/// The k from 1 to `last` that minimises a falling function plus a rising one, to 0.1%.
 fn minimise(last: usize, falling: impl Fn(usize) -> f64, rising: impl Fn(usize) -> f64) -> usize {
     let at_last = falling(last);
     let (mut best, mut least) = (last, at_last + rising(last));
     // Each entry is an open interval of k, with the falling part at its upper end.
     let mut open = vec![(0, last, at_last)];
     while let Some((below, above, floor)) = open.pop() {
-        if above - below < 2 || floor + rising(below + 1) >= least {
+        if above - below < 2 + below / 1024 || floor + rising(below + 1) >= least {
             continue;
         }
         let k = below.midpoint(above);

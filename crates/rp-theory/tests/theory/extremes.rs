@@ -79,6 +79,7 @@ fn limits_are_named() {
 fn distances() {
     sweep!(family in families(), n in COUNTS.map(size), k in COUNTS.map(dim), p in FRACTIONS, {
         jl::distortion(family, n, Some(k), k, delta(p));
+        jl::failure_bound(family, n, Some(k), k, eps(p));
         jl::norm_variance(family, Some(dim(n.get())), k, rate(p));
         sparse::rip_distortion(family, k, dim(n.get()), k, delta(p));
         sparse::uniform_recovery_dim(family, k, dim(n.get()), delta(p));
@@ -86,6 +87,9 @@ fn distances() {
     sweep!(n in COUNTS, e in FRACTIONS.map(eps), p in FRACTIONS.map(delta), family in families(), {
         jl::min_dim(family, size(n), Some(Dim::MAX), e, p);
         sparse::rip_dim(family, dim(n), Dim::MAX, e, p);
+    });
+    sweep!(family in families(), k in [dim(1), Dim::MAX], p in [TINY, 0.5], {
+        jl::max_points(family, Some(k), k, eps(0.5), delta(p));
     });
     sweep!(n in COUNTS, e in FRACTIONS.map(eps), {
         jl::pair_failure(dim(n), e);
@@ -128,6 +132,7 @@ fn dot_products() {
     });
     sweep!(c in [TINY, 1e-6, 1.0].map(cos), p in [TINY, ALMOST_ONE], {
         dot::min_dim_relative(Family::Gaussian, c, eps(ALMOST_ONE), delta(p));
+        dot::relative_distortion(Family::Gaussian, Dim::MAX, c, delta(p));
     });
 }
 
@@ -148,6 +153,7 @@ fn flips_and_margins() {
         margin::min_dim(size(k.get()), c, cos(TINY), p);
         margin::failure_bound(k, c, cos(p.get()));
         margin::perceptron(size(9), k, c);
+        margin::kept(size(9), k, c, p);
         margin::shortfall(k, c, p);
     });
     sweep!(w in MAGNITUDES.map(positive), b in MAGNITUDES.map(positive), penalty in MAGNITUDES.map(positive), n in COUNTS, {
@@ -169,7 +175,7 @@ fn risks() {
         risk::kl_inverse(q, non_negative(k.get()));
         certificate::margin_pac_bayes(n, k, q, p);
     });
-    sweep!(c in COSINES, n in [1, 2, 300], p in FRACTIONS.map(delta), {
+    sweep!(c in COSINES, n in [1, 2, 300, 1025], p in FRACTIONS.map(delta), {
         risk::dataspace(&risk::Margins::new(&vec![c; n]).unwrap(), p);
         risk::dataspace_published(&risk::Margins::new(&vec![c; n]).unwrap(), p);
     });
@@ -181,11 +187,11 @@ fn risks() {
 }
 
 #[test]
-fn neighbours_regressions_and_ensembles() {
+fn neighbors_regressions_and_ensembles() {
     sweep!(k in COUNTS.map(dim), scale in MAGNITUDES.map(positive), p in FRACTIONS,
-        problem in [neighbour::Compressed::new(k, scale, scale, non_negative(p)).unwrap()], {
-        neighbour::excess(SampleSize::MAX, k, scale);
-        neighbour::ln_sample_size(k, scale, eps(p));
+        problem in [neighbor::Compressed::new(k, scale, scale, non_negative(p)).unwrap()], {
+        neighbor::excess(SampleSize::MAX, k, scale);
+        neighbor::ln_sample_size(k, scale, eps(p));
         problem.excess(SampleSize::MAX);
         problem.ln_sample_size(eps(p));
         problem.ln_sample_size_published(eps(p));

@@ -57,6 +57,24 @@ proptest! {
     }
 
     #[test]
+    fn failure_bounds_and_most_points_invert_dimensions(family in family(), n in count(2, 2.5), e in small(1.5), p in small(3.0)) {
+        let (d, e) = (Some(dim(1000)), eps(e));
+        let needed = |n| jl::min_dim(family, size(n), d, e, delta(p));
+        assert_inverse(needed(n), p, |k| jl::failure_bound(family, size(n), d, k, e));
+        let k = needed(n).unwrap().value();
+        let most = jl::max_points(family, d, k, e, delta(p)).unwrap().get();
+        prop_assert!(most >= n && needed(most).unwrap().value() == k && needed(most + 1).unwrap().value() > k);
+    }
+
+    #[test]
+    fn the_margin_kept_inverts_its_dimension(n in count(1, 6.0), c in small(2.0), share in 0.0..0.99, p in small(6.0)) {
+        let (n, after, p) = (size(n), cos(share * c), delta(p));
+        let k = margin::min_dim(n, cos(c), after, p).unwrap().value().get();
+        let kept = |k| margin::kept(n, Dim::new(k)?, cos(c), p);
+        prop_assert!(kept(k).unwrap() >= after && !kept(k - 1).is_ok_and(|kept| kept >= after));
+    }
+
+    #[test]
     fn exact_tails_fall_and_stay_below_chernoff(k in count(1, 12.0), e in small(6.0)) {
         let ln = |k, e| jl::pair_failure(dim(k), eps(e)).ln();
         prop_assert!(ln(2 * k, e) < ln(k, e) && ln(k, e) < ln(k, 0.9 * e));
@@ -79,6 +97,14 @@ proptest! {
     fn flips_agree_with_the_dot_product_law(k in count(1, 10.0), c in small(6.0)) {
         let (k, c) = (dim(k), cos(c));
         assert_close(dot::cdf(k, c, 0.0).unwrap().ln(), flip::negative_dot(k, c).ln(), 1e-11);
+    }
+
+    #[test]
+    fn dot_products_of_nearly_opposite_vectors_keep_their_digits(gap in small(15.0), scale in 0.0..40.0) {
+        // At k = 2, A and B are exponential, and Pr{W > t} = ½(1 + c)·exp(−2t/(1 + c)) for t ≥ 0.
+        let c = gap - 1.0;
+        let tail = dot::survival(dim(2), cos(c), scale * (1.0 + c)).unwrap();
+        assert_close(tail.get(), 0.5 * (1.0 + c) * f64::exp(-2.0 * scale), 1e-12);
     }
 
     #[test]
@@ -165,12 +191,12 @@ proptest! {
     }
 
     #[test]
-    fn neighbour_sample_sizes_meet_their_excess(k in 1usize..5, scale in 0.01..2.0, e in 0.05..0.9) {
+    fn neighbor_sample_sizes_meet_their_excess(k in 1usize..5, scale in 0.01..2.0, e in 0.05..0.9) {
         let (k, scale) = (dim(k), positive(scale));
         let points = |ln_n: Bound| size(ln_n.value().exp().ceil() as usize);
-        let n = points(neighbour::ln_sample_size(k, scale, eps(e)));
-        prop_assert!(at_most(neighbour::excess(n, k, scale).value(), e));
-        let problem = neighbour::Compressed::new(k, scale, positive(1.0), non_negative(0.3)).unwrap();
+        let n = points(neighbor::ln_sample_size(k, scale, eps(e)));
+        prop_assert!(at_most(neighbor::excess(n, k, scale).value(), e));
+        let problem = neighbor::Compressed::new(k, scale, positive(1.0), non_negative(0.3)).unwrap();
         prop_assert!(at_most(problem.excess(points(problem.ln_sample_size(eps(e)))).value(), e));
     }
 
@@ -254,4 +280,64 @@ fn the_sample_sizes_in_the_book_are_the_least() {
             assert!(below_half(n) && !below_half(n - 1), "bound {which} at {c}");
         }
     }
+}
+
+#[test]
+fn relative_distortions_invert_their_dimensions() {
+    for (family, c, e) in [
+        (Family::Gaussian, 0.8, 0.3),
+        (Family::Gaussian, -0.01, 0.9),
+        (Family::Achlioptas, 0.2, 0.5),
+    ] {
+        let k = dot::min_dim_relative(family, cos(c), eps(e), delta(0.01));
+        assert_inverse(k, e, |k| {
+            dot::relative_distortion(family, k, cos(c), delta(0.01))
+        });
+    }
+}
+
+#[test]
+fn ties_are_not_rounded_past() {
+    let chebyshev = |p| {
+        let k = jl::min_dim(Family::SPARSE_SIGN, size(100), None, eps(0.5), delta(p));
+        k.unwrap().value().get()
+    };
+    // 2·4950/(¼·¼), and then the least shortfall in δ.
+    assert_eq!(chebyshev(0.25), 158_400);
+    assert_eq!(chebyshev(0.25_f64.next_down()), 158_401);
+    assert_eq!(chebyshev(0.05), 792_000);
+    for (c, p) in [(0.5, 0.25), (0.8, 0.1), (0.9, 0.05)] {
+        let k = flip::min_dim(Family::Gaussian, cos(c), delta(p));
+        assert_eq!(k.unwrap().value().get(), 2);
+    }
+}
+
+#[test]
+fn a_printed_bound_is_still_a_bound() {
+    let tail = |k| dot::tail_bound(Family::Gaussian, dim(k), eps(0.5)).unwrap();
+    // exp(−2) is 0.13533…
+    assert!(format!("{:.3}", tail(64)).contains("≤ 0.136 "));
+    assert!(format!("{:.2}", tail(64)).contains("≤ 0.14 "));
+    assert!(format!("{:.3}", tail(640)).contains("≤ 0.001 "));
+    assert!(tail(32_000).to_string().contains("≤ exp(-1000) "));
+}
+
+#[test]
+fn a_histogram_of_many_margins_finds_the_best_k() {
+    let spread = |i| (0.6 + 0.3 * f64::from(i).sin()) * if i % 50 == 0 { -1.0 } else { 1.0 };
+    let margins = risk::Margins::new(&(0..3000).map(spread).collect::<Vec<_>>()).unwrap();
+    let (n, error, p) = (margins.sample_size(), margins.training_error(), delta(0.05));
+    let assert_least = |found: Bound, at: &dyn Fn(Dim) -> Result<Bound, Error>| {
+        let least = (1..200)
+            .map(|k| at(dim(k)).unwrap().value())
+            .fold(f64::INFINITY, f64::min);
+        // A k within 1% of a smooth minimum costs about (1%)².
+        assert_close(found.value(), least, 1e-4);
+    };
+    assert_least(risk::dataspace(&margins, p).unwrap(), &|k| {
+        risk::flip_pac_bayes(n, k, margins.mean_negative_dot(k), p)
+    });
+    assert_least(risk::dataspace_published(&margins, p).unwrap(), &|k| {
+        risk::dataspace_published_at(n, k, error, margins.mean_sign_change(k), p)
+    });
 }

@@ -247,11 +247,10 @@ fn nn_sample_size() {
         let (k, eps) = (row.dim("dim"), eps(row.get("eps")));
         let (lipschitz, radius) = (positive(row.get("lipschitz")), positive(row.get("radius")));
         let problem =
-            neighbour::Compressed::new(k, lipschitz, radius, non_negative(row.get("zeta")))
-                .unwrap();
+            neighbor::Compressed::new(k, lipschitz, radius, non_negative(row.get("zeta"))).unwrap();
         row.check(
             "ln_n_eq9",
-            neighbour::ln_sample_size(k, lipschitz, eps).value(),
+            neighbor::ln_sample_size(k, lipschitz, eps).value(),
         );
         row.check(
             "ln_n_published",

@@ -1,4 +1,4 @@
-#![doc = include_str!("book/neighbour.md")]
+#![doc = include_str!("book/neighbor.md")]
 
 use std::f64::consts::LN_2;
 
@@ -13,7 +13,7 @@ const CELLS: &str = "compressive nearest neighbour";
 /// # Statement
 /// On average over the sample,
 ///
-/// > error ≤ 2·(Bayes error) + 4L√d·N<sup>−1/(d + 1)</sup>.
+/// > error ≤ 2·(Bayes error) + 4L√d·exp(−(ln N)/(d + 1)).
 ///
 /// The result is the last term.
 ///
@@ -26,7 +26,7 @@ const CELLS: &str = "compressive nearest neighbour";
 /// # Example
 /// ```
 /// # use rp_theory::*;
-/// let bound = neighbour::excess(SampleSize::new(10_000)?, Dim::new(1)?, Positive::new(1.0)?);
+/// let bound = neighbor::excess(SampleSize::new(10_000)?, Dim::new(1)?, Positive::new(1.0)?);
 /// assert!((bound.value() - 0.04).abs() < 1e-15);
 /// # Ok::<(), Error>(())
 /// ```
@@ -40,17 +40,23 @@ pub fn excess(n: SampleSize, features: Dim, lipschitz: Positive) -> Bound {
 
 /// The **logarithm** of a sample size at which [`excess`] is at most ε. Equation (9).
 ///
+/// # Hypotheses
+/// Those of [`excess`].
+///
 /// # Formula
 ///
 /// > ln N = (d + 1)·ln(4L√d/ε),
 ///
 /// or 0 if that is negative. The size suffices; the formula does not show that it is needed.
 ///
+/// # Accuracy
+/// A closed form, correct to rounding.
+///
 /// # Example
 /// In 100 dimensions it asks for 10²⁶³ points.
 /// ```
 /// # use rp_theory::*;
-/// let ln_n = neighbour::ln_sample_size(Dim::new(100)?, Positive::new(1.0)?, Epsilon::new(0.1)?);
+/// let ln_n = neighbor::ln_sample_size(Dim::new(100)?, Positive::new(1.0)?, Epsilon::new(0.1)?);
 /// assert_eq!((ln_n.value() / 10f64.ln()).round(), 263.0);
 /// # Ok::<(), Error>(())
 /// ```
@@ -82,7 +88,7 @@ pub fn ln_sample_size(features: Dim, lipschitz: Positive, eps: Epsilon) -> Bound
 /// ```
 /// # use rp_theory::*;
 /// let (one, exact) = (Positive::new(1.0)?, NonNegative::new(0.0)?);
-/// let plane = neighbour::Compressed::new(Dim::new(2)?, one, one, exact)?;
+/// let plane = neighbor::Compressed::new(Dim::new(2)?, one, one, exact)?;
 /// let n = plane.ln_sample_size(Epsilon::new(0.1)?).value().exp().ceil();
 /// assert!((19_000.0..21_000.0).contains(&n));
 /// assert!(plane.excess(SampleSize::new(n as usize)?).value() <= 0.1);
@@ -124,13 +130,31 @@ impl Compressed {
     ///
     /// The terms are `empty cells` and `cell width`.
     ///
+    /// # Hypotheses
+    /// The sample is i.i.d., and the projection is the near-isometry described above. The chance
+    /// that it is not must be allowed for separately.
+    ///
     /// # Proof
     /// Cut the cube that bounds the projected domain into mᵏ cells. A query's cell is empty with
     /// probability at most mᵏ/(eN). Otherwise its neighbour is no farther than the cell's diagonal,
     /// so their class probabilities differ by at most a/m. ∎
     ///
+    /// # Accuracy
+    /// A closed form, correct to rounding.
+    ///
+    /// # Example
+    /// ```
+    /// # use rp_theory::*;
+    /// let (one, exact) = (Positive::new(1.0)?, NonNegative::new(0.0)?);
+    /// let line = neighbor::Compressed::new(Dim::new(1)?, one, one, exact)?;
+    /// let bound = line.excess(SampleSize::new(1840)?);
+    /// assert!((bound.term("cell width").unwrap() - 2.0 / 100.0).abs() < 1e-15);
+    /// assert!((bound.value() - 0.04).abs() < 1e-4);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
     /// # Reference
-    /// Derived here, following Kabán (2015).
+    /// Derived here, following Kabán (ACML 2015).
     pub fn excess(&self, n: SampleSize) -> Bound {
         let (ln_reach, ln_en) = (self.ln_reach(), 1.0 + n.real().ln());
         let best = ((ln_reach + ln_en - self.k.ln()) / (self.k + 1.0))
@@ -161,6 +185,19 @@ impl Compressed {
     ///
     /// # Accuracy
     /// Tested to a relative error of 10⁻¹¹ for k up to 10⁶.
+    ///
+    /// # Example
+    /// ```
+    /// # use rp_theory::*;
+    /// let (one, exact) = (Positive::new(1.0)?, NonNegative::new(0.0)?);
+    /// let line = neighbor::Compressed::new(Dim::new(1)?, one, one, exact)?;
+    /// let ln_n = line.ln_sample_size(Epsilon::new(0.3)?);
+    /// assert_eq!(ln_n.value().exp().ceil(), 33.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Reference
+    /// Derived here, from [`excess`](Self::excess).
     pub fn ln_sample_size(&self, eps: Epsilon) -> Bound {
         let (k, ln_eps) = (self.k, eps.get().ln());
         let ln_ideal = self.ln_reach() + k.recip().ln_1p() - ln_eps;
@@ -182,18 +219,21 @@ impl Compressed {
     ///
     /// or 0 if that is negative. At k = 1 it can fall just below what the cell argument proves.
     ///
+    /// # Accuracy
+    /// A closed form, correct to rounding.
+    ///
     /// # Example
     /// ```
     /// # use rp_theory::*;
     /// let (one, zeta) = (Positive::new(1.0)?, NonNegative::new(0.5)?);
-    /// let problem = neighbour::Compressed::new(Dim::new(310)?, one, one, zeta)?;
+    /// let problem = neighbor::Compressed::new(Dim::new(310)?, one, one, zeta)?;
     /// let ln_n = problem.ln_sample_size_published(Epsilon::new(0.1)?);
     /// assert_eq!((ln_n.value() / 10f64.ln()).round(), 912.0);
     /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Reference
-    /// Kabán (2015), as given in the talk.
+    /// Kabán (ACML 2015), as given in the talk.
     pub fn ln_sample_size_published(&self, eps: Epsilon) -> Bound {
         let ln_base = 0.5 * (8.0 * self.k).ln() - eps.get().ln();
         size(
