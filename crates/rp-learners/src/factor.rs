@@ -11,7 +11,8 @@ use crate::Error;
 use crate::linalg::Rows;
 use crate::vector::{add_scaled, dot, largest_magnitude};
 
-fn scratch(request: StackReq) -> Result<MemBuffer, Error> {
+/// Working memory for faer.
+pub(crate) fn scratch(request: StackReq) -> Result<MemBuffer, Error> {
     MemBuffer::try_new(request).map_err(|_| {
         rp_core::Error::Allocation {
             bytes: request.size_bytes() as u128,

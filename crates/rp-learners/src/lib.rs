@@ -5,7 +5,6 @@
 //! `f64`, dense or CSR, with one sample in each row. Labels are of your own type.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code)]
 
 mod accumulator;
 mod audit;

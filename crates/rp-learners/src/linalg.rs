@@ -5,7 +5,7 @@
 
 use std::slice::{ChunksExact, ChunksExactMut};
 
-use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::dyn_stack::MemStack;
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -14,6 +14,8 @@ use rayon::prelude::*;
 use rp_core::Matrix;
 
 use crate::Error;
+use crate::factor::scratch;
+use crate::vector::add_scaled;
 
 /// Rows of a product that one task computes.
 const BAND: usize = 192;
@@ -71,27 +73,6 @@ impl Rows for Matrix<f64> {
 /// A vector of zeros, or an error if the memory cannot be had.
 pub(crate) fn zeros(len: usize) -> Result<Vec<f64>, Error> {
     Ok(Matrix::zeros(1, len)?.into_vec())
-}
-
-/// Sums in eight lanes, so that it vectorises and gives the same bits on every CPU.
-#[inline]
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    debug_assert_eq!(a.len(), b.len());
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..8 {
-            lanes[lane] += a[lane] * b[lane];
-        }
-    }
-    lanes.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-#[inline]
-pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    sum.iter_mut()
-        .zip(term)
-        .for_each(|(sum, term)| *sum += factor * term);
 }
 
 #[inline]
@@ -214,17 +195,18 @@ fn decompose(
     vectors: &mut Matrix<f64>,
 ) -> Result<(), Error> {
     let (side, params) = (matrix.rows(), Default::default());
-    let scratch =
-        evd::self_adjoint_evd_scratch::<f64>(side, ComputeEigenvectors::Yes, Par::Seq, params);
-    let mut scratch = MemBuffer::try_new(scratch).map_err(|_| rp_core::Error::Allocation {
-        bytes: scratch.size_bytes() as u128,
-    })?;
+    let mut memory = scratch(evd::self_adjoint_evd_scratch::<f64>(
+        side,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        params,
+    ))?;
     evd::self_adjoint_evd(
         matrix.faer().transpose(),
         ColMut::from_slice_mut(values).as_diagonal_mut(),
         Some(vectors.faer_mut().transpose_mut()),
         Par::Seq,
-        MemStack::new(&mut scratch),
+        MemStack::new(&mut memory),
         params,
     )
     .map_err(|_| Error::unsupported("the eigenvalues of a covariance did not converge"))

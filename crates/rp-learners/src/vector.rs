@@ -7,6 +7,14 @@ use rp_core::Real;
 
 const LANES: usize = 8;
 
+/// Runs `body` with the processor's widest instructions, which reach only what is inlined into it.
+///
+/// The bound matters: a closure of any other kind is called through a shim that may not be inlined.
+#[inline(always)]
+pub(crate) fn vectorized<R>(body: impl FnOnce() -> R) -> R {
+    Arch::new().dispatch(body)
+}
+
 /// Σ term(aᵢ, bᵢ) in `f64`, over the shorter slice.
 #[inline(always)]
 fn sum_pairs<A: Real, B: Real>(a: &[A], b: &[B], term: impl Fn(f64, f64) -> f64) -> f64 {
@@ -45,7 +53,7 @@ fn fold_lanes(even: &[f64; LANES], odd: &[f64; LANES]) -> f64 {
 
 /// aᵀb.
 pub(crate) fn dot<A: Real, B: Real>(a: &[A], b: &[B]) -> f64 {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || sum_pairs(a, b, |a, b| a * b),
     )
@@ -53,7 +61,7 @@ pub(crate) fn dot<A: Real, B: Real>(a: &[A], b: &[B]) -> f64 {
 
 /// ‖a − b‖².
 pub(crate) fn squared_distance<A: Real, B: Real>(a: &[A], b: &[B]) -> f64 {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || sum_pairs(a, b, |a, b| (a - b) * (a - b)),
     )
@@ -66,9 +74,13 @@ pub(crate) fn norm(a: &[f64]) -> f64 {
 
 /// sums += factor · x.
 pub(crate) fn add_scaled(sums: &mut [f64], factor: f64, x: &[f64]) {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
-        || crate::linalg::add_scaled(sums, factor, x),
+        || {
+            for (sum, x) in sums.iter_mut().zip(x) {
+                *sum += factor * x;
+            }
+        },
     );
 }
 

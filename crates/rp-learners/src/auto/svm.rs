@@ -36,7 +36,8 @@ pub(super) fn tuned(
         let svm = Svm::new().loss(Loss::SquaredHinge).cost(cost);
         svm.balanced(tuning.balanced)
     };
-    let held_out = tuning.hold_out(&unit, y, COSTS.len(), run, |x, y| {
+    let held_out = tuning.hold_out(y, COSTS.len(), run, |fold, y| {
+        let x = &unit.select(&fold.train);
         let fit = |cost| {
             weights(
                 &svm(cost).tolerance(FOLD_TOLERANCE),
@@ -46,7 +47,7 @@ pub(super) fn tuned(
             )
         };
         let fits: Result<Vec<_>, _> = COSTS.into_par_iter().map(fit).collect();
-        Linear::stack(&fits?)
+        Linear::stack(&fits?)?.apply(&unit.select(&fold.test))
     })?;
     let losses: Vec<_> = held_out.iter().map(|scores| scores.loss()).collect();
     let best = (0..COSTS.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));

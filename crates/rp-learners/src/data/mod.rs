@@ -3,17 +3,24 @@
 mod moments;
 mod products;
 mod project;
+mod read;
 pub(crate) mod sparse;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use rp_core::{AnySamples, DenseView, Matrix, Real, Samples};
+use rayon::prelude::*;
+use rp_core::{AnySamples, Matrix, Real, Samples};
 
+use read::{Transform, read_row};
 pub(crate) use sparse::{Csr, Sparse};
 
 use crate::Error;
-use crate::linalg::{Rows, add_scaled, multiply, zeros};
+use crate::linalg::{Rows, multiply, zeros};
+use crate::vector::add_scaled;
+
+/// The values that one task checks.
+const CHECK_VALUES: usize = 1 << 16;
 
 /// Some rows of the caller's matrix, seen in `f64` as (x − shift) · scale.
 ///
@@ -37,8 +44,8 @@ impl<'a> Data<'a> {
             return Err(Error::NoFeatures);
         }
         match source {
-            AnySamples::F32(x) => x.check_finite()?,
-            AnySamples::F64(x) => x.check_finite()?,
+            AnySamples::F32(x) => check_finite(x)?,
+            AnySamples::F64(x) => check_finite(x)?,
         }
         Ok(Self::unchecked(source))
     }
@@ -146,15 +153,11 @@ impl<'a> Data<'a> {
     /// Writes some columns of one row, zeros included.
     pub(crate) fn read(&self, row: usize, cols: Range<usize>, out: &mut [f64]) {
         let row = self.source_row(row);
+        let [shift, scale] =
+            [&self.shift, &self.scale].map(|step| step.as_ref().map(|all| &all[cols.clone()]));
         match self.source {
-            AnySamples::F32(x) => read_source(x, row, cols.clone(), out),
-            AnySamples::F64(x) => read_source(x, row, cols.clone(), out),
-        }
-        if let Some(shift) = &self.shift {
-            add_scaled(out, -1.0, &shift[cols.clone()]);
-        }
-        if let Some(scale) = &self.scale {
-            multiply(out, &scale[cols]);
+            AnySamples::F32(x) => read_row(x, row, cols, Transform { shift, scale }, out),
+            AnySamples::F64(x) => read_row(x, row, cols, Transform { shift, scale }, out),
         }
     }
 
@@ -202,27 +205,15 @@ pub(crate) fn ranges(len: usize, step: usize) -> Vec<Range<usize>> {
         .collect()
 }
 
-fn read_source<T: Real>(x: Samples<'_, T>, row: usize, cols: Range<usize>, out: &mut [f64]) {
-    match x {
-        Samples::Dense(x) => read_dense(x, row, cols, out),
-        Samples::Sparse(x) => {
-            out.fill(0.0);
-            let entries = x.row(row).into_iter().flat_map(|row| row.iter());
-            for (col, value) in entries.filter(|(col, _)| cols.contains(col)) {
-                out[col - cols.start] += value.to_f64();
-            }
-        }
-    }
-}
-
-fn read_dense<T: Real>(x: DenseView<'_, T>, row: usize, cols: Range<usize>, out: &mut [f64]) {
-    if let Some(values) = x.row(row) {
-        out.iter_mut()
-            .zip(&values[cols])
-            .for_each(|(out, value)| *out = value.to_f64());
-    } else {
-        for (out, col) in out.iter_mut().zip(cols) {
-            *out = x.get(row, col).map_or(0.0, T::to_f64);
-        }
+/// Bands of rows are checked in parallel. After a failure, a second pass finds the first bad value.
+fn check_finite<T: Real>(x: Samples<'_, T>) -> Result<(), rp_core::Error> {
+    let bands = ranges(x.rows(), CHECK_VALUES.div_ceil(x.cols()));
+    let is_finite = |rows| {
+        x.slice_rows(rows)
+            .is_ok_and(|band| band.check_finite().is_ok())
+    };
+    match matches!(x, Samples::Dense(_)) && bands.into_par_iter().all(is_finite) {
+        true => Ok(()),
+        false => x.check_finite(),
     }
 }

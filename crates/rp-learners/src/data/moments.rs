@@ -1,35 +1,32 @@
 //! Means and standard deviations of the columns.
+//!
+//! A mean is summed from each column's first value, so that of a constant column is exact.
+
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::{Data, Sparse, ranges};
 use crate::Error;
 use crate::linalg::zeros;
+use crate::vector::vectorized;
 
 /// Columns that one task takes through every row.
 const STRIP: usize = 512;
+/// A sum of squares outside this range may have overflowed, or lost terms to underflow.
+const SAFE_SQUARES: Range<f64> = 1e-280..f64::INFINITY;
 
 impl Data<'_> {
-    /// The mean of a constant column is exactly its value.
     pub(crate) fn means(&self) -> Result<Vec<f64>, Error> {
-        if self.is_sparse() {
-            return Ok(self.means_and_deviations()?.0);
-        }
-        let mut means = zeros(self.cols())?;
-        let strips = means.par_chunks_mut(STRIP).zip(ranges(self.cols(), STRIP));
-        strips.for_each(|(means, cols)| {
-            let (mut first, mut values) = (vec![0.0; cols.len()], vec![0.0; cols.len()]);
-            self.read(0, cols.clone(), &mut first);
-            for row in 1..self.rows() {
-                self.read(row, cols.clone(), &mut values);
-                for ((sum, value), first) in means.iter_mut().zip(&values).zip(&first) {
-                    *sum += value - first;
-                }
+        let means = match self.to_sparse()? {
+            Some(sparse) => sparse.less_offset(sparse.stored_means()?.0),
+            None => {
+                let mut means = zeros(self.cols())?;
+                let strips = means.par_chunks_mut(STRIP).zip(ranges(self.cols(), STRIP));
+                strips.for_each(|(means, cols)| self.strip_means(cols, means));
+                means
             }
-            for (mean, first) in means.iter_mut().zip(&first) {
-                *mean = first + *mean / self.rows() as f64;
-            }
-        });
+        };
         Error::check_finite("a mean", &means)?;
         Ok(means)
     }
@@ -39,66 +36,128 @@ impl Data<'_> {
         let (means, deviations) = match self.to_sparse()? {
             Some(sparse) => sparse.means_and_deviations()?,
             None => {
-                let means = self.means()?;
-                let deviations = self.centered_at(&means)?.root_mean_squares()?;
+                let (mut means, mut deviations) = (zeros(self.cols())?, zeros(self.cols())?);
+                let strips = (
+                    ranges(self.cols(), STRIP),
+                    means.par_chunks_mut(STRIP),
+                    deviations.par_chunks_mut(STRIP),
+                );
+                strips
+                    .into_par_iter()
+                    .for_each(|(cols, means, deviations)| {
+                        self.strip_means(cols.clone(), means);
+                        self.strip_deviations(cols, means, deviations);
+                    });
                 (means, deviations)
             }
         };
+        Error::check_finite("a mean", &means)?;
         Error::check_finite("a standard deviation", &deviations)?;
         Ok((means, deviations))
     }
 
-    fn root_mean_squares(&self) -> Result<Vec<f64>, Error> {
-        let mut roots = zeros(self.cols())?;
-        let strips = roots.par_chunks_mut(STRIP).zip(ranges(self.cols(), STRIP));
-        strips.for_each(|(roots, cols)| {
-            let mut values = vec![0.0; cols.len()];
+    fn strip_means(&self, cols: Range<usize>, means: &mut [f64]) {
+        let mut first = vec![0.0; cols.len()];
+        self.read(0, cols.clone(), &mut first);
+        self.sum_about(cols, &first, means, |difference| difference);
+        for (mean, first) in means.iter_mut().zip(&first) {
+            *mean = first + *mean / self.rows() as f64;
+        }
+    }
+
+    fn strip_deviations(&self, cols: Range<usize>, means: &[f64], deviations: &mut [f64]) {
+        self.sum_about(cols.clone(), means, deviations, |difference| {
+            difference * difference
+        });
+        let mut norms = Vec::new();
+        if deviations.iter().any(|sum| !SAFE_SQUARES.contains(sum)) {
+            norms.resize(cols.len(), 0.0);
+            let mut values = norms.clone();
             for row in 0..self.rows() {
                 self.read(row, cols.clone(), &mut values);
-                roots
-                    .iter_mut()
-                    .zip(&values)
-                    .for_each(|(sum, value)| *sum += value * value);
+                for (at, sum) in deviations.iter().enumerate() {
+                    if !SAFE_SQUARES.contains(sum) && values[at] != means[at] {
+                        norms[at] = f64::hypot(norms[at], values[at] - means[at]);
+                    }
+                }
             }
-            for (root, col) in roots.iter_mut().zip(cols) {
-                let column = (0..self.rows()).map(|row| {
-                    let mut value = [0.0];
-                    self.read(row, col..col + 1, &mut value);
-                    value[0]
-                });
-                *root = norm(*root, column) / (self.rows() as f64).sqrt();
-            }
-        });
-        Ok(roots)
+        }
+        for (at, sum) in deviations.iter_mut().enumerate() {
+            let norm = if SAFE_SQUARES.contains(sum) {
+                sum.sqrt()
+            } else {
+                norms[at]
+            };
+            *sum = norm / (self.rows() as f64).sqrt();
+        }
+    }
+
+    /// Adds term(x − origin) over the rows to each column's sum.
+    fn sum_about(
+        &self,
+        cols: Range<usize>,
+        origins: &[f64],
+        sums: &mut [f64],
+        term: impl Fn(f64) -> f64,
+    ) {
+        let mut values = vec![0.0; cols.len()];
+        for row in 0..self.rows() {
+            self.read(row, cols.clone(), &mut values);
+            vectorized(
+                #[inline(always)]
+                || {
+                    for ((sum, value), origin) in sums.iter_mut().zip(&values).zip(origins) {
+                        *sum += term(value - origin);
+                    }
+                },
+            );
+        }
     }
 }
 
 impl Sparse {
-    fn means_and_deviations(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
-        let rows = self.stored.rows() as f64;
-        let columns = self.stored.transpose()?;
-        let (mut means, mut deviations) = (zeros(columns.rows())?, zeros(columns.rows())?);
-        for col in 0..columns.rows() {
-            let values = columns.row(col).1;
-            let absent = rows - values.len() as f64;
-            let first = if absent == 0.0 { values[0] } else { 0.0 };
-            let mean = first + values.iter().map(|value| value - first).sum::<f64>() / rows;
-            let centered = values
-                .iter()
-                .map(|value| value - mean)
-                .chain([mean * absent.sqrt()]);
-            let squares = centered.clone().map(|value| value * value).sum();
-            deviations[col] = norm(squares, centered) / rows.sqrt();
-            means[col] = mean - self.offset.as_ref().map_or(0.0, |offset| offset[col]);
+    /// The mean of each stored column, and how many values it stores.
+    fn stored_means(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
+        let (stored, rows) = (&self.stored, self.stored.rows() as f64);
+        let counts = stored.column_counts()?;
+        let (mut first, mut means) = (zeros(stored.cols)?, zeros(stored.cols)?);
+        for (col, value) in stored.entries(0).filter(|&(col, _)| counts[col] == rows) {
+            first[col] = value;
         }
-        Ok((means, deviations))
+        for (&col, value) in stored.indices.iter().zip(&stored.values) {
+            means[col] += value - first[col];
+        }
+        for (mean, first) in means.iter_mut().zip(&first) {
+            *mean = first + *mean / rows;
+        }
+        Ok((means, counts))
     }
-}
 
-/// The root of `squares`, the sum of the squared `values`, unless that overflowed or underflowed.
-fn norm(squares: f64, values: impl Iterator<Item = f64>) -> f64 {
-    if (1e-280..f64::INFINITY).contains(&squares) {
-        return squares.sqrt();
+    fn less_offset(&self, mut means: Vec<f64>) -> Vec<f64> {
+        for (mean, offset) in means.iter_mut().zip(self.offset.iter().flatten()) {
+            *mean -= offset;
+        }
+        means
     }
-    values.filter(|&value| value != 0.0).fold(0.0, f64::hypot)
+
+    fn means_and_deviations(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
+        let (stored, rows) = (&self.stored, self.stored.rows() as f64);
+        let (means, counts) = self.stored_means()?;
+        let entries = stored.indices.iter().zip(&stored.values);
+        let centered = entries.map(|(&col, value)| (col, value - means[col]));
+        // In units of a column's largest term, squares neither overflow nor vanish.
+        let mut units = zeros(stored.cols)?;
+        for (col, value) in centered.clone() {
+            units[col] = value.abs().max(units[col]);
+        }
+        let mut deviations = zeros(stored.cols)?;
+        for (col, value) in centered.filter(|&(_, value)| value != 0.0) {
+            deviations[col] += (value / units[col]).powi(2);
+        }
+        for (col, deviation) in deviations.iter_mut().enumerate() {
+            let absent = means[col] * (1.0 - counts[col] / rows).sqrt();
+            *deviation = f64::hypot(units[col] * (*deviation / rows).sqrt(), absent);
+        }
+        Ok((self.less_offset(means), deviations))
+    }
 }

@@ -9,7 +9,8 @@ use rp_core::Matrix;
 
 use super::{Data, ranges};
 use crate::Error;
-use crate::linalg::{Rows, add_outer_lower, add_scaled, dot, mirror_lower, multiply};
+use crate::linalg::{Rows, add_outer_lower, mirror_lower, multiply};
+use crate::vector::{add_scaled, dot};
 
 /// A tile of these many rows and columns stays in the second-level cache.
 const TILE_ROWS: usize = 96;

@@ -5,7 +5,8 @@ use rp_core::{CsrView, Matrix};
 
 use super::Data;
 use crate::Error;
-use crate::linalg::{Rows, dot, zeros};
+use crate::linalg::{Rows, zeros};
+use crate::vector::dot;
 
 /// Compressed rows whose indices increase strictly.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,18 +3,22 @@
 //! A few dozen rows cannot tell which candidate is best, and choosing one follows their noise.
 //! Exponential weights do nearly as well as the best when it stands out, and average when none does.
 
-use rayon::prelude::*;
+use std::borrow::Cow;
 
+use rayon::prelude::*;
+use rp_core::Matrix;
+
+use super::axes::{Axes, Filter};
 use super::ensemble::{k_at_share, nearly_converged};
-use super::means::Variation;
-use super::subspace::{Filter, Subspace};
+use super::means::{Contrasts, Variation};
+use super::subspace::Subspace;
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::evidence::{HeldOut, Tuning};
-use crate::linalg::{Rows, zeros};
+use crate::linalg::{Rows, product, zeros};
 use crate::report::Run;
 use crate::vector::{add_scaled, scale};
-use crate::{Error, Linear, Note};
+use crate::{Error, Linear, Note, Split};
 
 const WEIGHTINGS: [Weighting; 3] = [Weighting::None, Weighting::Root, Weighting::Ratio];
 /// The values of k/ρ. Of equal candidates the earlier is reported.
@@ -39,25 +43,28 @@ pub(crate) fn blended_ensemble(
     tuning: Tuning,
     run: &mut Run<'_>,
 ) -> Result<Linear, Error> {
-    let mut held_out = tuning.hold_out(x, y, WEIGHTINGS.len() * SHARES.len(), run, candidates)?;
+    let (centered, mean) = x.centered()?;
+    let sample = Sample {
+        gram: centered.gram()?,
+        centered,
+    };
+    let count = WEIGHTINGS.len() * SHARES.len();
+    let mut held_out = tuning.hold_out(y, count, run, |fold, y| sample.held_out(fold, y))?;
     let offsets = held_out.iter_mut().map(HeldOut::calibrate);
     let offsets = offsets.collect::<Result<Vec<_>, _>>()?;
     let (weights, best) = exponential_weights(&held_out);
 
-    let ratios = ratios(x, y)?;
+    let ratios = ratios(&sample.centered, y)?;
     let parts = WEIGHTINGS.par_iter().zip(weights.par_chunks(SHARES.len()));
-    let parts = parts.map(|(weighting, weights)| {
-        if weights.iter().all(|&weight| weight == 0.0) {
-            return Ok(None);
-        }
-        let (subspace, factors) = weighting.subspace(x, y, &ratios)?;
-        let mixed = Filter::mix(&filters(&subspace)?, weights);
-        let scores = subspace.scores(&[mixed])?.after_weighting(&factors)?;
-        Ok(Some((scores, subspace)))
+    let parts = parts.map(|(&weighting, weights)| {
+        let is_used = weights.iter().any(|&weight| weight > 0.0);
+        is_used
+            .then(|| sample.fit(y, weighting, &ratios, weights))
+            .transpose()
     });
     let parts: Vec<_> = parts.collect::<Result<_, Error>>()?;
-    if let Some((_, subspace)) = &parts[best / SHARES.len()] {
-        describe(subspace, best, weights[best], run);
+    if let Some((_, axes)) = &parts[best / SHARES.len()] {
+        describe(axes, best, weights[best], run);
     }
     HeldOut::blend(&held_out, &weights).report(run);
 
@@ -67,7 +74,9 @@ pub(crate) fn blended_ensemble(
     }
     let offset = Linear::constant(intercepts, x.cols())?;
     let mut scores = parts.iter().flatten().map(|part| &part.0);
-    scores.try_fold(offset, Linear::plus)
+    scores
+        .try_fold(offset, Linear::plus)?
+        .after_centering(&mean)
 }
 
 /// Weights that sum to 1 and fall by a factor of e with each mistake, and which is the greatest.
@@ -87,17 +96,69 @@ fn exponential_weights(candidates: &[HeldOut]) -> (Vec<f64>, usize) {
     (weights, best)
 }
 
-/// Every candidate's scores, stacked. One eigendecomposition serves all the values of k.
-fn candidates(x: &Data<'_>, y: &Classes) -> Result<Linear, Error> {
-    let ratios = ratios(x, y)?;
-    let fit = |weighting: &Weighting| {
-        let (subspace, factors) = weighting.subspace(x, y, &ratios)?;
-        subspace
-            .scores(&filters(&subspace)?)?
-            .after_weighting(&factors)
-    };
-    let fits: Result<Vec<_>, _> = WEIGHTINGS.par_iter().map(fit).collect();
-    Linear::stack(&fits?)
+/// All the training rows. Centring uses no label and cancels from every score, so folds share it.
+struct Sample<'a> {
+    centered: Data<'a>,
+    gram: Matrix<f64>,
+}
+
+impl Sample<'_> {
+    /// Every candidate's scores for a fold's test rows, given the classes of its training rows.
+    fn held_out(&self, fold: &Split, y: &Classes) -> Result<Matrix<f64>, Error> {
+        let ratios = ratios(&self.centered.select(&fold.train), y)?;
+        let score = |&weighting: &Weighting| {
+            // A row stands for its products with the training rows, so nothing here is d wide.
+            let gram = self.gram(weighting, &ratios)?;
+            let products = |rows: &[usize]| {
+                Matrix::from_fn(rows.len(), fold.train.len(), |i, j| {
+                    gram.at(rows[i])[fold.train[j]]
+                })
+            };
+            let (seen, unseen) = (products(&fold.train)?, products(&fold.test)?);
+            drop(gram);
+            let axes = Axes::from_gram(&seen, y, self.centered.cols())?;
+            let weights = product(axes.filtered(&filters(&axes)?)?.faer(), axes.basis.faer())?;
+            let scores = Contrasts::new(&Data::of(&seen), y)?.scores(weights)?;
+            scores.apply(&Data::of(&unseen))
+        };
+        let parts: Vec<_> = WEIGHTINGS
+            .par_iter()
+            .map(score)
+            .collect::<Result<_, Error>>()?;
+        let width = parts[0].cols();
+        let entry = |row, col: usize| parts[col / width].at(row)[col % width];
+        Ok(Matrix::from_fn(
+            fold.test.len(),
+            parts.len() * width,
+            entry,
+        )?)
+    }
+
+    /// One weighting's part of the blend, given its weight at each share.
+    fn fit(
+        &self,
+        y: &Classes,
+        weighting: Weighting,
+        ratios: &[f64],
+        weights: &[f64],
+    ) -> Result<(Linear, Axes), Error> {
+        let (factors, gram) = (weighting.factors(ratios), self.gram(weighting, ratios)?);
+        let subspace = Subspace::with_gram(self.centered.scaled_by(&factors)?, y, &gram)?;
+        let mixed = Filter::mix(&filters(&subspace.axes)?, weights);
+        let scores = subspace.scores(&[mixed])?.after_weighting(&factors)?;
+        Ok((scores, subspace.axes))
+    }
+
+    fn gram(&self, weighting: Weighting, ratios: &[f64]) -> Result<Cow<'_, Matrix<f64>>, Error> {
+        Ok(match weighting {
+            Weighting::None => Cow::Borrowed(&self.gram),
+            _ => Cow::Owned(
+                self.centered
+                    .scaled_by(&weighting.factors(ratios))?
+                    .gram()?,
+            ),
+        })
+    }
 }
 
 fn ratios(x: &Data<'_>, y: &Classes) -> Result<Vec<f64>, Error> {
@@ -110,20 +171,13 @@ fn ratios(x: &Data<'_>, y: &Classes) -> Result<Vec<f64>, Error> {
 }
 
 impl Weighting {
-    /// The weighted training set, and the factor on each feature.
-    fn subspace<'a>(
-        self,
-        x: &Data<'a>,
-        y: &Classes,
-        ratios: &[f64],
-    ) -> Result<(Subspace<'a>, Vec<f64>), Error> {
+    fn factors(self, ratios: &[f64]) -> Vec<f64> {
         let factor = |&ratio: &f64| match self {
             Self::None => 1.0,
             Self::Root => ratio.sqrt(),
             Self::Ratio => ratio,
         };
-        let factors: Vec<_> = ratios.iter().map(factor).collect();
-        Ok((Subspace::new(&x.scaled_by(&factors)?, y)?, factors))
+        ratios.iter().map(factor).collect()
     }
 
     fn name(self) -> &'static str {
@@ -137,29 +191,29 @@ impl Weighting {
 
 /// The converged precision at each share, scaled to make ΔᵀAΔ = 1 on average, so that the scores of
 /// different folds and candidates can be pooled.
-fn filters(subspace: &Subspace<'_>) -> Result<Vec<Filter>, Error> {
+fn filters(axes: &Axes) -> Result<Vec<Filter>, Error> {
     let filter = |&share: &f64| {
-        let filter = match subspace.rank() {
-            0 => subspace.ridge(1.0),
-            _ => nearly_converged(subspace, k_at_share(subspace, share))?,
+        let filter = match axes.rank() {
+            0 => axes.ridge(1.0),
+            _ => nearly_converged(axes, k_at_share(axes, share))?,
         };
-        let deltas = subspace.coordinates.each_row();
+        let deltas = axes.coordinates.each_row();
         let terms = deltas.flat_map(|delta| delta.iter().enumerate());
         let separation: f64 = terms.map(|(axis, x)| filter.on(axis) * x * x).sum();
         Ok(match separation.is_normal() {
-            true => Filter::mix(&[filter], &[subspace.outputs() as f64 / separation]),
+            true => Filter::mix(&[filter], &[axes.outputs() as f64 / separation]),
             false => filter,
         })
     };
     SHARES.iter().map(filter).collect()
 }
 
-fn describe(subspace: &Subspace<'_>, best: usize, weight: f64, run: &mut Run<'_>) {
-    let rank = subspace.rank();
+fn describe(axes: &Axes, best: usize, weight: f64, run: &mut Run<'_>) {
+    let rank = axes.rank();
     if rank == 0 {
         return run.note(Note::NearestMean);
     }
-    let k = k_at_share(subspace, SHARES[best % SHARES.len()]);
+    let k = k_at_share(axes, SHARES[best % SHARES.len()]);
     let weighting = WEIGHTINGS[best / SHARES.len()].name();
     run.report.k = Some(k);
     run.setting("method", "converged ensemble");

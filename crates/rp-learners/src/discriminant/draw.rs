@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rp_core::Matrix;
 
 use crate::data::ranges;
-use crate::linalg::add_scaled;
 use crate::report::Run;
+use crate::vector::add_scaled;
 use crate::{Combine, Error};
 
 /// The most results that wait to be gathered: 16 MiB.

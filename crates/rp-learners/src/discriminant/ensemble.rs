@@ -6,8 +6,9 @@ use rp_core::Family;
 use rp_theory::Dim;
 use rp_theory::ensemble::{self as theory, Precision, Spectrum};
 
+use super::axes::{Axes, Filter};
 use super::draw::Draw;
-use super::subspace::{Filter, Subspace};
+use super::subspace::Subspace;
 use super::{explicit, gaussian};
 use crate::classes::Classes;
 use crate::data::Data;
@@ -162,11 +163,11 @@ impl Ensemble {
     }
 
     /// Refuses a finite ensemble that would exhaust the machine's memory or its owner's patience.
-    fn check_cost(&self, subspace: &Subspace<'_>, k: usize, count: usize) -> Result<(), Error> {
-        let (rank, features) = (subspace.rank(), subspace.features());
+    fn check_cost(&self, axes: &Axes, k: usize, count: usize) -> Result<(), Error> {
+        let (rank, features) = (axes.rank(), axes.features);
         Error::check_size("k, at this rank,", k, 1, MOST_MEMBER_ENTRIES / rank)?;
         if self.combine == Combine::Vote {
-            let most = (MOST_VOTE_WEIGHTS / (features * subspace.outputs())).max(1);
+            let most = (MOST_VOTE_WEIGHTS / (features * axes.outputs())).max(1);
             Error::check_size("members, each kept for the vote,", count, 1, most)?;
         }
         let width = match self.family {
@@ -182,10 +183,10 @@ impl Ensemble {
         )
     }
 
-    fn choose_k(&self, subspace: &Subspace<'_>, run: &mut Run<'_>) -> usize {
-        let (rank, usual) = (subspace.rank(), k_at_share(subspace, 0.5));
+    fn choose_k(&self, axes: &Axes, run: &mut Run<'_>) -> usize {
+        let (rank, usual) = (axes.rank(), k_at_share(axes, 0.5));
         let k = self.k.unwrap_or(usual);
-        if k != usual && k.abs_diff(rank) <= 3 && rank < subspace.features() {
+        if k != usual && k.abs_diff(rank) <= 3 && rank < axes.features {
             run.note(Note::NearRank { k, rank, usual });
         }
         k
@@ -204,20 +205,19 @@ impl Train<Classes> for Ensemble {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         self.check()?;
         let subspace = Subspace::new(x, y)?;
-        if subspace.rank() == 0 {
+        let axes = &subspace.axes;
+        if axes.rank() == 0 {
             run.note(Note::NearestMean);
             return subspace.contrasts.nearest_mean().map(Rule::Linear);
         }
-        let k = self.choose_k(&subspace, run);
+        let k = self.choose_k(axes, run);
         run.report.k = Some(k);
-        run.setting("rank", subspace.rank());
+        run.setting("rank", axes.rank());
         run.setting("members", self.members);
         let Members::Count(count) = self.members else {
-            return subspace
-                .scores(&[converged(&subspace, k)?])
-                .map(Rule::Linear);
+            return subspace.scores(&[converged(axes, k)?]).map(Rule::Linear);
         };
-        self.check_cost(&subspace, k, count)?;
+        self.check_cost(axes, k, count)?;
         run.setting("combine", self.combine);
         run.setting("family", self.family);
         run.setting("seed", self.seed);
@@ -245,39 +245,35 @@ impl Train<Classes> for Ensemble {
 }
 
 /// About `share` of the rank, moved if need be to where the converged ensemble exists.
-pub(super) fn k_at_share(subspace: &Subspace<'_>, share: f64) -> usize {
-    let rank = subspace.rank();
+pub(super) fn k_at_share(axes: &Axes, share: f64) -> usize {
+    let rank = axes.rank();
     let k = ((share * rank as f64) as usize).max(1);
     match rank {
-        _ if rank == subspace.features() => k,
+        _ if rank == axes.features => k,
         ..3 => rank + 2,
         _ => k.min(rank - 2),
     }
 }
 
 /// The mean of Rᵀ(RΣ̂Rᵀ)⁺R over Gaussian R.
-fn converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Error> {
-    limit(subspace, k, theory::converged)
+fn converged(axes: &Axes, k: usize) -> Result<Filter, Error> {
+    limit(axes, k, theory::converged)
 }
 
 /// The same by the far cheaper second-order form, wherever that applies.
-pub(super) fn nearly_converged(subspace: &Subspace<'_>, k: usize) -> Result<Filter, Error> {
-    limit(subspace, k, theory::converged_corrected).or_else(|_| converged(subspace, k))
+pub(super) fn nearly_converged(axes: &Axes, k: usize) -> Result<Filter, Error> {
+    limit(axes, k, theory::converged_corrected).or_else(|_| converged(axes, k))
 }
 
 fn limit(
-    subspace: &Subspace<'_>,
+    axes: &Axes,
     k: usize,
     form: fn(&Spectrum, Dim) -> Result<Precision, rp_theory::Error>,
 ) -> Result<Filter, Error> {
     // The limit is homogeneous in Σ̂, so the data's units need not concern the quadrature.
-    let unit = subspace.eigenvalues[0];
-    let relative: Vec<f64> = subspace
-        .eigenvalues
-        .iter()
-        .map(|value| value / unit)
-        .collect();
-    let spectrum = Spectrum::new(&relative, Dim::new(subspace.features())?)?;
+    let unit = axes.eigenvalues[0];
+    let relative: Vec<f64> = axes.eigenvalues.iter().map(|value| value / unit).collect();
+    let spectrum = Spectrum::new(&relative, Dim::new(axes.features)?)?;
     let limit = form(&spectrum, Dim::new(k)?)?;
     let range = limit.range().iter().map(|entry| entry / unit).collect();
     Ok(Filter {

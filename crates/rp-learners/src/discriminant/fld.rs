@@ -83,18 +83,18 @@ impl Fld {
 
     fn full(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
         let subspace = Subspace::new(x, y)?;
-        if subspace.rank() == 0 {
+        if subspace.axes.rank() == 0 {
             run.note(Note::NearestMean);
             return subspace.contrasts.nearest_mean();
         }
-        run.setting("rank", subspace.rank());
+        run.setting("rank", subspace.axes.rank());
         let ridge = match self.covariance {
             Covariance::Ridge(ridge) => ridge,
             Covariance::TunedRidge => self.tune(x, y, &subspace, run)?,
-            _ => return subspace.scores(&[subspace.pseudo_inverse()]),
+            _ => return subspace.scores(&[subspace.axes.pseudo_inverse()]),
         };
         run.setting("ridge", format_args!("{ridge:.4e}"));
-        subspace.scores(&[subspace.ridge(ridge)])
+        subspace.scores(&[subspace.axes.ridge(ridge)])
     }
 
     fn tune(
@@ -104,14 +104,15 @@ impl Fld {
         whole: &Subspace<'_>,
         run: &Run<'_>,
     ) -> Result<f64, Error> {
-        let unit = whole.eigenvalues.iter().sum::<f64>() / whole.rank() as f64;
+        let unit = whole.axes.eigenvalues.iter().sum::<f64>() / whole.axes.rank() as f64;
         let tuning = Tuning {
             balanced: false,
             seed: self.seed,
         };
-        let held_out = tuning.hold_out(x, y, RIDGES.len(), run, |x, y| {
-            let fold = Subspace::new(x, y)?;
-            fold.scores(&RIDGES.map(|ridge| fold.ridge(ridge * unit)))
+        let held_out = tuning.hold_out(y, RIDGES.len(), run, |fold, y| {
+            let seen = Subspace::new(&x.select(&fold.train), y)?;
+            let filters = RIDGES.map(|ridge| seen.axes.ridge(ridge * unit));
+            seen.scores(&filters)?.apply(&x.select(&fold.test))
         })?;
         let best =
             (0..RIDGES.len()).min_by_key(|&candidate| held_out[candidate].mistakes() as usize);
@@ -142,8 +143,7 @@ impl Train<Classes> for Fld {
 }
 
 fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
-    let (centered, mean) = x.centered()?;
-    let contrasts = Contrasts::new(&centered, &mean, y)?;
+    let contrasts = Contrasts::new(x, y)?;
     let Variation { between, within } = Variation::new(x, y)?;
     if within.iter().all(|&squares| squares == 0.0) {
         run.note(Note::NearestMean);

@@ -10,7 +10,8 @@ use rp_core::{Matrix, Purpose, Stream};
 use super::draw::Draw;
 use super::lanes::{LANES, Problem};
 use super::subspace::Subspace;
-use crate::linalg::{Eigen, Rows, add_scaled};
+use crate::linalg::{Eigen, Rows, zeros};
+use crate::vector::add_scaled;
 use crate::{Combine, Error};
 
 /// Batches of members take the streams below this, and noise those from it up.
@@ -18,16 +19,17 @@ const FIRST_NOISE_STREAM: u64 = 1 << 32;
 
 /// Rows distributed as Rᵀ(RΣ̂Rᵀ)⁺RΔ, averaged or stacked.
 pub(super) fn weights(subspace: &Subspace<'_>, draw: &Draw<'_>) -> Result<Matrix<f64>, Error> {
-    let (outputs, dimension) = (subspace.outputs(), subspace.dimension());
+    let (outputs, dimension) = (subspace.axes.outputs(), subspace.axes.dimension());
     // In units of the largest eigenvalue, squares of solutions neither overflow nor vanish.
-    let unit = subspace.eigenvalues[0].sqrt();
+    let unit = subspace.axes.eigenvalues[0].sqrt();
     let roots: Vec<f64> = subspace
+        .axes
         .eigenvalues
         .iter()
         .map(|value| value.sqrt() / unit)
         .collect();
     let contrasts = Matrix::from_fn(outputs, dimension, |c, j| {
-        subspace.coordinates.at(c)[j] / unit
+        subspace.axes.coordinates.at(c)[j] / unit
     })?;
     let problem = Problem {
         k: draw.k,
@@ -45,8 +47,8 @@ pub(super) fn weights(subspace: &Subspace<'_>, draw: &Draw<'_>) -> Result<Matrix
     )?;
 
     let mut inside = Matrix::from_fn(solved.rows(), dimension, |row, axis| solved.at(row)[axis])?;
-    let mut weights = Matrix::zeros(solved.rows(), subspace.features())?;
-    if dimension < subspace.features() {
+    let mut weights = Matrix::zeros(solved.rows(), subspace.axes.features)?;
+    if dimension < subspace.axes.features {
         add_noise(&mut weights, &solved, outputs, draw)?;
         add_scaled(
             inside.as_mut_slice(),
@@ -78,7 +80,7 @@ fn add_noise(
     } else {
         1.0
     };
-    let mut normal = crate::linalg::zeros(weights.cols())?;
+    let mut normal = zeros(weights.cols())?;
     for set in 0..weights.rows() / outputs {
         let first = set * outputs;
         let products = |a, b| solved.at(first + a)[solved.cols() - outputs + b] / averaged;

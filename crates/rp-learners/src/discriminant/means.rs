@@ -4,7 +4,8 @@ use rp_core::Matrix;
 
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::linalg::{Rows, add_scaled, dot};
+use crate::linalg::{Rows, zeros};
+use crate::vector::{add_scaled, dot};
 use crate::{Error, Linear};
 
 /// The class means μ as contrasts about their own mean m.
@@ -15,20 +16,27 @@ use crate::{Error, Linear};
 pub(super) struct Contrasts {
     /// A row Δ for each score.
     pub(super) differences: Matrix<f64>,
-    center: Vec<f64>,
+    pub(super) center: Vec<f64>,
 }
 
 impl Contrasts {
-    /// From the rows less `mean`.
-    pub(super) fn new(centered: &Data<'_>, mean: &[f64], y: &Classes) -> Result<Self, Error> {
-        let mut rows = coefficients(y)?.into_vec();
-        rows.extend(y.ids().iter().map(|&id| center_share(y, id)));
-        let rows = Matrix::from_vec(rows, y.outputs() + 1, centered.rows())?;
-        let mut differences = centered.combine(&rows)?.into_vec();
-        let mut center = differences.split_off(y.outputs() * mean.len());
-        add_scaled(&mut center, 1.0, mean);
+    pub(super) fn new(x: &Data<'_>, y: &Classes) -> Result<Self, Error> {
+        let mut members = y.members().into_iter();
+        let mut center = x.select(&members.next().unwrap_or_default()).means()?;
+        // Measured from the first class, so that equal means differ by exactly 0.
+        let mut differences = Matrix::zeros(y.outputs(), x.cols())?;
+        let mut step = zeros(x.cols())?;
+        for (rows, difference) in members.rev().zip(differences.each_row_mut().rev()) {
+            difference.copy_from_slice(&x.select(&rows).means()?);
+            add_scaled(difference, -1.0, &center);
+            add_scaled(&mut step, 1.0 / y.count() as f64, difference);
+        }
+        add_scaled(&mut center, 1.0, &step);
+        if y.count() > 2 {
+            differences.add_to_rows(-1.0, &step);
+        }
         Ok(Self {
-            differences: Matrix::from_vec(differences, y.outputs(), mean.len())?,
+            differences,
             center,
         })
     }
@@ -88,14 +96,14 @@ pub(super) struct Variation {
 
 impl Variation {
     pub(super) fn new(x: &Data<'_>, y: &Classes) -> Result<Self, Error> {
-        let zeros = || crate::linalg::zeros(x.cols());
-        let (mut between, mut within, mut mean) = (zeros()?, zeros()?, zeros()?);
+        let cols = x.cols();
+        let (mut between, mut within, mut mean) = (zeros(cols)?, zeros(cols)?, zeros(cols)?);
         let mut seen = 0.0;
         for rows in y.members() {
             let (means, deviations) = x.select(&rows).means_and_deviations()?;
             let size = rows.len() as f64;
             let share = size / (seen + size);
-            for col in 0..x.cols() {
+            for col in 0..cols {
                 let step = means[col] - mean[col];
                 mean[col] += share * step;
                 between[col] += seen * share * step * step;

@@ -1,5 +1,6 @@
 //! Fisher's linear discriminant, and ensembles of it in random projections.
 
+mod axes;
 mod blend;
 mod cholesky;
 mod draw;

@@ -7,14 +7,13 @@ use rp_core::Matrix;
 
 use super::HeldOut;
 use crate::classes::Classes;
-use crate::data::Data;
 use crate::linalg::Rows;
 use crate::report::Run;
-use crate::{Error, Linear, Split, Splits};
+use crate::{Error, Split, Splits};
 
 const FOLDS: usize = 5;
 /// This many held-out rows rank candidates well, so a large sample needs only some of its folds.
-const ENOUGH_ROWS: usize = 2000;
+const ENOUGH_ROWS: usize = 1000;
 
 /// What to aim at, and how to draw the folds.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,30 +26,30 @@ pub(crate) struct Tuning {
 impl Tuning {
     /// Each candidate's scores for rows that it was not fitted to.
     ///
-    /// `fit` sees one fold's training rows, and stacks the scores of `candidates` models. The only
-    /// row of a class is never held out, so that every fold knows every class.
+    /// `score` gets a fold and the classes of its training rows, and gives each of its test rows the
+    /// scores of `candidates` models, one after another. The only row of a class is never held out,
+    /// so that every fold knows every class.
     pub(crate) fn hold_out(
         self,
-        x: &Data<'_>,
         y: &Classes,
         candidates: usize,
         run: &Run<'_>,
-        fit: impl Fn(&Data<'_>, &Classes) -> Result<Linear, Error> + Sync,
+        score: impl Fn(&Split, &Classes) -> Result<Matrix<f64>, Error> + Sync,
     ) -> Result<Vec<HeldOut>, Error> {
-        let plan = Splits::folds(FOLDS.min(x.rows())).seed(self.seed);
+        let plan = Splits::folds(FOLDS.min(y.ids().len())).seed(self.seed);
         let mut folds = plan.of_classes(y)?;
         for Split { train, test } in &mut folds {
             train.extend(test.extract_if(.., |row| y.sizes()[y.ids()[*row]] == 1));
         }
         folds.retain(|fold| !fold.test.is_empty());
-        folds.truncate((FOLDS * ENOUGH_ROWS).div_ceil(x.rows()));
+        folds.truncate((FOLDS * ENOUGH_ROWS).div_ceil(y.ids().len()));
 
         let done = AtomicUsize::new(0);
-        let score = |Split { train, test }: &Split| {
-            let fitted = fit(&x.select(train), &y.keeping_numbers(train))?;
+        let score = |fold: &Split| {
+            let scores = score(fold, &y.keeping_numbers(&fold.train));
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             run.progress("folds", done, folds.len());
-            fitted.apply(&x.select(test))
+            scores
         };
         let stacked: Vec<_> = folds.par_iter().map(score).collect::<Result<_, Error>>()?;
         let rows: Vec<_> = stacked.iter().flat_map(Matrix::each_row).collect();

@@ -6,9 +6,10 @@ use rp_core::{DenseView, Family, Projection};
 use super::{LeastSquares, Shrinkage};
 use crate::data::{Data, ranges};
 use crate::learner::Train;
-use crate::linalg::{add_scaled, zeros};
+use crate::linalg::zeros;
 use crate::model::Rule;
 use crate::report::Run;
+use crate::vector::add_scaled;
 use crate::{Error, Learner, Regress};
 
 /// Members are fitted this many at a time, and summed in order.
