@@ -5,6 +5,7 @@ mod evaluate;
 mod fit;
 mod inspect;
 mod neighbors;
+mod plan;
 mod predict;
 mod project;
 mod recover;
@@ -17,6 +18,7 @@ use crate::console::Console;
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     Demo(demo::Args),
+    Plan(plan::Args),
     Project(project::Args),
     Recover(recover::Args),
     Fit(fit::Args),
@@ -30,6 +32,7 @@ impl Command {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         match self {
             Self::Demo(args) => args.run(console),
+            Self::Plan(args) => args.run(console),
             Self::Project(args) => args.run(console),
             Self::Recover(args) => args.run(console),
             Self::Fit(args) => args.run(console),
