@@ -29,8 +29,8 @@ pub enum Covariance {
     Ridge(f64),
     /// (Σ̂ + γI)⁻¹ for the γ that makes fewest mistakes in stratified 5-fold cross-validation.
     TunedRidge,
-    /// The inverse of the diagonal of Σ̂, with 10⁻⁹ of each feature's between-class variance added
-    /// so that one that separates the classes perfectly has a finite weight.
+    /// The inverse of the diagonal of Σ̂, each entry taken as at least 10⁻⁹ of the between-class
+    /// variance, so that a feature that separates the classes perfectly has a finite weight.
     Diagonal,
 }
 
@@ -149,7 +149,7 @@ fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Erro
         run.note(Note::NearestMean);
         return contrasts.nearest_mean();
     }
-    let precision = |(within, between): (&f64, &f64)| match within + 1e-9 * between {
+    let precision = |(within, between): (&f64, &f64)| match within.max(1e-9 * between) {
         0.0 => 0.0,
         squares => freedom(y) / squares,
     };

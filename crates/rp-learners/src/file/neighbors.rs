@@ -86,7 +86,10 @@ impl SavedNeighbors {
             );
             Electorate::new((&rows.map_err(damaged)?).into(), search, ballot)
         };
-        rule.map_err(damaged)
+        match rule.map_err(damaged)? {
+            rule if rule.features() == self.features => Ok(rule),
+            _ => Err(damaged("its training rows have the wrong width")),
+        }
     }
 
     fn search(&self) -> Result<NeighborSearch, Error> {

@@ -1,8 +1,8 @@
 //! The default classifier's choices.
 
-use rp_learners::{Auto, Classify, Ensemble, Evaluation, Matrix, Model, Split};
+use rp_learners::{Auto, Classify, Ensemble, Evaluation, Learner, Matrix, Model, Split};
 
-use crate::samples::{blobs, in_turn, map, noise};
+use crate::samples::{assert_close, blobs, in_turn, map, noise};
 
 fn setting<'a>(model: &'a Model, name: &str) -> &'a str {
     &model
@@ -64,7 +64,7 @@ fn its_own_estimate_of_error_is_chance_on_pure_noise() {
 
 #[test]
 fn the_balanced_setting_finds_rare_classes() {
-    for (cols, gap, classes) in [(600, 0.25, 2), (600, 0.4, 3), (9, 1.0, 2)] {
+    for (cols, gap, classes) in [(600, 0.13, 2), (600, 0.2, 3), (9, 1.0, 2)] {
         let y: Vec<_> = (0..1500)
             .map(|row| Some(row % 10).filter(|&c| c < classes).unwrap_or(0))
             .collect();
@@ -77,5 +77,47 @@ fn the_balanced_setting_finds_rare_classes() {
             .balanced_error()
             .mean();
         assert!(balanced < plain, "{cols} features: {balanced} and {plain}");
+    }
+}
+
+#[test]
+fn it_corrects_the_midpoint_which_shuns_a_small_class() {
+    let y: Vec<_> = (0..1080).map(|row| usize::from(row % 4 == 0)).collect();
+    let x = map(&noise(1080, 1500, 4), |i, _, z| z + 0.17 * y[i] as f64);
+    let midpoint = evaluate(&Ensemble::new(), &x, &y, 80).error().mean();
+    let tuned = evaluate(&Auto::new(), &x, &y, 80).error().mean();
+    assert!(tuned < 0.5 * midpoint, "{tuned} and {midpoint}");
+}
+
+#[test]
+fn on_tall_data_it_nears_the_best_possible_error_and_says_what_it_used() {
+    // The means are 2 apart, so the least error is Φ(−1), measured here with a deviation of 0.006.
+    let (x, y) = blobs([6000, 16], 2, 0.5, 5);
+    let error = evaluate(&Auto::new(), &x, &y, 2000).error().mean();
+    assert!((error - 0.1587).abs() < 0.025, "{error}");
+    let model = Auto::new().fit(&x, &y).unwrap();
+    assert_eq!((setting(&model, "method"), model.report().k), ("svm", None));
+    assert!(model.report().notes[0].to_string().contains("tall"));
+}
+
+#[test]
+fn the_units_and_origin_of_the_data_do_not_matter() {
+    for shape in [[24, 60], [60, 5]] {
+        let (x, y) = blobs(shape, 3, 1.0, 6);
+        let scores = |x: &Matrix<f64>| Auto::new().fit(x, &y).unwrap().scores(x).unwrap();
+        for (shift, scale) in [(0.0, 2f64.powi(-200)), (0.0, 2f64.powi(200)), (1e6, 1.0)] {
+            let moved = scores(&map(&x, |_, _, z| z * scale + shift));
+            assert_close(moved.as_slice(), scores(&x).as_slice(), 1e-4, "");
+        }
+    }
+}
+
+#[test]
+fn it_learns_from_the_smallest_samples_and_from_many_classes() {
+    for (rows, classes) in [(2, 2), (3, 2), (4, 2), (5, 3), (7, 2), (90, 30)] {
+        let (x, y) = blobs([rows + 60, 300], classes, 4.0, 7);
+        let learner = Auto::new().standardized();
+        let error = evaluate(&learner, &x, &y, rows).error().mean();
+        assert!(error < 0.1, "{rows} rows of {classes} classes: {error}");
     }
 }

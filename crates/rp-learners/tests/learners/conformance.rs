@@ -2,7 +2,7 @@
 
 use rp_learners::{
     AnySamples, Classify, DenseView, Error, Evaluation, Matrix, Model, ModelFile, Predictor,
-    Regress, Splits,
+    Regress, RegressionEvaluation, Splits,
 };
 
 use crate::kinds::{classifiers, regressors};
@@ -133,11 +133,14 @@ fn the_number_of_threads_changes_no_bit() {
             .unwrap()
     });
     for (x, y) in [blobs([30, 1100], 3, 0.5, 6), blobs([600, 7], 2, 1.0, 7)] {
+        let sparse = untidy_csr(&map(&x, |_, _, z| if z > 1.0 { z } else { 0.0 }));
         for (name, _, fit) in learners() {
-            let [one, three] = pools.each_ref().map(|pool| {
-                pool.install(|| fit((&x).into(), &y).map(|model| (scores(&model, &x), model)))
-            });
-            assert!(one.unwrap() == three.unwrap(), "{name}");
+            for x in [(&x).into(), (&sparse).into()] {
+                let [one, three] = pools.each_ref().map(|pool| {
+                    pool.install(|| fit(x, &y).map(|model| (scores(&model, x), model)))
+                });
+                assert!(one.unwrap() == three.unwrap(), "{name}");
+            }
         }
     }
 }
@@ -250,5 +253,18 @@ fn on_pure_noise_every_classifier_scores_chance() {
             "{}: {mean}",
             kind.name
         );
+    }
+}
+
+#[test]
+fn on_pure_noise_no_regressor_beats_the_variance() {
+    let folds = Splits::folds(3).unstratified(600).unwrap();
+    let (x, targets) = (noise(600, 40, 8), noise(600, 1, 9).into_vec());
+    let variance = targets.iter().map(|target| target * target).sum::<f64>() / 600.0;
+    for kind in regressors() {
+        let evaluation = RegressionEvaluation::run(&kind.learner, &x, &targets, &folds).unwrap();
+        // Fitting the test rows too would gain their share of 40 features, about 7%.
+        let ratio = evaluation.squared_error().mean() / variance;
+        assert!(ratio > 0.98, "{}: {ratio}", kind.name);
     }
 }

@@ -247,6 +247,40 @@ fn the_units_of_the_data_do_not_matter() {
 }
 
 #[test]
+fn different_seeds_share_no_member() {
+    // Tall data leaves no noise outside its span, so a member is the step between two sums.
+    let (x, y) = blobs([30, 20], 2, 1.0, 15);
+    for family in [Family::Gaussian, Family::Rademacher] {
+        let mut members = Vec::new();
+        for seed in [1, 2] {
+            let ensemble = Ensemble::new().k(3).family(family).seed(seed);
+            let mut before = 0.0;
+            for count in 1..=20 {
+                let model = ensemble.clone().members(count).fit(&x, &y).unwrap();
+                let sum = count as f64 * weights(&model)[0];
+                members.push(sum - std::mem::replace(&mut before, sum));
+            }
+        }
+        members.sort_by(f64::total_cmp);
+        assert!(members.windows(2).all(|pair| pair[1] - pair[0] > 1e-10));
+    }
+}
+
+#[test]
+fn absurd_sizes_are_refused_before_any_member_is_drawn() {
+    let (x, y) = blobs([302, 400], 2, 1.0, 16);
+    let many = || Ensemble::new().members(10_000_000);
+    for (ensemble, cause) in [
+        (many().k(60_000), "k, at this rank,"),
+        (many().k(5000), "members, at this k"),
+        (many().family(Family::Rademacher), "members, at this k"),
+        (many().combine(Combine::Vote), "kept for the vote"),
+    ] {
+        assert_refused(ensemble.fit(&x, &y), cause);
+    }
+}
+
+#[test]
 fn progress_counts_the_members() {
     let (x, y) = blobs([10, 20], 2, 1.0, 13);
     let seen = Mutex::new(Vec::new());

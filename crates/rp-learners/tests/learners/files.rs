@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rp_learners::{Classify, Error, Fld, Learner, Matrix, ModelFile, Predictor, Regress};
+use rp_learners::{
+    Audit, Classify, Error, Fld, Learner, Matrix, ModelFile, Predictor, Regress, SavedCertificate,
+    Theorem,
+};
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
 
@@ -56,6 +59,9 @@ fn one_of_each_kind() -> Vec<(String, ModelFile)> {
         if kind.name == "knn" {
             let model = kind.learner.fit(&untidy_csr(&x), &y).unwrap();
             files.push(("knn-sparse".to_owned(), ModelFile::new(model)));
+            let single = Matrix::from_fn(18, 20, |i, j| x.row(i).unwrap()[j] as f32).unwrap();
+            let model = kind.learner.fit(&single, &y).unwrap();
+            files.push(("knn-f32".to_owned(), ModelFile::new(model)));
         }
     }
     for kind in regressors() {
@@ -178,6 +184,39 @@ fn a_newer_or_inconsistent_file_is_refused_with_the_reason() {
     ] {
         assert_refused(ModelFile::from_bytes(&resigned(&bytes, from, to)), cause);
     }
+}
+
+#[test]
+fn an_inconsistent_neighbour_model_is_refused_with_the_reason() {
+    let bytes = fs::read(fixtures().join("knn-reranked.safetensors")).unwrap();
+    for (from, to, cause) in [
+        (
+            r#"classes\":3"#,
+            r#"classes\":2"#,
+            "class that does not exist",
+        ),
+        (
+            r#"neighbors\":1"#,
+            r#"neighbors\":0"#,
+            "number of neighbours",
+        ),
+        (r#"metric\":\"e"#, r#"metric\":\"x"#, "no metric"),
+        (r#"seed\":5"#, r#"seed\":6"#, "does not have the entries"),
+    ] {
+        assert_refused(ModelFile::from_bytes(&resigned(&bytes, from, to)), cause);
+    }
+}
+
+#[test]
+fn a_saved_certificate_is_no_stronger_than_the_one_it_records() {
+    let (x, y) = blobs([60, 4], 2, 4.0, 3);
+    let model = Fld::new().standardized().fit(&x, &y).unwrap();
+    let audit = Audit::training(&model, &x, &y).unwrap();
+    let saved = |theorem| SavedCertificate::of(&audit.certify(theorem, Delta::new(0.05).unwrap()));
+    assert_eq!(saved(Theorem::HoldOut), None);
+    assert_eq!(saved(Theorem::Vc).unwrap().caveat, None);
+    let centered = saved(Theorem::CenteredFlipPacBayes).unwrap();
+    assert!(centered.status == "indicative" && centered.caveat.is_some());
 }
 
 #[test]

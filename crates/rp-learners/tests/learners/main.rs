@@ -11,6 +11,7 @@ mod evidence;
 mod files;
 mod fld;
 mod flip;
+mod genes;
 mod geometry;
 mod kinds;
 mod least_squares;

@@ -75,7 +75,12 @@ fn a_pipeline_equals_its_steps_done_by_hand() {
         (Some(&scaler), Some(projection))
     );
     assert_eq!(model.report().k, Some(6));
-    assert_refused(Fld::new().compressive(0).fit(&x, &y), "k must be");
+    for k in [0, 10_000_000] {
+        assert_refused(
+            Fld::new().compressive(k).fit(&x, &y),
+            "k must be between 1 and 65536",
+        );
+    }
 }
 
 #[test]
