@@ -11,6 +11,7 @@
 //! # Ok::<(), rp_data::Error>(())
 //! ```
 
+use std::fs;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
@@ -191,7 +192,8 @@ impl Entry {
                 .index_base(IndexBase::One)
         };
         let mut data = if let Some(offsets) = self.read.raw_offsets {
-            self.read_raw(&decompressed(path)?, offsets)?
+            let in_file = |cause| Error::io(cause).in_file(&path.display().to_string());
+            self.read_raw(&fs::read(path).map_err(in_file)?, offsets)?
         } else if self.read.index_lists {
             options.read_from(
                 &path.display().to_string(),

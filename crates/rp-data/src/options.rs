@@ -1,7 +1,9 @@
 //! How a file is to be read.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::Error;
 
@@ -18,6 +20,8 @@ pub struct ReadOptions {
     pub(crate) transpose: bool,
     pub(crate) dropped: Vec<String>,
     pub(crate) dropped_if_present: Vec<String>,
+    /// In lower case.
+    pub(crate) wanted_features: Option<Arc<HashSet<String>>>,
     pub(crate) skipped_lines: Vec<u64>,
     pub(crate) allow_missing: bool,
     pub(crate) header: Option<bool>,
@@ -48,6 +52,7 @@ impl ReadOptions {
             transpose: false,
             dropped: Vec::new(),
             dropped_if_present: Vec::new(),
+            wanted_features: None,
             skipped_lines: Vec::new(),
             allow_missing: false,
             header: None,
@@ -104,6 +109,16 @@ impl ReadOptions {
     pub fn drop_if_present(mut self, name: &str) -> Self {
         self.dropped_if_present.push(name.into());
         self
+    }
+
+    /// Leaves out, unread, the columns that have none of these names in any case, such as those
+    /// that a model does not use. A table that is transposed, or has none of them, is read whole.
+    pub fn only_features(self, names: &[String]) -> Self {
+        let names = names.iter().map(|name| name.to_lowercase()).collect();
+        Self {
+            wanted_features: Some(Arc::new(names)),
+            ..self
+        }
     }
 
     /// Passes over one more line of a text file, counting from 1 (`--skip-line`).

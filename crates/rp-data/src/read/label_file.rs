@@ -51,7 +51,7 @@ struct Sheet {
 impl Sheet {
     fn read(mut input: Input, data: &Dataset, options: &ReadOptions) -> Result<Self, Error> {
         let (mut entries, style) = match input.content {
-            Content::Text => text_entries(Lines::new(input.reader, &[]), options)?,
+            Content::Text => text_entries(Lines::new(input.reader, &[]), data, options)?,
             Content::Npy => {
                 let total = input.len();
                 let header = Header::read(&mut input.reader, total)?;
@@ -97,11 +97,47 @@ impl Sheet {
         if entries.is_empty() {
             return Err(Error::labels("there are no labels"));
         }
-        Ok(Self {
+        let mut sheet = Self {
             entries,
             width,
             style,
-        })
+        };
+        if let Some(row_names) = data.row_names() {
+            sheet.adopt_case(row_names);
+        }
+        Ok(sheet)
+    }
+
+    /// Respells the samples' names as the data has them, where only the case differs.
+    fn adopt_case(&mut self, row_names: &[String]) {
+        let spellings: HashMap<_, _> = row_names
+            .iter()
+            .map(|name| (name.to_lowercase(), name))
+            .collect();
+        let folded = |column: usize| {
+            self.entries
+                .iter()
+                .map(move |entry| entry.cell(column).to_lowercase())
+        };
+        let has_all = |&column: &usize| {
+            let cells: HashSet<_> = folded(column).collect();
+            cells.len() == self.entries.len() && spellings.keys().all(|name| cells.contains(name))
+        };
+        let Some(column) = (0..self.width)
+            .find(has_all)
+            .filter(|_| spellings.len() == row_names.len())
+        else {
+            return;
+        };
+        for cell in self
+            .entries
+            .iter_mut()
+            .filter_map(|entry| entry.cells.get_mut(column))
+        {
+            if let Some(&name) = spellings.get(&cell.to_lowercase()) {
+                cell.clone_from(name);
+            }
+        }
     }
 
     /// The labels, and how they were matched.
@@ -305,7 +341,11 @@ impl Sheet {
     }
 }
 
-fn text_entries(mut lines: Lines, options: &ReadOptions) -> Result<(Vec<Entry>, Style), Error> {
+fn text_entries(
+    mut lines: Lines,
+    data: &Dataset,
+    options: &ReadOptions,
+) -> Result<(Vec<Entry>, Style), Error> {
     let mut sample = lines.sample()?;
     sample.retain(|line| !line.is_blank() && !line.is_comment());
     let own = ReadOptions {
@@ -323,7 +363,11 @@ fn text_entries(mut lines: Lines, options: &ReadOptions) -> Result<(Vec<Entry>, 
         .skip(1)
         .map(|line| dialect.cells(line).count())
         .collect();
-    let has_names = firsts.len() == sample.len() && widths.len() <= 1;
+    let lasts = sample.iter().filter_map(|line| dialect.cells(line).last());
+    let lasts: HashSet<_> = lasts.map(|cell| number::name(&cell)).collect();
+    let known = data.row_names().unwrap_or_default().iter();
+    let ends_in_names = 2 * known.filter(|&name| lasts.contains(name)).count() > sample.len();
+    let has_names = (firsts.len() == sample.len() || ends_in_names) && widths.len() <= 1;
     if dialect.delimiter == Delimiter::Whitespace && sample.len() > 2 && !has_names {
         dialect.delimiter = Delimiter::Tab;
     }

@@ -190,10 +190,15 @@ impl Libsvm {
     /// The column of an index, or `None` if it is to be left out.
     fn column(&mut self, index: u64, base: IndexBase) -> Result<Option<usize>, Error> {
         let column = index.checked_sub(base as u64).ok_or_else(|| {
-            Error::ambiguous(
-                "index 0 occurs, but indices were taken to start at 1",
-                "--index-base 0",
-            )
+            let cure = match self.options.index_base {
+                // On this file alone, it would shift every feature against its companion's.
+                Some(_) => {
+                    "--index-base 0; if the training file or base counts from 0 too, \
+                     it must be read again with that flag"
+                }
+                None => "--index-base 0",
+            };
+            Error::ambiguous("index 0 occurs, but indices were taken to start at 1", cure)
         })?;
         match self.options.features {
             Some(features) if column < features as u64 => {}

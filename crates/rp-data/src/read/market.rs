@@ -9,8 +9,13 @@ use crate::values::from_triplets;
 use crate::{Account, Dataset, Error, ReadOptions, Values, limits};
 
 pub(super) fn recognise(sample: &[Line<'_>]) -> bool {
+    // Anywhere in the first word: read as a table, the entries would pass for data.
     let first = sample.iter().find_map(|line| words(line.text).next());
-    first.is_some_and(|word| word.eq_ignore_ascii_case(b"%%MatrixMarket"))
+    first.is_some_and(|word| {
+        number::decode(word)
+            .to_lowercase()
+            .contains("%matrixmarket")
+    })
 }
 
 pub(super) fn read(

@@ -118,6 +118,13 @@ pub(super) fn is_label(name: &str) -> bool {
     )
 }
 
+/// Whether a row's name is one that a spreadsheet gives to a summary of the others.
+pub(super) fn is_summary(name: &str) -> bool {
+    const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+    let name = name.trim_end_matches(':');
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+}
+
 /// A column as it would be typed after a flag: its name if that is safe in a shell.
 pub(super) fn as_argument(column: usize, name: Option<&str>) -> String {
     let safe = |name: &&str| {

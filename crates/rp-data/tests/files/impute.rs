@@ -36,3 +36,15 @@ fn huge_values_do_not_overflow() {
         [1e308]
     );
 }
+
+#[test]
+fn means_gathered_chunk_by_chunk_count_unseen_features_as_zero() {
+    let folder = Folder::new();
+    let path = folder.file("gaps.svm", "1 1:2\n1 1:NA\n1 1:7 2:8\n1 1:3\n");
+    let chunks = options()
+        .allow_missing(true)
+        .chunk_rows(2)
+        .chunks(path)
+        .unwrap();
+    assert_eq!(MeanImputer::fit_chunks(chunks).unwrap().means(), [4.0, 2.0]);
+}

@@ -36,7 +36,7 @@ fn a_column_by_name_or_number() {
     refused(
         &options().label_column("y"),
         "a,y\n1,T\n2,\n3,N\n",
-        &["line 3", "label is missing"],
+        &["line 3", "label is missing", "--skip-line 3"],
     );
 }
 
@@ -78,6 +78,7 @@ fn matched_by_name_in_any_order() {
     for file in [
         "s3,N\ns1,T\ns2,T\n",
         "sample\tstatus\ns2\tT\ns9\tN\ns3\tN\ns1\tT\n",
+        "S3,N\nS1,T\nS2,T\n",
         "N s3\nT s2\nT s1\n",
         "\"x\"\n\"s3\" \"N\"\n\"s1\" \"T\"\n\"s2\" \"T\"\n",
         "s3,s2,s1\nN,T,T\n",

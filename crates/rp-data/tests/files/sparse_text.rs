@@ -148,3 +148,9 @@ fn damaged_matrix_market() {
         refused(&options(), market(kind, body), &[message]);
     }
 }
+
+#[test]
+fn a_banner_with_odd_spaces_is_still_no_table() {
+    let text = "%%MatrixMarket\u{A0}matrix coordinate real general\n1 2 1\n1 2 5\n";
+    assert_eq!(rows(&read(&options(), text)), [[0.0, 5.0]]);
+}

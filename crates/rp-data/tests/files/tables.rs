@@ -278,10 +278,43 @@ fn a_stray_line_is_an_error_that_can_be_skipped() {
     }
     refused(&options(), format!("1,2\n{body}"), &["line 1", "2 cells"]);
     refused(&options(), format!("1,2x,3\n{body}"), &["line 1", "\"2x\""]);
-    reports(
-        &read(&options(), format!("{CLEAN}Total,1.5,4,-1.75\n")),
-        &["\"Total\""],
+}
+
+#[test]
+fn a_row_of_totals_is_never_taken_for_a_sample_unasked() {
+    let text = format!("{CLEAN}Total,1.5,4,-1.75\n");
+    refused(
+        &options(),
+        &text,
+        &["\"Total\"", "--skip-line 4", "--row-names"],
     );
+    assert_eq!(rows(&read(&options().skip_line(4), &text)), X);
+    assert_eq!(read(&options().row_names(true), &text).rows(), 3);
+}
+
+#[test]
+fn a_column_of_identifiers_may_stand_anywhere() {
+    same_as_clean("a,b,é,sample\n1.5,0,-2,s1\n0,4,0.25,s2\n");
+    let after_labels = read(
+        &options().label_column("y"),
+        "y,ID,a,b,c\nT,101,1.5,0,-2\nN,102,0,4,0.25\n",
+    );
+    assert_eq!(rows(&after_labels), X);
+    assert_eq!(after_labels.row_names().unwrap(), ["101", "102"]);
+    assert_eq!(read(&options(), "a,index\n1.5,3\n2.5,3\n").features(), 2);
+}
+
+#[test]
+fn columns_that_are_not_wanted_are_not_read() {
+    let wanted = options().only_features(&["A", "b", "c"].map(String::from));
+    assert_eq!(
+        rows(&read(
+            &wanted,
+            "a,remark,b,age,c\n1.5,fine,0,NA,-2\n0,,4,7,0.25\n"
+        )),
+        X
+    );
+    assert_eq!(rows(&read(&wanted, "x,y,z\n1.5,0,-2\n0,4,0.25\n")), X);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! What each column is for, and reading one line accordingly.
 
+use std::collections::HashSet;
+
 use super::dialect::Dialect;
 use super::layout::Layout;
 use crate::account::counted;
@@ -33,6 +35,8 @@ pub(super) struct Columns {
     /// The first line of data, which might have been a header after all.
     first_line: u64,
     allow_missing: bool,
+    /// Whether the user has vouched for the row names, so that even `Total` is one.
+    trusts_row_names: bool,
 }
 
 impl Columns {
@@ -51,10 +55,14 @@ impl Columns {
                 .map(|header| std::mem::take(&mut header.1)),
             first_line: layout.rows[0].line,
             allow_missing: options.allow_missing,
+            trusts_row_names: options.row_names == Some(true),
         };
         columns.mark_empty(layout);
         columns.mark_chosen(options)?;
         columns.mark_row_names(layout, options);
+        if let Some(wanted) = &options.wanted_features {
+            columns.mark_unwanted(wanted);
+        }
         columns.refuse_text(layout)?;
         if columns.count(Role::Feature) == 0 {
             return Err(Error::no_features());
@@ -143,18 +151,46 @@ impl Columns {
         let Some(first) = self.roles.iter().position(|&role| role != Role::Empty) else {
             return;
         };
-        let is_announced =
-            self.names.is_some() && self.name(first).is_none_or(names::is_identifier);
-        let are_whole = || {
-            let fractional = |value: f64| value.fract() != 0.0;
-            !layout
+        let are_whole = |column: usize| {
+            let mut numbers = layout
                 .rows
                 .iter()
-                .any(|row| row.kind(first).number().is_some_and(fractional))
+                .filter_map(|row| row.kind(column).number());
+            numbers.all(|value| value.fract() == 0.0)
         };
-        let detected = layout.is_text[first] || is_announced && are_whole();
-        if self.roles[first] == Role::Feature && options.row_names.unwrap_or(detected) {
-            self.roles[first] = Role::RowName;
+        let is_announced =
+            self.names.is_some() && self.name(first).is_none_or(names::is_identifier);
+        let detected = layout.is_text[first] || is_announced && are_whole(first);
+        let leading = (self.roles[first] == Role::Feature && options.row_names.unwrap_or(detected))
+            .then_some(first);
+        // Further in, as after the labels, only the header can say that a column names the rows.
+        let further = || {
+            let is_named = |&column: &usize| self.name(column).is_some_and(names::is_identifier);
+            let mut named = self
+                .features()
+                .filter(|_| options.row_names != Some(false))
+                .filter(is_named);
+            named.find(|&column| are_whole(column) && layout.all_differ(column))
+        };
+        if let Some(column) = leading.or_else(further) {
+            self.roles[column] = Role::RowName;
+        }
+    }
+
+    /// If no name is wanted, the table is left whole, for the caller to see what it has instead.
+    fn mark_unwanted(&mut self, wanted: &HashSet<String>) {
+        let is_wanted = |column: usize| Some(wanted.contains(&self.name(column)?.to_lowercase()));
+        let unwanted: Vec<_> = self
+            .features()
+            .filter(|&at| is_wanted(at) == Some(false))
+            .collect();
+        if self
+            .features()
+            .any(|column| is_wanted(column) == Some(true))
+        {
+            unwanted
+                .into_iter()
+                .for_each(|column| self.roles[column] = Role::Dropped);
         }
     }
 
@@ -215,10 +251,9 @@ impl Columns {
                 (_, Role::Label) => {
                     number::label(&cell, style).map(|text| texts.label = Some(text))
                 }
-                (_, Role::RowName) => {
-                    texts.name = Some(number::name(&cell));
-                    Ok(())
-                }
+                (_, Role::RowName) => self
+                    .row_name(line, &cell)
+                    .map(|name| texts.name = Some(name)),
                 (_, Role::Empty) if style.classify(&cell) != Kind::Empty => Err(Error::malformed(
                     "the column has no name and was empty until here; give it a name, or --drop it",
                 )),
@@ -230,6 +265,20 @@ impl Columns {
             return Err(self.ragged(line));
         }
         Ok(texts)
+    }
+
+    fn row_name(&self, line: &Line<'_>, cell: &[u8]) -> Result<String, Error> {
+        let name = number::name(cell);
+        if self.trusts_row_names || !names::is_summary(&name) {
+            return Ok(name);
+        }
+        Err(Error::ambiguous(
+            format!("a row named {name:?} may sum up the others"),
+            format!(
+                "--skip-line {} to leave it out, or --row-names to keep it",
+                line.number
+            ),
+        ))
     }
 
     /// Whether a line has a cell for every column that is not empty, and nothing more.
@@ -266,6 +315,9 @@ impl Columns {
         let error = match error {
             Error::NotANumber { .. } => {
                 Error::not_a_number(&number::name(cell), &self.advice(line, column, cell))
+            }
+            Error::Labels { reason, .. } => {
+                Error::labels(format!("{reason} with --skip-line {}", line.number))
             }
             other => other,
         };

@@ -1,6 +1,7 @@
 //! Telling titles, header and data apart in the first lines.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::dialect::Dialect;
 use crate::read::lines::Line;
@@ -163,15 +164,19 @@ impl Body {
                 && !recurs
                 && (names::is_identifier(&name) || heads_labels || is_asked_for(&name))
         };
-        let has_row_names = self.is_text.first() == Some(&true) || counts_rows(below);
-        let has_corner =
-            row.kind(0) == Kind::Empty || self.is_one_short(row) && row.kind(0) != Kind::Text;
+        let has_row_names = self.is_text.first() == Some(&true);
+        // Above bare numbers, a line that is one short is more likely damaged than a header.
+        let has_corner = match row.kind(0) {
+            Kind::Empty => has_row_names || counts_rows(below),
+            Kind::Text => false,
+            _ => has_row_names && self.is_one_short(row),
+        };
         if below.is_empty() {
             return Ok(false);
         }
         let named_text = (0..row.cells.len()).filter(|&at| row.kind(at) == Kind::Text);
         let mut named_text = named_text.map(|at| (at, number::name(&row.cells[at])));
-        if named_text.any(announces) || has_corner && has_row_names && is_axis(row, 1) {
+        if named_text.any(announces) || has_corner && is_axis(row, 1) {
             return Ok(true);
         }
         let numbers = row.numbers().count();
@@ -210,7 +215,7 @@ pub(super) fn counts_rows(rows: &[Row<'_>]) -> bool {
         .iter()
         .map(|row| row.cells.first().and_then(|cell| number::whole(cell)));
     firsts
-        .collect::<Option<std::collections::HashSet<_>>>()
+        .collect::<Option<HashSet<_>>>()
         .is_some_and(|set| set.len() == rows.len())
 }
 
@@ -226,6 +231,14 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
+    /// Whether no two rows of the sample have the same cell in a column.
+    pub(super) fn all_differ(&self, column: usize) -> bool {
+        let mut seen = HashSet::new();
+        self.rows
+            .iter()
+            .all(|row| seen.insert(row.cells.get(column)))
+    }
+
     /// `content` is the `sample` without its blank lines and comments.
     pub(super) fn detect(
         sample: &[Line<'a>],

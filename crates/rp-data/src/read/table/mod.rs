@@ -137,7 +137,6 @@ impl Table {
         if rows == 0 {
             return Ok(None);
         }
-        warn_of_totals(&names, account);
         let label_column = columns.find(Role::Label);
         Ok(Some(Dataset {
             row_names: columns.find(Role::RowName).map(|_| names),
@@ -202,15 +201,4 @@ fn content<'a>(sample: &[Line<'a>]) -> Vec<Line<'a>> {
         .enumerate()
         .filter(|&(at, line)| plain(line) || is_row(at, line));
     kept.map(|(_, line)| *line).collect()
-}
-
-fn warn_of_totals(row_names: &[String], account: &mut Account) {
-    const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
-    if let Some(last) = row_names.last()
-        && WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))
-    {
-        account.note(format!(
-            "kept a row named {last:?} as data (--skip-line leaves it out)"
-        ));
-    }
 }

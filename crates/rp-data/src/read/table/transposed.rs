@@ -15,6 +15,7 @@ pub(super) fn file_options(options: &ReadOptions) -> ReadOptions {
     ReadOptions {
         label_column: None,
         dropped: Vec::new(),
+        wanted_features: None,
         dropped_if_present: by_name.cloned().collect(),
         ..options.clone()
     }

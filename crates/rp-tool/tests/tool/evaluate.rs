@@ -1,0 +1,163 @@
+use rp_data::ReadOptions;
+use rp_learners::{Evaluation, Learner, Splits, Svm, TestSize};
+use serde_json::Value;
+
+use crate::support::{Folder, assert_mentions, genes, noise, tissue};
+
+const EVALUATE: &str = "evaluate genes.csv --label-column tissue";
+
+fn error(said: &Value, learner: usize) -> f64 {
+    said["results"][learner]["error"].as_f64().unwrap()
+}
+
+#[test]
+fn learners_come_in_order_and_then_the_baseline() {
+    let folder = Folder::with_genes();
+    let said = folder.json(&format!(
+        "{EVALUATE} --learner svm --learner ensemble --folds 4"
+    ));
+    let results = said["results"].as_array().unwrap();
+    let names: Vec<_> = results.iter().map(|result| &result["learner"]).collect();
+    assert_eq!(names, ["svm", "ensemble", "majority"]);
+    assert_eq!([0, 1, 2].map(|at| error(&said, at)), [0.0, 0.0, 0.5]);
+    assert_eq!(results[2]["balanced_error"], 0.5);
+    let table = folder.ok(EVALUATE).out;
+    assert_mentions(
+        &table,
+        &[
+            "25 stratified splits",
+            "8 test rows",
+            "seed 0",
+            "auto",
+            "50.0%",
+        ],
+    );
+}
+
+#[test]
+fn the_flags_reach_the_library() {
+    let folder = Folder::with_genes();
+    let flags = "--learner svm --k 3 --cost 0.02 --splits 7 --test-size 12 --seed 5";
+    let said = folder.json(&format!("{EVALUATE} {flags}"));
+
+    let data = ReadOptions::new()
+        .label_column("tissue")
+        .read(folder.path("genes.csv"))
+        .unwrap();
+    let labels = data.labels().unwrap().texts();
+    let splits = Splits::random(TestSize::Rows(12))
+        .repeats(7)
+        .seed(5)
+        .stratified(labels)
+        .unwrap();
+    let learner = Svm::new().cost(0.02).compressive(3).seed(5).standardized();
+    let expected = Evaluation::run(&learner, data.samples(), labels, &splits).unwrap();
+    assert!(expected.error().mean() > 0.0);
+    assert_eq!(error(&said, 0), expected.error().mean());
+    assert_eq!(
+        said["results"][0]["std_error"],
+        expected.error().std_error().unwrap()
+    );
+    assert_eq!(
+        folder.json(&format!("{EVALUATE} {flags} --impute mean")),
+        said
+    );
+}
+
+#[test]
+fn genes_in_rows_with_a_shuffled_sample_sheet_give_the_same_result() {
+    let (folder, table) = (Folder::with_genes(), genes(40, 0));
+    let rows: Vec<Vec<_>> = table
+        .lines()
+        .map(|line| line.split(',').collect())
+        .collect();
+    let column = |at: usize| Vec::from_iter(rows.iter().map(|row| row[at])).join("\t") + "\n";
+    folder.write(
+        "matrix.tsv",
+        (0..62)
+            .filter(|&at| at != 1)
+            .map(column)
+            .collect::<String>(),
+    );
+    let sheet = (0..40).rev().map(|row| format!("s{row},{}\n", tissue(row)));
+    folder.write("samples.csv", sheet.collect::<String>());
+
+    let (flags, arguments) = (
+        "--learner fld --k 3",
+        "evaluate matrix.tsv --label-file samples.csv",
+    );
+    folder.fails(arguments, 1, &["--transpose"]);
+    let clean = folder.json(&format!("{EVALUATE} {flags}"));
+    assert!(error(&clean, 0) > 0.0);
+    assert_eq!(
+        folder.json(&format!("{arguments} --transpose {flags}")),
+        clean
+    );
+}
+
+#[test]
+fn a_gap_is_filled_from_the_training_rows_alone() {
+    let folder = Folder::new();
+    // Each row is tested alone, by its nearest neighbour. Without the row at 30 the gap lies at 4,
+    // so that row finds the "b" at 8 and errs. Had it counted, the gap would lie at 10.5 and put it
+    // right. The gap itself errs as well; the other three rows are right.
+    folder.write("x.csv", "x,y\n0,b\n4,b\n8,b\n30,a\nNA,a\n");
+    let flags = "--impute mean --folds 5 --learner knn --scale none";
+    assert_eq!(
+        error(
+            &folder.json(&format!("evaluate x.csv --label-column y {flags}")),
+            0
+        ),
+        0.4
+    );
+}
+
+#[test]
+fn measurements_get_a_regression() {
+    let (folder, x) = (Folder::new(), noise(30, 2, 0));
+    let line = |row: &[f64]| format!("{},{},{}\n", row[0], row[1], 3.0 * row[0] - row[1]);
+    folder.write(
+        "x.csv",
+        x.as_slice().chunks(2).map(line).collect::<String>(),
+    );
+    let results = &folder.json("evaluate x.csv --label-column 2")["results"];
+    assert_eq!(
+        [&results[0]["learner"], &results[1]["learner"]],
+        ["least-squares", "mean"]
+    );
+    assert!(results[0]["rmse"].as_f64().unwrap() < 1e-12);
+    assert!(results[1]["rmse"].as_f64().unwrap() > 2.0);
+    folder.fails(
+        "evaluate x.csv --label-column 2 --learner least-squares --learner svm",
+        2,
+        &["classifiers"],
+    );
+}
+
+#[test]
+fn splits_that_cannot_be_made() {
+    let folder = Folder::with_genes();
+    folder.fails(&format!("{EVALUATE} --folds 3 --splits 2"), 2, &["--folds"]);
+    folder.fails(&format!("{EVALUATE} --test-size 1.5"), 2, &["fraction"]);
+    folder.fails(
+        &format!("{EVALUATE} --test-size 40"),
+        1,
+        &["test size", "39"],
+    );
+    folder.fails(&format!("{EVALUATE} --folds 41"), 1, &["folds", "40"]);
+}
+
+#[test]
+#[ignore = "needs the fetched data sets"]
+fn real_data_leukemia_is_read_as_it_comes_and_learnt() {
+    let folder = Folder::new();
+    let source = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../.cache/data/leukemia_large/leukemia.csv"
+    );
+    std::fs::copy(source, folder.path("leukemia.csv")).unwrap();
+    let said = folder.json("evaluate leukemia.csv --label-column 7129 --learner ensemble");
+    assert_eq!([&said["rows"], &said["features"]], [72, 7129]);
+    // An independent run in NumPy gives about 3%, and the baseline is 35%.
+    assert!(error(&said, 0) < 0.08);
+}
