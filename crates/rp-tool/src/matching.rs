@@ -40,11 +40,12 @@ impl Expected<'_> {
         if wanted == names {
             return Ok(Matching(None));
         }
-        let places: HashMap<_, _> = names.iter().zip(0..).collect();
-        let absent: Vec<_> = wanted
+        let places = places(wanted, names);
+        let absent = wanted
             .iter()
-            .filter(|name| !places.contains_key(name))
-            .collect();
+            .zip(&places)
+            .filter(|(_, place)| place.is_none());
+        let absent: Vec<_> = absent.map(|(name, _)| name).collect();
         if !absent.is_empty() {
             let in_rows = data
                 .row_names()
@@ -61,16 +62,20 @@ impl Expected<'_> {
                 }
             );
         }
-        console.note(match found - self.count {
-            0 => "Matched the features by name.".to_owned(),
-            spare => format!(
-                "Matched the features by name, leaving out {}.",
-                counted(spare, "column")
-            ),
-        });
-        Ok(Matching(Some(
-            wanted.iter().map(|name| places[name]).collect(),
-        )))
+        let places: Vec<_> = places.into_iter().flatten().collect();
+        let mut note = "Matched the features by name".to_owned();
+        if wanted
+            .iter()
+            .zip(&places)
+            .any(|(name, &at)| *name != names[at])
+        {
+            note += ", whatever their case";
+        }
+        if found > self.count {
+            note += &format!(", leaving out {}", counted(found - self.count, "other"));
+        }
+        console.note(note + ".");
+        Ok(Matching(Some(places)))
     }
 
     fn advice_on_width(&self, data: &Dataset) -> &'static str {
@@ -82,6 +87,30 @@ impl Expected<'_> {
             ""
         }
     }
+}
+
+/// Where each wanted name is: as it stands, or else in another case if that leaves no doubt.
+fn places(wanted: &[String], names: &[String]) -> Vec<Option<usize>> {
+    let by_folded = |names: &[String]| {
+        let mut places = HashMap::new();
+        for (at, name) in names.iter().enumerate() {
+            places
+                .entry(name.to_lowercase())
+                .and_modify(|place| *place = None)
+                .or_insert(Some(at));
+        }
+        places
+    };
+    let exact: HashMap<_, _> = names.iter().zip(0..).collect();
+    let (ours, theirs) = (by_folded(wanted), by_folded(names));
+    let folded = |name: String| ours[&name].and(*theirs.get(&name)?);
+    let find = |name: &String| {
+        exact
+            .get(name)
+            .copied()
+            .or_else(|| folded(name.to_lowercase()))
+    };
+    wanted.iter().map(find).collect()
 }
 
 impl Matching {

@@ -1,12 +1,14 @@
 //! What `rp fit` keeps in a model file beside the model, and how a model is described.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rp_learners::{Convergence, ModelFile, Predictor, SavedCertificate};
+use rp_learners::{Convergence, ModelFile, SavedCertificate};
 use serde::{Deserialize, Serialize};
 
+use crate::classes::Classes;
 use crate::text::{Table, counted, exact_percent, percent, percent_up, significant, some_of};
 
 /// The circumstances of a fit. A model saved by another program has none.
@@ -67,14 +69,6 @@ pub(crate) fn load(path: &Path) -> Result<(ModelFile, Record)> {
     Ok((file, record))
 }
 
-/// The classes of a classifier, in the order of its scores.
-pub(crate) fn classes(file: &ModelFile) -> Option<&[String]> {
-    match &file.model {
-        Predictor::Classifier(classifier) => Some(classifier.classes()),
-        Predictor::Regressor(_) => None,
-    }
-}
-
 /// A model as `rp fit` and `rp inspect` show it.
 #[derive(Serialize)]
 pub(crate) struct Summary<'a> {
@@ -84,11 +78,11 @@ pub(crate) struct Summary<'a> {
     seed: Option<u64>,
     rows: usize,
     features: usize,
-    classes: Option<&'a [String]>,
+    classes: Option<Vec<String>>,
     label: Option<&'a str>,
     standardized: bool,
     imputes: bool,
-    settings: std::collections::BTreeMap<&'a str, &'a str>,
+    settings: BTreeMap<&'a str, &'a str>,
     convergence: Option<Convergence>,
     notes: Vec<String>,
     holdout: Option<Holdout>,
@@ -109,7 +103,7 @@ impl<'a> Summary<'a> {
                 .or(projection.map(|projection| projection.seed())),
             rows: report.rows,
             features: file.model.features(),
-            classes: classes(file),
+            classes: Classes::of(file).map(|classes| classes.names().to_vec()),
             label: file.label_name.as_deref(),
             standardized: file.model.scaler().is_some(),
             imputes: file.imputation_means.is_some(),
@@ -176,7 +170,10 @@ impl fmt::Display for Summary<'_> {
             table.row(["Settings", &Vec::from_iter(settings).join("; ")]);
         }
         table.row(["Trained on", &self.data()]);
-        let outcomes = self.classes.map_or("a number".to_owned(), some_of);
+        let outcomes = self
+            .classes
+            .as_deref()
+            .map_or("a number".to_owned(), some_of);
         match self.label {
             Some(label) => table.row(["Predicts", &format!("{label}: {outcomes}")]),
             None => table.row(["Predicts", &outcomes]),

@@ -18,11 +18,11 @@ Examples:
   rp demo
   rp demo --seed 1 --json";
 
-const FEATURES: usize = 4000;
-const ROWS: usize = 150;
+const FEATURES: usize = 2000;
+const ROWS: usize = 200;
 const TEST_ROWS: usize = 1000;
 /// The Mahalanobis distance between the classes.
-const SEPARATION: f64 = 6.0;
+const SEPARATION: f64 = 7.0;
 const EPS: f64 = 0.3;
 const DELTA: f64 = 0.05;
 

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use rp_data::{Dataset, MeanImputer, Output, Values};
 use rp_learners::{
-    Audit, Classify, ModelFile, Progress, Regress, RegressionEvaluation, Split, Splits, TestSize,
+    Audit, Classify, ModelFile, Progress, Regress, RegressionEvaluation, SavedCertificate, Scaler,
+    Split, Splits, TestSize,
 };
 use rp_theory::Delta;
 use serde::Serialize;
@@ -98,6 +99,11 @@ impl Args {
         (file.feature_names, file.label_name) = (feature_names, label_name);
         file.index_base = index_base;
         file.imputation_means = parts.imputer.map(|imputer| imputer.means().to_vec());
+        if file.model.scaler().is_none() {
+            let deviation = |&factor: &f64| if factor > 0.0 { factor.recip() } else { 0.0 };
+            let scaler = Scaler::fit(parts.train.samples())?;
+            file.feature_deviations = Some(scaler.factors().iter().map(deviation).collect());
+        }
         let is_name = |column: &&String| column.parse::<usize>().is_err();
         let record = Record {
             seed: Some(console.seed),
@@ -180,8 +186,12 @@ impl Args {
         };
         let mut file = ModelFile::new(model);
         let best = audit.as_ref().and_then(|audit| audit.best(self.delta));
-        file.certificates
-            .extend(best.map(|(_, bound)| (&bound).into()));
+        if let Some((_, bound)) = best {
+            let mut certificate = SavedCertificate::from(&bound);
+            // The bound itself was allowed only its share of δ, being the least of several.
+            certificate.confidence = 1.0 - self.delta.get();
+            file.certificates.push(certificate);
+        }
         let holdout = audit.filter(|_| parts.held.is_some()).map(|audit| Holdout {
             rows: audit.rows(),
             score: Score::Error(audit.errors() as f64 / audit.rows() as f64),

@@ -7,6 +7,7 @@ use anyhow::Result;
 use rp_learners::{Linear, ModelFile};
 use serde::Serialize;
 
+use crate::classes::Classes;
 use crate::console::Console;
 use crate::options::parse;
 use crate::saved::{self, Summary};
@@ -36,30 +37,44 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let (file, record) = saved::load(&self.model)?;
-        let linear = file.model.linear()?;
+        let (linear, classes) = (file.model.linear()?, Classes::of(&file));
         let top = self
             .top
             .unwrap_or(if console.json { usize::MAX } else { 20 });
         console.print(&Inspected {
             model: Summary::new(&file, &record),
-            intercepts: linear.as_ref().map(Linear::intercepts),
-            weights: linear.as_ref().map(|linear| ranked(&file, linear, top)),
+            intercepts: linear
+                .as_ref()
+                .map(|linear| shown(classes.as_ref(), |score| linear.intercepts()[score])),
+            weights: linear
+                .as_ref()
+                .map(|linear| ranked(&file, classes.as_ref(), linear, top)),
             features: file.model.features(),
         })
     }
 }
 
+/// A value for each score, in the order and with the sign of `rp predict --scores`.
+fn shown(classes: Option<&Classes>, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    match classes {
+        Some(classes) => classes.arrange(value).collect(),
+        None => vec![value(0)],
+    }
+}
+
 /// The `top` features by the size of their standardised weight, or else of their weight.
-fn ranked<'a>(file: &'a ModelFile, linear: &Linear, top: usize) -> Vec<Weight<'a>> {
-    let (weights, classes) = (linear.weights(), saved::classes(file));
-    let of_feature = |index: usize| {
-        weights.as_slice()[index..]
-            .iter()
-            .step_by(weights.cols())
-            .copied()
-    };
+fn ranked<'a>(
+    file: &'a ModelFile,
+    classes: Option<&'a Classes>,
+    linear: &Linear,
+    top: usize,
+) -> Vec<Weight<'a>> {
+    let weights = linear.weights();
     let describe = |index: usize| {
-        let scores = of_feature(index).enumerate();
+        let scores = shown(classes, |score| {
+            weights.as_slice()[score * weights.cols() + index]
+        });
+        let scores = scores.into_iter().enumerate();
         let (score, weight) = scores
             .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
             .unwrap_or_default();
@@ -70,7 +85,7 @@ fn ranked<'a>(file: &'a ModelFile, linear: &Linear, top: usize) -> Vec<Weight<'a
         };
         let class = classes
             .filter(|_| weight != 0.0)
-            .map(|names| names[class].as_str());
+            .map(|classes| classes.names()[class].as_str());
         Weight {
             feature: file
                 .feature_names
@@ -94,7 +109,7 @@ fn standardized(file: &ModelFile, feature: usize, weight: f64) -> Option<f64> {
     match file.model.scaler().map(|scaler| scaler.factors()[feature]) {
         Some(0.0) => Some(0.0),
         Some(factor) => Some(weight / factor),
-        None => None,
+        None => Some(weight * file.feature_deviations.as_ref()?[feature]),
     }
 }
 
@@ -102,7 +117,7 @@ fn standardized(file: &ModelFile, feature: usize, weight: f64) -> Option<f64> {
 struct Inspected<'a> {
     #[serde(flatten)]
     model: Summary<'a>,
-    intercepts: Option<&'a [f64]>,
+    intercepts: Option<Vec<f64>>,
     weights: Option<Vec<Weight<'a>>>,
     #[serde(skip)]
     features: usize,

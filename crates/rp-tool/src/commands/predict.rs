@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rp_core::Matrix;
-use rp_data::{Dataset, IndexBase, Labels, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
+use rp_data::{IndexBase, Labels, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
 use rp_learners::{ModelFile, Predictor};
 use serde::Serialize;
 
+use crate::classes::Classes;
 use crate::console::Console;
 use crate::failure::bad_usage;
 use crate::matching::Expected;
@@ -61,59 +62,50 @@ impl Args {
         let output = self.output.as_deref().unwrap_or(Path::new("-"));
         let format = self.format.of(output)?;
         let (file, record) = saved::load(&self.model)?;
-        let classes = saved::classes(&file);
-        let scored = classes
-            .filter(|_| self.scores)
-            .map(|all| &all[usize::from(all.len() == 2)..]);
+        let classes = Classes::of(&file);
+        let (names, scored) = (
+            classes.as_ref().map(Classes::names),
+            classes.as_ref().filter(|_| self.scores),
+        );
         if format == OutputFormat::Npy && classes.is_some() && !self.scores {
             bad_usage!("an .npy file cannot hold class names; write a .csv, or the --scores");
         }
-        let imputer = file.imputation_means.clone().map(MeanImputer::from_means);
-        ensure!(
-            imputer.is_some() || !self.input.imputes() || file.model.scaler().is_some(),
-            "the model does not know its features' means; fit it with --impute mean"
-        );
-        let training_means = || {
-            Some(MeanImputer::from_means(
-                file.model.scaler()?.means().to_vec(),
-            ))
-        };
-        let imputer = imputer.or_else(|| training_means().filter(|_| self.input.imputes()));
+        let imputer = self.imputer(&file)?;
         let options = self
             .options(&file, &record)?
             .allow_missing(imputer.is_some());
-        let chunks = stream::open(options, &self.path, classes.map_or(1, <[String]>::len))?;
+        let chunks = stream::open(options, &self.path, names.map_or(1, <[String]>::len))?;
         let expected = Expected {
             owner: "the model",
             count: file.model.features(),
-            names: file.feature_names.as_deref().filter(|_| !self.by_position),
+            names: self.names(&file),
         };
         let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
 
         let mut result = Predicted {
             seed: record.seed,
-            score_classes: scored,
+            score_classes: scored.map(Classes::scored),
             ..Predicted::default()
         };
         let mut writer = None;
         if self.output.is_some() || !console.json {
-            let header = header(chunks.has_row_names(), scored);
+            let header = header(chunks.has_row_names(), result.score_classes);
             writer = Some(Writer::create(output, format, header.as_deref())?);
             result.output = Some(destination(output));
         }
         let (mut check, mut gaps) = (Check::default(), 0);
         result.rows = stream::each_chunk(chunks, console, "predicting", |chunk| {
-            let (names, labels) = (
+            let (row_names, labels) = (
                 chunk.row_names().map(<[String]>::to_vec),
                 chunk.labels().cloned(),
             );
-            let mut values = matching.apply(Dataset::into_values(chunk))?;
+            let mut values = matching.apply(chunk.into_values())?;
             if let Some(imputer) = &imputer {
                 gaps += imputer.fill(&mut values)?;
             }
-            let batch = Batch::new(&file, &values, names, scored.is_some())?;
+            let batch = Batch::new(&file, &values, row_names, scored)?;
             if let Some(labels) = labels {
-                check.add(&batch, &labels, classes);
+                check.add(&batch, &labels, names);
             }
             match &mut writer {
                 Some(writer) => batch.write(writer)?,
@@ -141,6 +133,16 @@ impl Args {
         }
     }
 
+    /// The means that filled the training rows' gaps, or on request those that standardised them.
+    fn imputer(&self, file: &ModelFile) -> Result<Option<MeanImputer>> {
+        let mut means = file.imputation_means.as_deref();
+        if means.is_none() && self.input.imputes() {
+            let advice = "the model does not know its features' means; fit it with --impute mean";
+            means = Some(file.model.scaler().context(advice)?.means());
+        }
+        Ok(means.map(|means| MeanImputer::from_means(means.to_vec())))
+    }
+
     /// Reads the input as the training file was read, unless the flags say otherwise.
     fn options(&self, file: &ModelFile, record: &Record) -> Result<ReadOptions> {
         let features = file.model.features();
@@ -162,7 +164,13 @@ impl Args {
         let options = set(options, spare, |options, name| {
             options.drop_if_present(name)
         });
+        let options = set(options, self.names(file), ReadOptions::only_features);
         self.labels.add_to(options, &self.path)
+    }
+
+    /// The names to match the features by, if any.
+    fn names<'a>(&self, file: &'a ModelFile) -> Option<&'a [String]> {
+        file.feature_names.as_deref().filter(|_| !self.by_position)
     }
 }
 
@@ -188,16 +196,27 @@ struct Batch {
 }
 
 impl Batch {
-    fn new(file: &ModelFile, x: &Values, names: Option<Vec<String>>, scores: bool) -> Result<Self> {
+    fn new(
+        file: &ModelFile,
+        x: &Values,
+        names: Option<Vec<String>>,
+        scored: Option<&Classes>,
+    ) -> Result<Self> {
         let classes = match &file.model {
             Predictor::Classifier(classifier) => Some(classifier.predict(x.samples())?),
             Predictor::Regressor(_) => None,
         };
-        let numbers = (scores || classes.is_none()).then(|| file.model.scores(x.samples()));
+        let has_numbers = scored.is_some() || classes.is_none();
+        let mut numbers = has_numbers
+            .then(|| file.model.scores(x.samples()))
+            .transpose()?;
+        if let Some((order, scores)) = scored.zip(numbers.as_mut()) {
+            order.arrange_rows(scores);
+        }
         Ok(Self {
             names,
             classes,
-            numbers: numbers.transpose()?,
+            numbers,
         })
     }
 

@@ -236,6 +236,9 @@ impl LearnerArgs {
 
     /// Least squares, with its projection and scaling.
     pub(crate) fn regressor(&self, seed: u64) -> Result<Box<dyn Regress>> {
+        if self.balanced {
+            bad_usage!("--balanced weighs classes, but the labels are measurements");
+        }
         let plain = set(LeastSquares::new(), self.ridge, LeastSquares::ridge);
         let learner: Box<dyn Regress> = match (self.k, self.members) {
             (Some(k), Some(Members::Count(members))) => {

@@ -98,9 +98,9 @@ fn genes_in_rows_with_a_shuffled_sample_sheet_give_the_same_result() {
 #[test]
 fn a_gap_is_filled_from_the_training_rows_alone() {
     let folder = Folder::new();
-    // Each row is tested alone, by its nearest neighbour. Without the row at 30 the gap lies at 4,
-    // so that row finds the "b" at 8 and errs. Had it counted, the gap would lie at 10.5 and put it
-    // right. The gap itself errs as well; the other three rows are right.
+    // Each row is tested alone, by its nearest neighbour. The row at 8 finds the gap, and the gap
+    // finds it. Without the row at 30 the gap lies at 4, so that row finds the "b" at 8 and makes a
+    // third error; had it counted towards the mean, the gap at 10.5 would have put it right.
     folder.write("x.csv", "x,y\n0,b\n4,b\n8,b\n30,a\nNA,a\n");
     let flags = "--impute mean --folds 5 --learner knn --scale none";
     assert_eq!(
@@ -108,7 +108,7 @@ fn a_gap_is_filled_from_the_training_rows_alone() {
             &folder.json(&format!("evaluate x.csv --label-column y {flags}")),
             0
         ),
-        0.4
+        0.6
     );
 }
 

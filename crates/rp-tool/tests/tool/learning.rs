@@ -117,7 +117,7 @@ fn features_are_matched_by_name() {
             .out
     };
     let clean = predict(new.clone(), "");
-    assert!(clean.starts_with(",prediction,score_normal\ns0,tumour,-"));
+    assert!(clean.starts_with(",prediction,score_tumour\ns0,tumour,"));
     assert_eq!(
         predict(rearranged(&new, |cells| cells[1..].reverse()), ""),
         clean
@@ -302,5 +302,32 @@ fn a_model_file_depends_on_the_seed_but_not_the_threads() {
         "predict genes.csv model.rp",
         1,
         &["genes.csv", "not an rp model"],
+    );
+}
+
+#[test]
+fn scores_follow_the_sorted_classes_whatever_the_order_of_the_rows() {
+    let folder = Folder::new();
+    folder.write("two.csv", "x,y\n9,10\n8,10\n2,9\n1,9\n");
+    folder.ok("fit two.csv --label-column y -o m --learner svm");
+    let said = folder.json("predict m two.csv --scores");
+    assert_eq!(said["score_classes"], json!(["10"]));
+    let linear = folder.json("inspect m");
+    let (weight, intercept) = (
+        linear["weights"][0]["weight"].as_f64().unwrap(),
+        numbers(&linear["intercepts"])[0],
+    );
+    assert!(weight > 0.0 && linear["weights"][0]["favours"] == "10");
+    assert_close(
+        &numbers(&said["scores"][0]),
+        &[9.0 * weight + intercept],
+        1e-12,
+    );
+
+    folder.write("three.csv", "x,y\n1,c\n2,A\n3,b\n");
+    folder.ok("fit three.csv --label-column y -o m --learner knn");
+    let table = folder.ok("predict m three.csv --scores").out;
+    assert!(
+        table.starts_with("prediction,score_A,score_b,score_c\nc,0.0,0.0,1.0\nA,1.0,0.0,0.0\n")
     );
 }

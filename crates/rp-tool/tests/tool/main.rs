@@ -1,6 +1,11 @@
 //! Runs the `rp` program as its users do.
 
+mod demo;
+mod evaluate;
+mod learning;
 mod plan;
 mod project;
+mod search;
+mod streaming;
 mod support;
 mod usage;
