@@ -7,6 +7,7 @@ mod measure;
 mod output;
 mod peer;
 mod projection;
+mod reading;
 
 use std::path::PathBuf;
 
@@ -34,6 +35,7 @@ const WORKLOADS: &[Workload] = &[
     projection::W5,
     ensemble::W6,
     ensemble::W7,
+    reading::W11,
     ensemble::DOROTHEA,
     ensemble::ACCURACY,
     projection::KERNELS,
