@@ -4,7 +4,7 @@ use std::f64::consts::LN_2;
 
 use super::{needed_by_srht, pairs};
 use crate::error::require;
-use crate::numeric::search::{bisect, round_up};
+use crate::numeric::search::{bisect, bisect_integers, round_up};
 use crate::numeric::{Ratio, product_at_least};
 use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize, Status, Subject};
 
@@ -139,10 +139,10 @@ pub fn min_dim_chebyshev(
 ) -> Result<Bound<Dim>, Error> {
     let pairs = pairs(points)?;
     let (variance, eps) = (worst_variance(family, fourth_moment.get()), eps.get());
-    let k = round_up("k", pairs * variance / delta.get() / (eps * eps))?;
-    // Round arguments give a whole number, which rounding up would overshoot.
-    let one_fewer = [(k - 1) as f64, delta.get(), eps, eps];
-    let k = k - usize::from(product_at_least(&one_fewer, &[pairs, variance]));
+    let ample = round_up("k", pairs * variance / delta.get() / (eps * eps))?;
+    // Round arguments give a whole number, which rounding up overshoots.
+    let enough = |k| product_at_least(&[k as f64, delta.get(), eps, eps], &[pairs, variance]);
+    let k = bisect_integers(0, ample as u64, enough) as usize;
     Ok(Bound::dimension(CHEBYSHEV, k, delta).with_terms(&[("pairs", pairs)]))
 }
 

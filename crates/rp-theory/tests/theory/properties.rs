@@ -306,6 +306,14 @@ fn ties_are_not_rounded_past() {
     assert_eq!(chebyshev(0.25), 158_400);
     assert_eq!(chebyshev(0.25_f64.next_down()), 158_401);
     assert_eq!(chebyshev(0.05), 792_000);
+    let vast = jl::min_dim(
+        Family::SPARSE_SIGN,
+        size(1_000_000),
+        None,
+        eps(0.1),
+        delta(0.05),
+    );
+    assert_eq!(vast.unwrap().value().get(), 1_999_998_000_000_000);
     for (c, p) in [(0.5, 0.25), (0.8, 0.1), (0.9, 0.05)] {
         let k = flip::min_dim(Family::Gaussian, cos(c), delta(p));
         assert_eq!(k.unwrap().value().get(), 2);
