@@ -153,11 +153,11 @@ impl<'a, T: Real> CsrView<'a, T> {
     /// The stored values of several rows, end to end.
     #[inline]
     pub(crate) fn entries(&self, rows: Range<usize>) -> SparseRow<'a, T> {
-        let range = self.offsets.get(rows.start)..self.offsets.get(rows.end);
-        SparseRow {
-            indices: self.indices.slice(range.clone()),
-            values: &self.values[range],
-        }
+        let all = SparseRow {
+            indices: self.indices,
+            values: self.values,
+        };
+        all.slice(self.offsets.get(rows.start)..self.offsets.get(rows.end))
     }
 }
 
@@ -207,6 +207,31 @@ pub struct SparseRow<'a, T> {
 }
 
 impl<'a, T: Real> SparseRow<'a, T> {
+    #[inline]
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
+        Self {
+            indices: self.indices.slice(range.clone()),
+            values: &self.values[range],
+        }
+    }
+
+    /// Copies the entries to the start of `columns` and `values`.
+    #[inline(always)]
+    pub(crate) fn copy_to<const N: usize>(self, columns: &mut [usize; N], values: &mut [T; N]) {
+        if let Some(whole) = self.values.first_chunk() {
+            // At a known length, these are a few vector moves.
+            *values = *whole;
+            *columns = match self.indices.slice(0..N) {
+                Indices::Narrow(indices) => std::array::from_fn(|at| indices[at] as usize),
+                Indices::Wide(indices) => std::array::from_fn(|at| indices[at] as usize),
+            };
+        } else {
+            for (at, entry) in self.iter().enumerate() {
+                (columns[at], values[at]) = entry;
+            }
+        }
+    }
+
     /// The stored values.
     pub fn values(self) -> &'a [T] {
         self.values

@@ -65,7 +65,7 @@ impl Method {
             Self::Strips => Strips::<T>::column_bytes(sampler.k, sampler.level),
             Self::BinaryTables => BinaryCodes::column_bytes(sampler.k),
             Self::TernaryTables => TernaryCodes::column_bytes(sampler.k),
-            Self::Scatter { per_column } => per_column * size_of::<u32>(),
+            Self::Scatter { per_column } => per_column * Entries::BYTES_EACH,
             Self::Hadamard => size_of::<T>(),
         }
     }
@@ -85,7 +85,7 @@ impl<T: Float> Panel<T> {
             Method::Strips => Self::Strips(Strips::default()),
             Method::BinaryTables => Self::Binary(Default::default()),
             Method::TernaryTables => Self::Ternary(Default::default()),
-            Method::Scatter { .. } => Self::Scatter(Entries::default()),
+            Method::Scatter { per_column } => Self::Scatter(Entries::new(per_column)),
             Method::Hadamard => Self::Hadamard(Signs::default()),
         }
     }
@@ -108,7 +108,7 @@ impl<T: Float> Panel<T> {
             Self::Strips(strips) => strips.generate(sampler, rows, columns, tile)?,
             Self::Binary(codes) => codes.generate::<T>(sampler, rows, columns, tile),
             Self::Ternary(codes) => codes.generate::<T>(sampler, rows, columns, tile),
-            Self::Scatter(entries) => entries.generate(sampler, columns, tile),
+            Self::Scatter(entries) => entries.generate::<T>(sampler, columns, tile),
             Self::Hadamard(signs) => signs.generate(sampler, columns),
         }
         Ok(())
@@ -123,10 +123,7 @@ impl<T: Float> Panel<T> {
         sums: &mut [T],
     ) -> Result<(), Error> {
         match self {
-            Self::Strips(strips) => {
-                strips.apply(sampler.level, x, sums, sampler.k);
-                Ok(())
-            }
+            Self::Strips(strips) => strips.apply(sampler.level, x, scratch, sums, sampler.k),
             Self::Binary(codes) => sideways(codes, sampler, x, scratch, sums),
             Self::Ternary(codes) => sideways(codes, sampler, x, scratch, sums),
             Self::Scatter(entries) => sideways(entries, sampler, x, scratch, sums),

@@ -5,12 +5,15 @@ use std::ops::Range;
 use super::panel::{Cache, Method, Panel};
 use super::{Engine, Scratch};
 use crate::generator::{TILE_COLS, Tile};
+use crate::kernel::scatter;
 use crate::kernel::simd::{Float, dispatch};
 use crate::kernel::strips::Strips;
 use crate::{CsrView, Error, Progress, ranges};
 
 /// The sums of a block of rows fit the second-level cache, or nearly.
 const BLOCK_BYTES: usize = 1 << 20;
+/// Sparse-sign input gains nothing from larger blocks, so its sums stay closer.
+const SCATTER_BLOCK_BYTES: usize = 1 << 17;
 /// Stored values sorted at a time, which bounds the scratch memory.
 const SORTED: usize = 1 << 18;
 /// Enough tasks to balance the cores of a workstation.
@@ -39,7 +42,12 @@ impl<T: Float> Engine<T> {
         let balanced = x
             .rows()
             .div_ceil((x.nonzeros() / LEAST_NONZEROS).clamp(1, TASKS));
-        let block = (BLOCK_BYTES / (k * size_of::<T>())).clamp(1, balanced);
+        let bytes = if is_sparse_sign {
+            SCATTER_BLOCK_BYTES
+        } else {
+            BLOCK_BYTES
+        };
+        let block = (bytes / (k * size_of::<T>())).clamp(1, balanced);
         let columns = first_column..first_column + x.cols();
         let sharing_pays = !is_sparse_sign && x.nonzeros() >= x.cols();
         self.with_cache(Method::Strips, &columns, sharing_pays, |cache| {
@@ -75,22 +83,30 @@ impl<T: Float> Engine<T> {
 
     /// Generates a sparse-sign column for each value: that costs less than a cache miss would.
     fn scatter(&self, x: CsrView<'_, T>, first_column: usize, tile: &mut Tile, sums: &mut [T]) {
-        for (row, sums) in sums.chunks_exact_mut(self.sampler.k).enumerate() {
-            let stored = x.entries(row..row + 1);
-            let mut numbers = stored.iter();
-            for values in stored.values().chunks(TILE_COLS) {
-                let mut columns = [0; TILE_COLS];
-                for (slot, (column, _)) in columns.iter_mut().zip(&mut numbers) {
-                    *slot = first_column + column;
-                }
-                self.sampler.place_nonzeros(&columns, &mut tile.nonzeros);
-                for (lane, &value) in values.iter().enumerate() {
-                    let signed = [value, -value];
-                    for lanes in &tile.nonzeros {
-                        sums[lanes[lane].row()] += signed[usize::from(lanes[lane].is_negative())];
-                    }
-                }
+        let (stored, mut row) = (x.entries(0..x.rows()), 0);
+        let mut row_end = x.offset(1);
+        for batch in ranges::chunks(0..x.nonzeros(), TILE_COLS) {
+            // Lanes past the end add zeros.
+            let (mut columns, mut values) = ([0; TILE_COLS], [T::default(); TILE_COLS]);
+            let mut starts = [(row * self.sampler.k) as u32; TILE_COLS];
+            stored
+                .slice(batch.clone())
+                .copy_to(&mut columns, &mut values);
+            while row_end < batch.end {
+                row += 1;
+                starts[row_end - batch.start..].fill((row * self.sampler.k) as u32);
+                row_end = x.offset(row + 1);
             }
+            self.sampler.place_nonzeros(
+                &columns.map(|column| first_column + column),
+                &mut tile.nonzeros,
+            );
+            dispatch!(self.sampler.level, |_| scatter::add_columns(
+                &tile.nonzeros,
+                &values,
+                &starts,
+                sums
+            ));
         }
     }
 

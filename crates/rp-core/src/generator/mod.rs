@@ -7,5 +7,5 @@ mod sampler;
 mod stream;
 
 pub(crate) use key::VERSION;
-pub(crate) use sampler::{Sampler, TILE_COLS, TILE_ROWS, Tile};
+pub(crate) use sampler::{Nonzero, Sampler, TILE_COLS, TILE_ROWS, Tile};
 pub use stream::{Purpose, Stream};

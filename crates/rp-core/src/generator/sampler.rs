@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+
 use super::key::{self, Key};
 use super::normal;
 use crate::kernel::chacha::{self, BLOCK, Streams};
@@ -31,7 +33,8 @@ impl Tile {
 }
 
 /// A ±1 entry of a sparse-sign column: its row, with the sign in the top bit.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Nonzero(u32);
 
 impl Nonzero {
@@ -162,10 +165,8 @@ impl Sampler {
             );
         }
         for column in &mut tile.columns[..width] {
-            for run in &mut column.as_chunks_mut::<BLOCK>().0[..blocks] {
-                for value in run {
-                    *value = entry(value.to_bits());
-                }
+            for value in &mut column[..blocks * BLOCK] {
+                *value = entry(value.to_bits());
             }
         }
     }
@@ -182,10 +183,13 @@ impl Sampler {
             &mut words,
         );
         let words = &words[first_word % BLOCK..][..rows.len().div_ceil(32)];
+        let to_top: [u32; 32] = std::array::from_fn(|bit| 31 - bit as u32);
+        let (sign, one) = (simd.splat_u32s(SIGN), simd.splat_u32s(1_f32.to_bits()));
         for (lane, column) in tile.columns.iter_mut().enumerate() {
             for (run, word) in column.as_chunks_mut::<32>().0.iter_mut().zip(words) {
-                for (bit, value) in run.iter_mut().enumerate() {
-                    *value = unit(word[lane] << (31 - bit));
+                for (entries, &shift) in cast_slice_mut(run).iter_mut().zip(cast_slice(&to_top)) {
+                    let bits = simd.wrapping_dyn_shl_u32s(simd.splat_u32s(word[lane]), shift);
+                    *entries = simd.or_u32s(simd.and_u32s(bits, sign), one);
                 }
             }
         }
@@ -209,31 +213,45 @@ impl Sampler {
     pub(crate) fn place_nonzeros(&self, columns: &[usize], placed: &mut Vec<[Nonzero; TILE_COLS]>) {
         let count = self.nonzeros_per_column().unwrap_or(0);
         placed.resize(count, Default::default());
-        dispatch!(self.level, |simd| {
-            let streams = Streams::new(columns);
-            let mut words = [[0; TILE_COLS]; BLOCK];
-            for which in 0..count {
-                let word = 2 * which % BLOCK;
-                if word == 0 {
-                    let counter = (2 * which / BLOCK) as u64;
-                    chacha::by_word(simd, &self.key.0, &streams, counter, &mut words);
-                }
-                let top = (self.k - count + which) as u32;
-                let mut rows = words[word];
-                for row in &mut rows {
-                    *row = ((u64::from(*row) * u64::from(top + 1)) >> 32) as u32;
-                }
-                for earlier in &placed[..which] {
-                    for lane in 0..TILE_COLS {
-                        let taken = earlier[lane].0 & !SIGN == rows[lane];
-                        rows[lane] = if taken { top } else { rows[lane] };
-                    }
-                }
-                for lane in 0..TILE_COLS {
-                    placed[which][lane] = Nonzero(rows[lane] | (words[word + 1][lane] & SIGN));
-                }
+        dispatch!(self.level, |simd| self.floyd(
+            simd,
+            &Streams::new(columns),
+            placed
+        ));
+    }
+
+    #[inline(always)]
+    fn floyd<S: Isa>(&self, simd: S, streams: &Streams, placed: &mut [[Nonzero; TILE_COLS]]) {
+        let (count, sign) = (placed.len(), simd.splat_u32s(SIGN));
+        let mut words = [[0; TILE_COLS]; BLOCK];
+        for which in 0..count {
+            let word = 2 * which % BLOCK;
+            if word == 0 {
+                chacha::by_word(
+                    simd,
+                    &self.key.0,
+                    streams,
+                    (2 * which / BLOCK) as u64,
+                    &mut words,
+                );
             }
-        });
+            let top = (self.k - count + which) as u32;
+            for part in 0..TILE_COLS / S::U32_LANES {
+                let drawn = cast_slice(&words[word])[part];
+                let drawn = simd.widening_mul_u32s(drawn, simd.splat_u32s(top + 1)).1;
+                let mut row = drawn;
+                for earlier in &placed[..which] {
+                    let earlier = simd.and_u32s(cast_slice(earlier)[part], simd.not_u32s(sign));
+                    row = simd.select_u32s(
+                        simd.equal_u32s(earlier, drawn),
+                        simd.splat_u32s(top),
+                        row,
+                    );
+                }
+                let signs = simd.and_u32s(cast_slice(&words[word + 1])[part], sign);
+                cast_slice_mut(&mut placed[which])[part] = simd.or_u32s(row, signs);
+            }
+        }
     }
 
     /// SRHT's random signs for up to [`TILE_COLS`] columns.

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use faer::MatRef;
 
-use super::lanes::{self, Sideways};
+use super::lanes::{self, Ahead, Sideways};
 use super::simd::{Float, Isa};
 use crate::generator::{Sampler, TILE_COLS};
 use crate::ranges;
@@ -87,7 +87,7 @@ impl<T: Float> Sideways<T> for Transform<'_, T> {
             block[lead + taken..].fill(zero);
             lanes::load(simd, x, done..done + taken, &mut block[lead..]);
             done += taken;
-            transform::<T, S>(simd, signs, block);
+            transform::<T, S>(simd, signs, block, Ahead::new::<S>(x, done));
             for (total, &row) in totals.iter_mut().zip(*kept) {
                 let sign = T::splat(simd, units[(row & start).count_ones() as usize % 2]);
                 *total = T::times_plus(simd, sign, block[row as usize & (len - 1)], *total);
@@ -98,29 +98,36 @@ impl<T: Float> Sideways<T> for Transform<'_, T> {
 
 /// Multiplies `block` by `signs`, then by the Hadamard matrix of its length.
 #[inline(always)]
-fn transform<T: Float, S: Isa>(simd: S, signs: &[T], block: &mut [T::Vector<S>]) {
-    for (run, signs) in block
-        .as_chunks_mut::<RADIX>()
-        .0
-        .iter_mut()
-        .zip(signs.as_chunks::<RADIX>().0)
-    {
+fn transform<T: Float, S: Isa>(simd: S, signs: &[T], block: &mut [T::Vector<S>], ahead: Ahead<T>) {
+    let (mut wanted, runs) = (0.., block.as_chunks_mut::<RADIX>().0);
+    let mut fetch = || {
+        for index in wanted.by_ref().take(RADIX / 2) {
+            ahead.fetch(simd, index);
+        }
+    };
+    for (run, signs) in runs.iter_mut().zip(signs.as_chunks::<RADIX>().0) {
+        fetch();
         let mut values = *run;
         for (value, &sign) in values.iter_mut().zip(signs) {
             *value = T::times(simd, *value, T::splat(simd, sign));
         }
         *run = butterflies::<T, S>(simd, values);
     }
-    pass::<T, S, RADIX>(simd, block);
-    pass::<T, S, { RADIX.pow(2) }>(simd, block);
-    pass::<T, S, { RADIX.pow(3) }>(simd, block);
+    pass::<T, S, RADIX>(simd, block, fetch);
+    pass::<T, S, { RADIX.pow(2) }>(simd, block, || ());
+    pass::<T, S, { RADIX.pow(3) }>(simd, block, || ());
 }
 
 /// Transforms each sixteen values that lie `STRIDE` apart; nothing, if `block` is too short.
 #[inline(always)]
-fn pass<T: Float, S: Isa, const STRIDE: usize>(simd: S, block: &mut [T::Vector<S>]) {
+fn pass<T: Float, S: Isa, const STRIDE: usize>(
+    simd: S,
+    block: &mut [T::Vector<S>],
+    mut fetch: impl FnMut(),
+) {
     for span in block.as_chunks_mut::<STRIDE>().0.as_chunks_mut::<RADIX>().0 {
         for offset in 0..STRIDE {
+            fetch();
             let mut values = [span[0][offset]; RADIX];
             for (value, run) in values.iter_mut().zip(&*span) {
                 *value = run[offset];

@@ -46,15 +46,15 @@ pub(crate) fn apply<T: Float, S: Isa>(
 ) {
     let (lanes, rows, zero) = (T::lanes::<S>(), panel.rows(), T::splat(simd, T::default()));
     let (room, totals) = cast_slice_mut::<T, T::Vector<S>>(scratch).split_at_mut(panel.room());
-    let totals = &mut totals[..rows.len().next_multiple_of(lanes)];
+    let totals = &mut totals[..rows.len().next_multiple_of(MAX_LANES)];
     for samples in ranges::chunks(0..x.nrows(), lanes) {
         totals.fill(zero);
         panel.add(simd, x.subrows(samples.start, samples.len()), room, totals);
-        for (index, totals) in totals.chunks_exact(lanes).enumerate() {
+        for (rows, totals) in ranges::chunks(rows.clone(), lanes).zip(totals.chunks_exact(lanes)) {
             let mut square = [zero; MAX_LANES];
             square[..lanes].copy_from_slice(totals);
             T::transpose(simd, &mut square);
-            let rows = ranges::chunk(&rows, lanes, index);
+
             for (sample, &total) in samples.clone().zip(&square) {
                 T::add_to(simd, &mut sums[sample * k..][rows.clone()], total);
             }
@@ -74,6 +74,7 @@ pub(super) fn load<T: Float, S: Isa>(
     let x = x.subcols(columns.start, columns.len());
     let features = &mut features[..columns.len()];
     let mut done = 0;
+
     if x.nrows() == lanes && x.col_stride() == 1 {
         for features in features.chunks_exact_mut(lanes) {
             let mut square = [zero; MAX_LANES];
@@ -82,7 +83,6 @@ pub(super) fn load<T: Float, S: Isa>(
                 unsafe {
                     let start = x.as_ptr().offset(row as isize * x.row_stride()).add(done);
                     *vector = start.cast::<T::Vector<S>>().read_unaligned();
-                    simd.prefetch(start.wrapping_byte_add(AHEAD));
                 }
             }
             T::transpose(simd, &mut square);
@@ -93,9 +93,7 @@ pub(super) fn load<T: Float, S: Isa>(
         && let Some(x) = x.try_as_col_major()
     {
         for (column, feature) in features.iter_mut().enumerate() {
-            let values = x.col(column).as_slice();
-            *feature = T::load::<S>(values);
-            simd.prefetch(values.as_ptr().wrapping_add(2 * lanes));
+            *feature = T::load::<S>(x.col(column).as_slice());
         }
         return;
     }
@@ -111,5 +109,41 @@ pub(super) fn load<T: Float, S: Isa>(
     }
 }
 
-/// How many bytes ahead each row is prefetched.
-const AHEAD: usize = 1024;
+/// Fetches what the next [`load`] will read. Spread through the arithmetic on the last one, this
+/// hides the wait for memory, which a burst of prefetches would not.
+#[derive(Clone, Copy)]
+pub(super) struct Ahead<T> {
+    start: *const T,
+    /// From one vector of a square to the next, and from one square to the next.
+    steps: [isize; 2],
+}
+
+impl<T: Float> Ahead<T> {
+    /// From `column` on, or from the start of the next samples if `x` ends there.
+    #[inline(always)]
+    pub(super) fn new<S: Isa>(x: MatRef<'_, T>, column: usize) -> Self {
+        let (lanes, down, across) = (T::lanes::<S>() as isize, x.row_stride(), x.col_stride());
+        let offset = if column < x.ncols() {
+            across.wrapping_mul(column as isize)
+        } else {
+            down.wrapping_mul(lanes)
+        };
+        Self {
+            start: x.as_ptr().wrapping_offset(offset),
+            steps: [
+                if across == 1 { down } else { across },
+                across.wrapping_mul(lanes),
+            ],
+        }
+    }
+
+    /// One vector's worth; `index` counts as the features of the next load do.
+    #[inline(always)]
+    pub(super) fn fetch<S: Isa>(self, simd: S, index: usize) {
+        let (vector, square) = (index % T::lanes::<S>(), index / T::lanes::<S>());
+        let start = self
+            .start
+            .wrapping_offset(self.steps[1].wrapping_mul(square as isize));
+        simd.prefetch(start.wrapping_offset(self.steps[0].wrapping_mul(vector as isize)));
+    }
+}

@@ -34,6 +34,13 @@ impl Level {
         }
     }
 
+    pub(crate) fn vector_bytes<T: Float>(self) -> usize {
+        fn of<T: Float, S: Isa>(_: S) -> usize {
+            size_of::<T::Vector<S>>()
+        }
+        dispatch!(self, |simd| of::<T, _>(simd))
+    }
+
     pub(crate) fn best() -> Self {
         (InstructionSet::available().next_back())
             .and_then(Self::new)

@@ -6,17 +6,19 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::MatRef;
 
+use super::lanes;
 use super::memory::Aligned;
-use super::simd::{Float, Isa, Level, dispatch};
+use super::simd::{Float, Isa, Level, MAX_LANES, dispatch};
 use crate::generator::{Sampler, TILE_COLS, Tile};
 use crate::{Error, SparseRow, ranges};
 
 /// Samples in a register tile.
 const SAMPLES: usize = 6;
 const MAX_VECTORS: usize = 4;
+/// Samples copied into rows at a time, when the input is not stored by rows.
+const PACKED: usize = 8 * SAMPLES;
 
 /// Vectors in a strip: as many as leave registers for one column of it and a broadcast.
 #[inline(always)]
@@ -42,7 +44,7 @@ pub(crate) struct Strips<T> {
 
 impl<T: Float> Strips<T> {
     /// Columns in a panel, which then fills 256 KiB and stays in the second-level cache.
-    pub(crate) const fn width() -> usize {
+    pub(crate) fn width() -> usize {
         1024 / size_of::<T>()
     }
 
@@ -89,48 +91,43 @@ impl<T: Float> Strips<T> {
     }
 
     /// Adds the panel's product with each row of `x` to the same row of `sums`, which has k columns.
-    pub(crate) fn apply(&self, level: Level, x: MatRef<'_, T>, sums: &mut [T], k: usize) {
+    pub(crate) fn apply(
+        &self,
+        level: Level,
+        x: MatRef<'_, T>,
+        scratch: &mut Aligned<T>,
+        sums: &mut [T],
+        k: usize,
+    ) -> Result<(), Error> {
         assert!(x.ncols() == self.depth && sums.len() == x.nrows() * k);
         if x.col_stride() == 1 {
-            dispatch!(level, |simd| self.apply_to_rows(simd, x, sums, k));
-        } else {
-            self.apply_by_faer(
-                dispatch!(level, |simd| strip_height::<T, _>(simd)),
-                x,
-                sums,
-                k,
-            );
+            self.apply_by_rows(level, x, sums, k);
+            return Ok(());
         }
+        let stride = self.depth.next_multiple_of(MAX_LANES);
+        let packed = scratch.resize(PACKED * stride)?;
+        for (samples, sums) in ranges::chunks(0..x.nrows(), PACKED).zip(sums.chunks_mut(PACKED * k))
+        {
+            dispatch!(level, |simd| pack(simd, x, samples.clone(), packed));
+            let rows =
+                MatRef::from_row_major_slice_with_stride(packed, samples.len(), self.depth, stride);
+            self.apply_by_rows(level, rows, sums, k);
+        }
+        Ok(())
     }
 
-    /// faer packs its operands, which is what input in any other order needs.
-    fn apply_by_faer(&self, height: usize, x: MatRef<'_, T>, sums: &mut [T], k: usize) {
-        let mut sums = MatMut::from_row_major_slice_mut(sums, x.nrows(), k);
-        let strips = self.values.as_slice().chunks_exact(height * self.depth);
-        for (strip, rows) in strips.zip(ranges::chunks(self.rows.clone(), height)) {
-            let strip = MatRef::from_row_major_slice(strip, self.depth, height);
-            matmul(
-                sums.as_mut().subcols_mut(rows.start, rows.len()),
-                Accum::Add,
-                x,
-                strip.subcols(0, rows.len()),
-                T::from_f64(1.0),
-                Par::Seq,
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn apply_to_rows<S: Isa>(&self, simd: S, x: MatRef<'_, T>, sums: &mut [T], k: usize) {
-        let mut row = 0;
-        while row < x.nrows() {
-            let (x, sums) = (x.get(row.., ..), &mut sums[row * k..]);
-            row += match x.nrows() {
-                SAMPLES.. => self.apply_to_first::<S, SAMPLES>(simd, x, sums, k),
-                2.. => self.apply_to_first::<S, 2>(simd, x, sums, k),
-                _ => self.apply_to_first::<S, 1>(simd, x, sums, k),
-            };
-        }
+    fn apply_by_rows(&self, level: Level, x: MatRef<'_, T>, sums: &mut [T], k: usize) {
+        dispatch!(level, |simd| {
+            let mut row = 0;
+            while row < x.nrows() {
+                let (x, sums) = (x.get(row.., ..), &mut sums[row * k..]);
+                row += match x.nrows() {
+                    SAMPLES.. => self.apply_to_first::<_, SAMPLES>(simd, x, sums, k),
+                    2.. => self.apply_to_first::<_, 2>(simd, x, sums, k),
+                    _ => self.apply_to_first::<_, 1>(simd, x, sums, k),
+                };
+            }
+        });
     }
 
     #[inline(always)]
@@ -147,19 +144,14 @@ impl<T: Float> Strips<T> {
         let prefetched = N.div_ceil(strips.len());
         for (index, strip) in strips.enumerate() {
             // Each strip fetches its share of the next samples.
-            for row in N + index * prefetched..(N + (index + 1) * prefetched).min(2 * N) {
-                let next = x.as_ptr().wrapping_offset(row as isize * x.row_stride());
-                for at in (0..self.depth).step_by(64 / size_of::<T>()) {
-                    simd.prefetch(next.wrapping_add(at));
-                }
-            }
+            let next = (N + index * prefetched)..(N + (index + 1) * prefetched).min(2 * N);
             let rows = ranges::chunk(&self.rows, height, index);
             match rows.len().div_ceil(T::lanes::<S>()) {
-                1 => multiply::<T, S, N, 1>(simd, x, strip, rows, sums, k),
-                2 => multiply::<T, S, N, 2>(simd, x, strip, rows, sums, k),
+                1 => multiply::<T, S, N, 1>(simd, x, next, strip, rows, sums, k),
+                2 => multiply::<T, S, N, 2>(simd, x, next, strip, rows, sums, k),
                 _ if vectors::<S>() == 2 => unreachable!("a strip has at most two vectors"),
-                3 => multiply::<T, S, N, 3>(simd, x, strip, rows, sums, k),
-                _ => multiply::<T, S, N, MAX_VECTORS>(simd, x, strip, rows, sums, k),
+                3 => multiply::<T, S, N, 3>(simd, x, next, strip, rows, sums, k),
+                _ => multiply::<T, S, N, MAX_VECTORS>(simd, x, next, strip, rows, sums, k),
             }
         }
         N
@@ -198,11 +190,27 @@ impl<T: Float> Strips<T> {
     }
 }
 
+/// Copies at most [`PACKED`] samples into the rows of `packed`.
+#[inline(always)]
+fn pack<T: Float, S: Isa>(simd: S, x: MatRef<'_, T>, samples: Range<usize>, packed: &mut [T]) {
+    let packed = bytemuck::cast_slice_mut::<T, T::Vector<S>>(packed);
+    let stride = packed.len() / PACKED;
+    let mut runs = [T::splat(simd, T::default()); PACKED];
+    for (index, columns) in ranges::chunks(0..x.ncols(), T::lanes::<S>()).enumerate() {
+        let columns = x.transpose().subrows(columns.start, columns.len());
+        lanes::load(simd, columns, samples.clone(), &mut runs);
+        for (row, &run) in packed.chunks_exact_mut(stride).zip(&runs) {
+            row[index] = run;
+        }
+    }
+}
+
 /// The register tile: the first `N` rows of `x` against the first `V` vectors of a strip.
 #[inline(always)]
 fn multiply<T: Float, S: Isa, const N: usize, const V: usize>(
     simd: S,
     x: MatRef<'_, T>,
+    prefetched: Range<usize>,
     strip: &[T::Vector<S>],
     rows: Range<usize>,
     sums: &mut [T],
@@ -210,20 +218,64 @@ fn multiply<T: Float, S: Isa, const N: usize, const V: usize>(
 ) {
     assert!(x.nrows() >= N && x.col_stride() == 1 && strip.len() == x.ncols() * vectors::<S>());
     let mut totals = [[T::splat(simd, T::default()); V]; N];
-    for (column, entries) in strip.chunks_exact(vectors::<S>()).enumerate() {
-        for (row, totals) in totals.iter_mut().enumerate() {
-            // SAFETY: by the assertion, (row, column) is in `x`, whose column stride is 1.
-            let value = unsafe { *x.as_ptr().offset(row as isize * x.row_stride()).add(column) };
-            let value = T::splat(simd, value);
-            for v in 0..V {
-                totals[v] = T::times_plus(simd, value, entries[v], totals[v]);
-            }
+    for row in 0..N {
+        for v in 0..V {
+            simd.prefetch(
+                sums.as_ptr()
+                    .wrapping_add(row * k + rows.start + v * T::lanes::<S>()),
+            );
         }
+    }
+    let (line, height) = (64 / size_of::<T>(), vectors::<S>());
+    let (mut column, mut lines) = (0, strip.chunks_exact(line * height));
+    for entries in &mut lines {
+        for row in prefetched.clone() {
+            simd.prefetch(
+                x.as_ptr()
+                    .wrapping_offset(row as isize * x.row_stride())
+                    .wrapping_add(column),
+            );
+        }
+        // Unrolled by hand, so that four columns share the arithmetic of the rows' addresses.
+        for entries in entries.chunks_exact(4 * height) {
+            // SAFETY: by the assertion, `x` has `N` rows and a column for each of the strip's.
+            unsafe {
+                add_column(simd, x, column, entries, &mut totals);
+                add_column(simd, x, column + 1, &entries[height..], &mut totals);
+                add_column(simd, x, column + 2, &entries[2 * height..], &mut totals);
+                add_column(simd, x, column + 3, &entries[3 * height..], &mut totals);
+            }
+            column += 4;
+        }
+    }
+    for (column, entries) in (column..).zip(lines.remainder().chunks_exact(height)) {
+        // SAFETY: as above.
+        unsafe { add_column(simd, x, column, entries, &mut totals) };
     }
     for (row, totals) in totals.into_iter().enumerate() {
         let sums = &mut sums[row * k..][rows.clone()];
         for (v, total) in totals.into_iter().enumerate() {
             T::add_to(simd, &mut sums[v * T::lanes::<S>()..], total);
+        }
+    }
+}
+
+/// # Safety
+/// `x` has `N` rows and this column, and its column stride is 1.
+#[inline(always)]
+unsafe fn add_column<T: Float, S: Isa, const N: usize, const V: usize>(
+    simd: S,
+    x: MatRef<'_, T>,
+    column: usize,
+    entries: &[T::Vector<S>],
+    totals: &mut [[T::Vector<S>; V]; N],
+) {
+    for row in 0..N {
+        // SAFETY: the caller promises that this entry is in `x`.
+        let value = unsafe { *x.as_ptr().offset(row as isize * x.row_stride()).add(column) };
+        let value = T::splat(simd, value);
+        for v in 0..V {
+            totals[row][v] = T::times_plus(simd, value, entries[v], totals[row][v]);
         }
     }
 }

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use faer::MatRef;
 
-use super::lanes::{self, Sideways};
-use super::simd::{Float, Isa, Level, dispatch};
+use super::lanes::{self, Ahead, Sideways};
+use super::simd::{Float, Isa, dispatch};
 use crate::generator::{Sampler, TILE_COLS, TILE_ROWS, Tile};
 use crate::ranges;
 
@@ -51,7 +51,7 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
         columns: Range<usize>,
         tile: &mut Tile,
     ) {
-        let vector_bytes = vector_bytes::<T>(sampler.level);
+        let vector_bytes = sampler.level.vector_bytes::<T>() as u16;
         (self.rows, self.vector_bytes) = (rows.clone(), vector_bytes);
         self.offsets.clear();
         for chunk in ranges::chunks(columns, Self::CHUNK) {
@@ -70,11 +70,12 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
                 });
             }
             for slots in slots.as_chunks::<TABLES>().0 {
-                self.offsets.extend((0..rows.len()).map(|row| {
-                    std::array::from_fn(|table| {
-                        ((table * TABLE_LEN) as u16 + slots[table][row]) * vector_bytes
-                    })
-                }));
+                self.offsets
+                    .extend((0..rows.len().next_multiple_of(4)).map(|row| {
+                        std::array::from_fn(|table| {
+                            ((table * TABLE_LEN) as u16 + slots[table][row]) * vector_bytes
+                        })
+                    }));
             }
         }
     }
@@ -110,13 +111,6 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
     }
 }
 
-fn vector_bytes<T: Float>(level: Level) -> u16 {
-    fn of<T: Float, S: Isa>(_: S) -> u16 {
-        size_of::<T::Vector<S>>() as u16
-    }
-    dispatch!(level, |simd| of::<T, _>(simd))
-}
-
 impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RADIX, GROUP> {
     fn rows(&self) -> Range<usize> {
         self.rows.clone()
@@ -136,27 +130,39 @@ impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RAD
     ) {
         assert_eq!(usize::from(self.vector_bytes), size_of::<T::Vector<S>>());
         let (tables, features) = room.split_at_mut(TABLES * TABLE_LEN);
-        let mut rounds = self.offsets.chunks_exact(self.rows.len());
+        let mut rounds = self
+            .offsets
+            .chunks_exact(self.rows.len().next_multiple_of(4));
         for chunk in ranges::chunks(0..x.ncols(), Self::CHUNK) {
             features[chunk.len()..].fill(T::splat(simd, T::default()));
             let used = chunk.len().next_multiple_of(Self::ROUND);
+            let (ahead, mut wanted) = (Ahead::new::<S>(x, chunk.end), 0..Self::CHUNK);
             lanes::load(simd, x, chunk, features);
             for (features, offsets) in features[..used].chunks_exact(Self::ROUND).zip(&mut rounds) {
                 let groups = features.chunks_exact(GROUP);
                 for (group, table) in groups.zip(tables.chunks_exact_mut(TABLE_LEN)) {
                     Self::tabulate::<T, S>(simd, group, table);
                 }
-                for (total, offsets) in totals.iter_mut().zip(offsets) {
-                    let mut terms = [*total; TABLES];
-                    for (term, &offset) in terms.iter_mut().zip(offsets) {
-                        // SAFETY: `generate` made each offset a slot of `tables` times the size
-                        // of a vector, which the assertion shows to be this vector's size.
-                        *term = unsafe { *tables.as_ptr().byte_add(offset.into()) };
+                for (totals, offsets) in totals.chunks_exact_mut(4).zip(offsets.as_chunks::<4>().0)
+                {
+                    if let Some(index) = wanted.next() {
+                        ahead.fetch(simd, index);
                     }
-                    for term in terms {
-                        *total = T::plus(simd, *total, term);
+                    for (total, offsets) in totals.iter_mut().zip(offsets) {
+                        let mut terms = [*total; TABLES];
+                        for (term, &offset) in terms.iter_mut().zip(offsets) {
+                            // SAFETY: `generate` made each offset a slot of `tables` times the size
+                            // of a vector, which the assertion shows to be this vector's size.
+                            *term = unsafe { *tables.as_ptr().byte_add(offset.into()) };
+                        }
+                        for term in terms {
+                            *total = T::plus(simd, *total, term);
+                        }
                     }
                 }
+            }
+            for index in wanted {
+                ahead.fetch(simd, index);
             }
         }
     }
