@@ -1,7 +1,5 @@
 //! Every family on tall, wide, sparse and single-row input.
 
-#![expect(missing_docs, reason = "criterion's macros make public items")]
-
 use std::num::NonZeroU32;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};

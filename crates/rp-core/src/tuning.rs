@@ -71,8 +71,6 @@ impl Tuning {
     }
 
     /// Uses these instructions in place of the widest available.
-    ///
-    /// faer, which multiplies dense input whose rows are not contiguous, chooses for itself.
     #[must_use]
     pub fn instruction_set(self, set: InstructionSet) -> Self {
         Self {

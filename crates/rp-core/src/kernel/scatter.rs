@@ -11,46 +11,47 @@ use crate::data::all_finite;
 use crate::generator::{Nonzero, Sampler, TILE_COLS, Tile};
 use crate::{Projection, ranges};
 
-/// Columns turned sideways at a time: few, so that the totals keep the first-level cache.
-const CHUNK: usize = 64;
+/// Columns turned sideways at a time.
+const CHUNK: usize = 256;
 const _: () =
     assert!(Projection::MAX_K * 64 <= u32::MAX as usize && CHUNK * 64 <= u16::MAX as usize);
 
-/// Eight non-zeros, as byte offsets into the totals and into a chunk's features.
-///
-/// Reading eight targets before the first store means that no store's address waits on a load
-/// behind another store, which is slow where the processor may not speculate on it.
+/// Up to four non-zeros of one row and sign, as byte offsets into the totals and into a chunk's
+/// features. They share one store, which at an irregular address costs as much as four loads.
 struct Group {
-    totals: [u32; 8],
-    features: [u16; 8],
+    total: u32,
+    /// Unused places read the zero that follows the features.
+    features: [u16; 4],
 }
 
-/// The non-zeros of one sign in one chunk. Unused places read the zero that follows the features.
-#[derive(Default)]
-struct Groups {
-    groups: Vec<Group>,
-    len: usize,
-}
+/// Where each row's last group is likely to be. Rows share slots, so a hint must be checked.
+type Hints = [u32; 1024];
 
-impl Groups {
-    /// Empties it, keeping room for twice the usual number, so that later panels allocate nothing.
-    fn clear(&mut self, of_both_signs: usize) {
-        self.groups.clear();
-        self.groups.reserve(of_both_signs / 8 + 8);
-        self.len = 0;
-    }
-
-    fn push(&mut self, row: usize, column: usize, vector_bytes: usize) {
-        let (group, place) = (self.len / 8, self.len % 8);
-        if place == 0 {
-            self.groups.push(Group {
-                totals: [(row * vector_bytes) as u32; 8],
-                features: [(CHUNK * vector_bytes) as u16; 8],
-            });
+impl Group {
+    fn add(
+        groups: &mut Vec<Self>,
+        hints: &mut Hints,
+        [row, column]: [usize; 2],
+        vector_bytes: usize,
+    ) {
+        let total = (row * vector_bytes) as u32;
+        let [feature, unused] = [column, CHUNK].map(|column| (column * vector_bytes) as u16);
+        let hint = &mut hints[row % hints.len()];
+        match groups.get_mut(*hint as usize) {
+            Some(Self {
+                total: same,
+                features,
+            }) if *same == total && features[3] == unused => {
+                *features = [feature, features[0], features[1], features[2]];
+            }
+            _ => {
+                *hint = groups.len() as u32;
+                groups.push(Self {
+                    total,
+                    features: [feature, unused, unused, unused],
+                });
+            }
         }
-        self.groups[group].totals[place] = (row * vector_bytes) as u32;
-        self.groups[group].features[place] = (column * vector_bytes) as u16;
-        self.len += 1;
     }
 }
 
@@ -58,7 +59,7 @@ impl Groups {
 #[derive(Default)]
 pub(crate) struct Entries {
     /// For each chunk, its +1 entries and its −1 entries.
-    chunks: Vec<[Groups; 2]>,
+    chunks: Vec<[Vec<Group>; 2]>,
     k: usize,
     per_column: usize,
     vector_bytes: usize,
@@ -67,7 +68,8 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
-    pub(crate) const BYTES_EACH: usize = size_of::<Group>() / 8;
+    /// The most memory that a non-zero takes.
+    pub(crate) const BYTES_EACH: usize = size_of::<Group>();
 
     /// For columns that have about this many non-zeros.
     pub(crate) fn new(per_column: usize) -> Self {
@@ -98,15 +100,24 @@ impl Entries {
             self.chunks.resize_with(chunks.len(), Default::default);
         }
         for (chunk, by_sign) in chunks.zip(&mut self.chunks) {
-            by_sign
-                .iter_mut()
-                .for_each(|groups| groups.clear(chunk.len() * self.per_column));
+            for groups in &mut *by_sign {
+                groups.clear();
+                // Well above half of the non-zeros, so that later panels allocate nothing.
+                groups.reserve(chunk.len() * self.per_column * 3 / 4 + 64);
+            }
+            let mut hints = [[0; _]; 2];
             for batch in ranges::chunks(chunk.clone(), TILE_COLS) {
                 let numbers = &ranges::numbers::<TILE_COLS>(&batch)[..batch.len()];
                 for_each_nonzero(sampler, numbers, tile, |row, lane, is_negative| {
                     let column = batch.start - chunk.start + lane;
                     assert!(row < sampler.k);
-                    by_sign[usize::from(is_negative)].push(row, column, vector_bytes);
+                    let sign = usize::from(is_negative);
+                    Group::add(
+                        &mut by_sign[sign],
+                        &mut hints[sign],
+                        [row, column],
+                        vector_bytes,
+                    );
                 });
             }
         }
@@ -188,31 +199,36 @@ impl<T: Float> Sideways<T> for Entries {
 #[inline(always)]
 unsafe fn scatter<T: Float, S: Isa, const NEGATIVE: bool>(
     simd: S,
-    groups: &Groups,
+    groups: &[Group],
     features: &[T::Vector<S>],
     totals: &mut [T::Vector<S>],
     ahead: Ahead<T>,
 ) {
     let half = usize::from(NEGATIVE) * CHUNK / 2;
-    for (index, group) in groups.groups.iter().enumerate() {
-        ahead.fetch(simd, half + index % (CHUNK / 2));
-        for (total, &feature) in group.totals.into_iter().zip(&group.features) {
+    let mut wanted = half..half + CHUNK / 2;
+    for groups in groups.chunks(2) {
+        if let Some(index) = wanted.next() {
+            ahead.fetch(simd, index);
+        }
+        for group in groups {
             // SAFETY: the caller's promise.
-            let (total, feature) = unsafe {
+            let (total, [a, b, c, d]) = unsafe {
+                let feature = |at: usize| *features.as_ptr().byte_add(group.features[at].into());
                 (
-                    &mut *totals.as_mut_ptr().byte_add(total as usize),
-                    *features.as_ptr().byte_add(feature.into()),
+                    &mut *totals.as_mut_ptr().byte_add(group.total as usize),
+                    [feature(0), feature(1), feature(2), feature(3)],
                 )
             };
+            let sum = T::plus(simd, T::plus(simd, a, b), T::plus(simd, c, d));
             *total = if NEGATIVE {
-                T::minus(simd, *total, feature)
+                T::minus(simd, *total, sum)
             } else {
-                T::plus(simd, *total, feature)
+                T::plus(simd, *total, sum)
             };
         }
     }
-    for index in groups.groups.len()..CHUNK / 2 {
-        ahead.fetch(simd, half + index);
+    for index in wanted {
+        ahead.fetch(simd, index);
     }
 }
 

@@ -67,7 +67,7 @@ fn memory_order_and_strides_do_not_matter() {
     let by_column = copy_of(x.view().transpose());
     // NaN fills the gaps, so reading one fails the test.
     let spread = |step: usize| {
-        let entry = |i, j: usize| x.view().get(i, j / step).filter(|_| j % step == 0);
+        let entry = |i, j: usize| x.view().get(i, j / step).filter(|_| j.is_multiple_of(step));
         Matrix::from_fn(samples, step * features + 5, |i, j| {
             entry(i, j).unwrap_or(f32::NAN)
         })

@@ -9,7 +9,6 @@ use rp_core::{DenseView, Family, InstructionSet, Matrix, Projection, Real, Sampl
 use crate::Workload;
 use crate::case::{Case, Figure, Peer};
 use crate::measure::measure;
-use crate::peer::Exchange;
 
 /// Rows, features and k.
 pub(crate) const TALL: (usize, usize, usize) = (10_000, 4096, 256);
