@@ -84,6 +84,8 @@ pub use data::{
 pub use distortion::{Distortion, Pairs};
 pub use error::Error;
 pub use generator::{Purpose, Stream};
+#[doc(hidden)]
+pub use kernel::bytes::ByteProduct;
 pub use prepared::Prepared;
 pub use projection::Projection;
 pub use rp_theory::Family;

@@ -3,6 +3,7 @@
 //! Each kernel is written once, over [`simd::Isa`], and compiled for every instruction set. Its
 //! one-lane instance is its scalar twin, and the tests hold every instance against a plain loop.
 
+pub(crate) mod bytes;
 pub(crate) mod chacha;
 pub(crate) mod hadamard;
 pub(crate) mod lanes;
