@@ -102,3 +102,19 @@ pub(crate) fn normalize(x: &mut [f64]) -> f64 {
 pub(crate) fn largest_magnitude(x: &[f64]) -> f64 {
     x.iter().fold(0.0, |largest, x| x.abs().max(largest))
 }
+
+/// Hints that `x` will be read soon. Past its first 2 KiB the processor sees that for itself.
+#[inline]
+pub(crate) fn prefetch(x: &[f64]) {
+    let lines = x.iter().step_by(8).take(32);
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V1::try_new() {
+        use std::arch::x86_64::_MM_HINT_T1;
+        lines.for_each(|line| {
+            simd.sse
+                ._mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(line).cast())
+        });
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = lines;
+}

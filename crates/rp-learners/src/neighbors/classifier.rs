@@ -2,7 +2,7 @@
 
 use rp_core::{AnySamples, Matrix, Projection};
 
-use super::{BATCH_VALUES, Method, Metric, NeighborIndex, NeighborSearch};
+use super::{BATCH_VALUES, Metric, NeighborIndex, NeighborSearch};
 use crate::classes::{Classes, outputs};
 use crate::data::{Data, ranges};
 use crate::learner::Train;
@@ -166,10 +166,7 @@ impl Electorate {
 
     /// The rows that it was made from.
     pub(crate) fn rows(&self) -> AnySamples<'_> {
-        match &self.index.method {
-            Method::Exact(exact) | Method::Compressive(_, exact) => exact.points.samples(),
-            Method::Reranked(_, _, base, _) => base.samples(),
-        }
+        self.index.kept_rows()
     }
 
     pub(crate) fn scores(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {

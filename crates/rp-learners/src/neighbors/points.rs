@@ -1,7 +1,5 @@
 //! Rows laid out for measuring distances, and the distances themselves.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use rp_core::{AnySamples, CsrMatrix, DenseView, Matrix, Real, Samples};
 
@@ -27,7 +25,12 @@ impl<'a, T: Real> Dense<'a, T> {
     fn copy(x: Samples<'_, T>) -> Result<Self, Error> {
         let mut copy = Matrix::zeros(x.rows(), x.cols())?;
         for (i, row) in copy.as_mut_slice().chunks_exact_mut(x.cols()).enumerate() {
-            for_each_entry(x, i, |j, value| row[j] += value);
+            match x {
+                Samples::Dense(x) if x.row(i).is_some() => {
+                    row.copy_from_slice(x.row(i).unwrap_or_default());
+                }
+                _ => for_each_entry(x, i, |j, value| row[j] += value),
+            }
         }
         Ok(Self::Owned(copy))
     }
@@ -47,7 +50,7 @@ impl<'a, T: Real> Dense<'a, T> {
     }
 
     #[inline]
-    fn row(&self, row: usize) -> &[T] {
+    pub(super) fn row(&self, row: usize) -> &[T] {
         self.view().row(row).unwrap_or_default()
     }
 }
@@ -192,23 +195,6 @@ impl<'a> Points<'a> {
         }
     }
 
-    /// Writes (factor · row − centre) · gain for each of some dense rows, rounded to `f32`.
-    pub(super) fn round_into(
-        &self,
-        rows: Range<usize>,
-        metric: Metric,
-        (center, gain): (&[f64], f64),
-        out: &mut [f32],
-    ) {
-        for (i, out) in rows.zip(out.chunks_exact_mut(center.len())) {
-            match &self.storage {
-                Storage::F32(x) => round_row(x.row(i), self.factor(metric, i), center, gain, out),
-                Storage::F64(x) => round_row(x.row(i), self.factor(metric, i), center, gain, out),
-                Storage::Sparse(_) => unreachable!("sparse rows are screened by their postings"),
-            }
-        }
-    }
-
     /// One row as the metric sees it, dense.
     pub(super) fn scaled_row(&self, metric: Metric, row: usize) -> Vec<f64> {
         let mut values = vec![0.0; self.samples().cols()];
@@ -219,17 +205,6 @@ impl<'a> Points<'a> {
         }
         values
     }
-}
-
-fn round_row<T: Real>(row: &[T], factor: f64, center: &[f64], gain: f64, out: &mut [f32]) {
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || {
-            for ((out, value), center) in out.iter_mut().zip(row).zip(center) {
-                *out = ((value.to_f64() * factor - center) * gain) as f32;
-            }
-        },
-    );
 }
 
 /// Queries and the base to compare them with: both dense or both sparse.

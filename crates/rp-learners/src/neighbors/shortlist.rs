@@ -1,15 +1,41 @@
 //! The rows that may yet be among a query's nearest.
 
-/// A row whose separation from the query is known to lie in `low..=high`.
+/// Rows in doubt are measured before the end only when there are this many more than twice `top`.
+const MOST_SPARE: usize = 512;
+
+/// Where the separation of a row from the query is known to lie.
 #[derive(Clone, Copy)]
-struct Candidate {
+pub(super) struct Interval {
     low: f64,
     high: f64,
-    row: usize,
+}
+
+impl Interval {
+    /// If `high` has overflowed, nothing is assumed.
+    #[inline]
+    pub(super) fn new(low: f64, high: f64) -> Self {
+        // Neither end may be −0, so that both sort like their bits.
+        let positive = |end: f64| if end > 0.0 { end } else { 0.0 };
+        match high.is_finite() {
+            true => Self {
+                low: positive(low),
+                high: positive(high),
+            },
+            false => Self {
+                low: 0.0,
+                high: f64::INFINITY,
+            },
+        }
+    }
+
+    #[inline]
+    pub(super) fn around(estimate: f64, error: f64) -> Self {
+        Self::new(estimate - error, estimate + error)
+    }
 }
 
 /// A row and its exact separation from a query.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Hit {
     pub(super) separation: f64,
     pub(super) row: usize,
@@ -17,26 +43,26 @@ pub(super) struct Hit {
 
 /// Keeps the first `top` hits in order of (separation, row).
 pub(super) fn keep_nearest(hits: &mut Vec<Hit>, top: usize) {
-    hits.sort_unstable_by(|a, b| {
-        a.separation
-            .total_cmp(&b.separation)
-            .then(a.row.cmp(&b.row))
-    });
+    hits.sort_unstable_by_key(|hit| (hit.separation.to_bits(), hit.row));
     hits.truncate(top);
 }
 
-/// Drops a row only when `top` others are certainly nearer, and measures the rest exactly.
+/// Drops a row only when `top` others are certainly nearer, and measures as few as it can.
 pub(super) struct Shortlist {
     top: usize,
-    candidates: Vec<Candidate>,
+    candidates: Vec<(Interval, usize)>,
+    /// The number of candidates at which they are next pruned.
+    room: usize,
     limit: f64,
 }
 
 impl Shortlist {
     pub(super) fn new(top: usize) -> Self {
+        let room = 2 * top + 16;
         Self {
             top,
-            candidates: Vec::with_capacity(2 * top + 16),
+            candidates: Vec::with_capacity(room),
+            room,
             limit: f64::INFINITY,
         }
     }
@@ -47,71 +73,55 @@ impl Shortlist {
         self.limit
     }
 
-    /// Considers a row whose separation is within `error` of `estimate`. If either overflowed,
-    /// nothing is assumed.
+    /// Considers a row. `measure` gives the exact separation of any row.
     #[inline]
-    pub(super) fn offer(
-        &mut self,
-        row: usize,
-        estimate: f64,
-        error: f64,
-        exact: &dyn Fn(usize) -> f64,
-    ) {
-        let (low, high) = (estimate - error, estimate + error);
-        let (low, high) = if high.is_finite() {
-            (low, high.max(0.0))
-        } else {
-            (0.0, f64::INFINITY)
-        };
-        if low <= self.limit {
-            self.candidates.push(Candidate { low, high, row });
-            if self.candidates.len() >= 2 * self.top + 16 {
-                self.make_room(exact);
+    pub(super) fn offer(&mut self, row: usize, known: Interval, measure: impl FnMut(usize) -> f64) {
+        if known.low <= self.limit {
+            self.candidates.push((known, row));
+            if self.candidates.len() >= self.room {
+                self.make_room(measure);
             }
         }
     }
 
+    /// The nearest of the rows offered, in order.
+    pub(super) fn finish(mut self, measure: impl FnMut(usize) -> f64) -> Vec<Hit> {
+        self.nearest(measure)
+    }
+
     #[cold]
-    fn make_room(&mut self, exact: &dyn Fn(usize) -> f64) {
-        self.prune();
-        if self.candidates.len() > self.top + self.top / 2 + 8 {
-            let hits = self.nearest(exact);
-            self.limit = hits.last().map_or(self.limit, |last| last.separation);
-            let settled = |hit: &Hit| Candidate {
-                low: hit.separation,
-                high: hit.separation,
-                row: hit.row,
-            };
+    fn make_room(&mut self, measure: impl FnMut(usize) -> f64) {
+        let by_high = |(known, _): &(Interval, usize)| known.high.to_bits();
+        let (_, (last, _), _) = (self.candidates).select_nth_unstable_by_key(self.top - 1, by_high);
+        self.limit = last.high;
+        self.candidates.retain(|(known, _)| known.low <= self.limit);
+        if self.candidates.len() > 2 * self.top + MOST_SPARE {
+            let hits = self.nearest(measure);
+            self.limit = hits[self.top - 1].separation;
+            let settled = |hit: &Hit| (Interval::around(hit.separation, 0.0), hit.row);
             self.candidates.clear();
             self.candidates.extend(hits.iter().map(settled));
         }
+        self.room = self.candidates.len() + self.candidates.len() / 2 + 16;
     }
 
-    fn prune(&mut self) {
-        if self.candidates.len() >= self.top {
-            // Non-negative floats sort like their bits.
-            let last = self
-                .candidates
-                .select_nth_unstable_by_key(self.top - 1, |c| c.high.to_bits());
-            let limit = last.1.high;
-            self.candidates.retain(|candidate| candidate.low <= limit);
-            self.limit = limit;
+    /// Measures the `top` most promising rows, then only the others that those leave in doubt.
+    fn nearest(&mut self, mut measure: impl FnMut(usize) -> f64) -> Vec<Hit> {
+        let first = self.top.min(self.candidates.len());
+        if first < self.candidates.len() {
+            let by_low = |(known, _): &(Interval, usize)| known.low.to_bits();
+            self.candidates.select_nth_unstable_by_key(first, by_low);
         }
-    }
-
-    fn nearest(&self, exact: &dyn Fn(usize) -> f64) -> Vec<Hit> {
-        let measure = |c: &Candidate| Hit {
-            separation: if c.low == c.high { c.low } else { exact(c.row) },
-            row: c.row,
+        let mut hit = |&(Interval { low, high }, row): &(Interval, usize)| Hit {
+            separation: if low == high { low } else { measure(row) },
+            row,
         };
-        let mut hits = self.candidates.iter().map(measure).collect();
+        let (promising, others) = self.candidates.split_at(first);
+        let mut hits: Vec<Hit> = promising.iter().map(&mut hit).collect();
+        let farthest = hits.iter().fold(0.0, |most, hit| hit.separation.max(most));
+        let limit = self.limit.min(farthest);
+        hits.extend(others.iter().filter(|other| other.0.low <= limit).map(hit));
         keep_nearest(&mut hits, self.top);
         hits
-    }
-
-    /// The nearest of the rows offered, in order.
-    pub(super) fn finish(mut self, exact: &dyn Fn(usize) -> f64) -> Vec<Hit> {
-        self.prune();
-        self.nearest(exact)
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::Metric;
 use super::points::{Pairing, Sparse};
-use super::shortlist::{Hit, Shortlist};
+use super::shortlist::{Hit, Interval, Shortlist};
 
 /// The base's entries as (column, row, value), sorted, so that no memory depends on the width.
 #[derive(Clone, Debug)]
@@ -75,7 +75,7 @@ fn select(
                 )
             }
         };
-        list.offer(row, estimate, error, &exact);
+        list.offer(row, Interval::around(estimate, error), exact);
     }
-    list.finish(&exact)
+    list.finish(exact)
 }

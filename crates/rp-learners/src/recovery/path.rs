@@ -4,11 +4,10 @@
 //! Following it down from λ = ‖Aᵀy‖∞ until the residual is η solves basis pursuit. Each piece is
 //! computed afresh from the support's QR factors, so rounding does not build up along the path.
 
-use pulp::Arch;
 use rp_core::Matrix;
 
 use super::factor::UpdatedQr;
-use crate::vector::{add_scaled, dot, largest_magnitude, norm};
+use crate::vector::{add_scaled, dot, largest_magnitude, norm, vectorized};
 
 /// Relative size below which a correlation, a coefficient or a step is rounding noise.
 const NOISE: f64 = 1e-12;
@@ -48,7 +47,7 @@ impl Dictionary {
         let mut blocks = self.matrix.as_slice().chunks_exact(4 * width);
         let ((u_blocks, u_tail), (v_blocks, v_tail)) = (u.as_chunks(), v.as_chunks());
         for ((rows, u), v) in blocks.by_ref().zip(u_blocks).zip(v_blocks) {
-            Arch::new().dispatch(
+            vectorized(
                 #[inline(always)]
                 || add_four_rows(rows, *u, *v, &mut with_u, &mut with_v),
             );

@@ -91,6 +91,57 @@ fn is_exact_on_far_clusters_of_points_one_unit_apart() {
     assert_exact(&clusters(900), &clusters(40), Metric::Euclidean, 7);
 }
 
+/// Large enough to be screened in bytes, where the processor has them.
+fn large_sample(seed: u64) -> (Matrix<f64>, Matrix<f64>) {
+    let mut stream = stream(seed);
+    (normal(2101, 19, &mut stream), normal(77, 19, &mut stream))
+}
+
+#[test]
+fn is_exact_on_large_bases_however_badly_they_round_to_bytes() {
+    let (base, queries) = large_sample(10);
+    let shapes: [fn(usize, usize, f64) -> f32; 7] = [
+        |_, _, value| value as f32,
+        |i, _, value| [50_000.0, -50_000.0][i % 2] + value.round() as f32,
+        // Many tight clusters, one dominant feature, and heavy tails.
+        |i, j, value| ((i % 50 * (j + 3) % 17) as f64 + 0.01 * value) as f32,
+        |_, j, value| (value * if j == 4 { 300.0 } else { 1.0 }) as f32,
+        |_, _, value| value.powi(5) as f32,
+        // Zero rows, and rows that round down in every feature against rows that round up.
+        |i, _, value| if i % 11 == 0 { 0.0 } else { value as f32 },
+        |i, j, value| {
+            let offset = [0.499, -0.499][i % 2] + 1e-4 * value;
+            (if j < 2 {
+                [127.0, -127.0][j] * [1.0, -1.0][i / 2 % 2]
+            } else {
+                value.round() + offset
+            }) as f32
+        },
+    ];
+    for (at, shape) in shapes.into_iter().enumerate() {
+        let (base, queries) = (map(&base, shape), map(&queries, shape));
+        assert_exact(&base, &queries, Metric::Euclidean, 10);
+        // Far from the origin, cosines tie to within the rounding of the brute force itself.
+        if at != 1 {
+            assert_exact(&base, &queries, Metric::Cosine, 3);
+        }
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let (base, queries) = large_sample(11);
+    let expected = brute_force(&base, &queries, Metric::Euclidean, 700);
+    for threads in [1, 3, 8] {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        let found = pool.install(|| NeighborSearch::new().index(&base)?.search(&queries, 700));
+        assert_found(&found.unwrap(), &expected);
+    }
+}
+
 #[test]
 fn ties_go_to_the_earlier_row_and_zero_rows_are_orthogonal() {
     let mut stream = stream(3);
@@ -108,24 +159,31 @@ fn ties_go_to_the_earlier_row_and_zero_rows_are_orthogonal() {
 #[test]
 fn is_exact_beyond_the_range_of_f32() {
     let mut stream = stream(4);
-    let (base, queries) = (normal(400, 9, &mut stream), normal(12, 9, &mut stream));
-    for sizes in [
+    let small = (normal(400, 9, &mut stream), normal(12, 9, &mut stream));
+    let samples = [small, large_sample(4)];
+    let sizes = [
         [1e-120; 3],
         [1e120; 3],
         [1.0, 1e60, 1e-60],
         [1e-25, 1.0, 1e-25],
-    ] {
+        [1.0, 4e18, 1e14],
+    ];
+    for ((base, queries), sizes) in samples
+        .iter()
+        .flat_map(|sample| sizes.map(|sizes| (sample, sizes)))
+    {
         let resize = |x| {
             map(x, |i, _, value| {
+                // The rows that set the search's scale, every 7th or 33rd, are all of the first size.
                 value * sizes[if i % 7 == 0 { 0 } else { i % 3 }]
             })
         };
         let found = NeighborSearch::new()
-            .index(&resize(&base))
+            .index(&resize(base))
             .unwrap()
-            .search(&resize(&queries), 5)
+            .search(&resize(queries), 5)
             .unwrap();
-        let expected = brute_force(&resize(&base), &resize(&queries), Metric::Euclidean, 5);
+        let expected = brute_force(&resize(base), &resize(queries), Metric::Euclidean, 5);
         for (got, (wanted, _)) in found.distances().iter().zip(expected) {
             assert!((got / wanted - 1.0).abs() < 1e-14, "{sizes:?}");
         }

@@ -1,0 +1,226 @@
+//! Rows prepared for search: exactly, in a projection, or in a projection and then exactly.
+
+use rayon::prelude::*;
+use rp_core::{AnySamples, Matrix, Projection, Samples};
+
+use super::exact::Exact;
+use super::points::{Dense, Pairing, Points, Storage};
+use super::shortlist::{Hit, keep_nearest};
+use super::{BATCH_VALUES, Metric, NeighborSearch, Neighbors};
+use crate::Error;
+use crate::data::{Data, ranges};
+
+/// Rows may be this long, so that no squared distance overflows.
+const MAX_LENGTH: f64 = 1e153;
+
+/// Rows prepared by [`NeighborSearch::index`].
+#[derive(Clone, Debug)]
+pub struct NeighborIndex<'a> {
+    method: Method<'a>,
+    rows: usize,
+    features: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Method<'a> {
+    Exact(Exact<'a>),
+    Compressive(Projection, Exact<'static>),
+    Reranked(Projection, Exact<'static>, Points<'a>, usize),
+}
+
+impl<'a> NeighborIndex<'a> {
+    pub(super) fn new(settings: &NeighborSearch, base: AnySamples<'a>) -> Result<Self, Error> {
+        let NeighborSearch {
+            metric,
+            k,
+            family,
+            seed,
+            rerank,
+        } = *settings;
+        Error::check_size("the number to re-rank", rerank.unwrap_or(1), 1, usize::MAX)?;
+        let original = || lay_out(base, is_sparse(base));
+        let method = match (k, rerank) {
+            (None, None) => Method::Exact(Exact::new(original()?, metric)?),
+            (None, Some(_)) => {
+                return Err(Error::unsupported(
+                    "re-ranking needs a compressive search; give k",
+                ));
+            }
+            (Some(k), rerank) => {
+                let projection = Projection::new(family, k, base.cols(), seed)?;
+                let sketch = Exact::new(project(base, &projection)?, metric)?;
+                match rerank {
+                    None => Method::Compressive(projection, sketch),
+                    Some(count) => Method::Reranked(projection, sketch, original()?, count),
+                }
+            }
+        };
+        Ok(Self {
+            method,
+            rows: base.rows(),
+            features: base.cols(),
+        })
+    }
+
+    /// The rows by which neighbours are finally ordered.
+    pub(super) fn kept_rows(&self) -> AnySamples<'_> {
+        match &self.method {
+            Method::Exact(exact) | Method::Compressive(_, exact) => exact.points.samples(),
+            Method::Reranked(_, _, base, _) => base.samples(),
+        }
+    }
+
+    /// The number of rows searched.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// Their width.
+    pub fn features(&self) -> usize {
+        self.features
+    }
+
+    /// The `top` nearest rows to each row of `queries`.
+    ///
+    /// # Errors
+    /// If `queries` is empty, not finite or of another width, or `top` is 0 or more than the rows.
+    pub fn search<'q>(
+        &self,
+        queries: impl Into<AnySamples<'q>>,
+        top: usize,
+    ) -> Result<Neighbors, Error> {
+        self.search_all(queries.into(), top)
+    }
+
+    /// The same index with its own copy of any borrowed rows.
+    ///
+    /// # Errors
+    /// If the copy does not fit in memory.
+    pub fn into_owned(self) -> Result<NeighborIndex<'static>, Error> {
+        let method = match self.method {
+            Method::Exact(exact) => Method::Exact(exact.into_owned()?),
+            Method::Compressive(projection, sketch) => Method::Compressive(projection, sketch),
+            Method::Reranked(projection, sketch, base, count) => {
+                Method::Reranked(projection, sketch, base.into_owned()?, count)
+            }
+        };
+        Ok(NeighborIndex {
+            method,
+            rows: self.rows,
+            features: self.features,
+        })
+    }
+
+    fn search_all(&self, queries: AnySamples<'_>, top: usize) -> Result<Neighbors, Error> {
+        Error::check_size("the number of neighbours", top, 1, self.rows)?;
+        Data::with_width(queries, self.features)?;
+        let mut distances = Matrix::<f64>::zeros(queries.rows(), top)?.into_vec();
+        let mut indices = Vec::with_capacity(distances.len());
+        let (metric, candidates, dense) = match &self.method {
+            Method::Exact(exact) => (exact.metric, top, !exact.points.is_sparse()),
+            Method::Compressive(_, sketch) => (sketch.metric, top, false),
+            Method::Reranked(_, sketch, base, count) => (
+                sketch.metric,
+                top.max(*count).min(self.rows),
+                !base.is_sparse(),
+            ),
+        };
+        let batch = BATCH_VALUES / candidates.max(if dense { self.features } else { 0 });
+        for rows in ranges(queries.rows(), batch.max(1)) {
+            for hit in self
+                .search_batch(slice_rows(queries, rows)?, candidates, top)?
+                .into_iter()
+                .flatten()
+            {
+                distances[indices.len()] = match metric {
+                    Metric::Euclidean => hit.separation.sqrt(),
+                    Metric::Cosine => hit.separation / 2.0,
+                };
+                indices.push(hit.row);
+            }
+        }
+        Ok(Neighbors {
+            indices,
+            distances,
+            top,
+        })
+    }
+
+    fn search_batch(
+        &self,
+        queries: AnySamples<'_>,
+        candidates: usize,
+        top: usize,
+    ) -> Result<Vec<Vec<Hit>>, Error> {
+        match &self.method {
+            Method::Exact(exact) => exact.search(&lay_out(queries, exact.points.is_sparse())?, top),
+            Method::Compressive(projection, sketch) => {
+                sketch.search(&project(queries, projection)?, top)
+            }
+            Method::Reranked(projection, sketch, base, _) => {
+                let shortlists = sketch.search(&project(queries, projection)?, candidates)?;
+                let queries = &lay_out(queries, base.is_sparse())?;
+                let pairing = Pairing {
+                    queries,
+                    base,
+                    metric: sketch.metric,
+                };
+                Ok(rerank(pairing, shortlists, top))
+            }
+        }
+    }
+}
+
+/// Measures every candidate in order of row, so that each base row is fetched from memory once.
+fn rerank(pairing: Pairing<'_>, mut shortlists: Vec<Vec<Hit>>, top: usize) -> Vec<Vec<Hit>> {
+    let each = shortlists.iter_mut().enumerate();
+    let mut pairs: Vec<_> = each
+        .flat_map(|(query, hits)| hits.iter_mut().map(move |hit| (hit.row, query, hit)))
+        .collect();
+    pairs.par_sort_unstable_by_key(|&(row, ..)| row);
+    let pairs = pairs.into_par_iter().with_min_len(64);
+    pairs.for_each(|(row, query, hit)| hit.separation = pairing.separation(query, row));
+    shortlists
+        .par_iter_mut()
+        .for_each(|hits| keep_nearest(hits, top));
+    shortlists
+}
+
+fn is_sparse(x: AnySamples<'_>) -> bool {
+    matches!(
+        x,
+        AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_))
+    )
+}
+
+fn slice_rows(x: AnySamples<'_>, rows: std::ops::Range<usize>) -> Result<AnySamples<'_>, Error> {
+    Ok(match x {
+        AnySamples::F32(x) => x.slice_rows(rows)?.into(),
+        AnySamples::F64(x) => x.slice_rows(rows)?.into(),
+    })
+}
+
+/// The lengths of the rows show any bad value, which saves a pass over good input.
+fn lay_out(x: AnySamples<'_>, sparse: bool) -> Result<Points<'_>, Error> {
+    if x.rows() == 0 || x.cols() == 0 {
+        Data::new(x)?;
+    }
+    check_lengths(Points::new(x, sparse)?).or_else(|too_long| Data::new(x).and(Err(too_long)))
+}
+
+fn check_lengths(points: Points<'_>) -> Result<Points<'_>, Error> {
+    match points.lengths.iter().all(|&length| length < MAX_LENGTH) {
+        true => Ok(points),
+        false => Err(Error::Overflow {
+            what: "a squared distance",
+        }),
+    }
+}
+
+fn project(x: AnySamples<'_>, projection: &Projection) -> Result<Points<'static>, Error> {
+    let storage = match x {
+        AnySamples::F32(x) => Storage::F32(Dense::Owned(projection.apply(x)?)),
+        AnySamples::F64(x) => Storage::F64(Dense::Owned(projection.apply(x)?)),
+    };
+    check_lengths(Points::measure(storage, x.rows()))
+}
