@@ -41,10 +41,11 @@ impl fmt::Display for Keep {
 
 /// The perceptron, on rows scaled to unit length.
 ///
-/// If those have margin γ it converges within 1/γ² updates; the report's `updates` setting counts
-/// them. On rows that no halfspace separates it stops at its limit and says so. The report's
-/// objective is the number of training errors. More than two classes are each fitted against the
-/// rest.
+/// It visits the rows in a seeded random order, and adds yᵢxᵢ/‖xᵢ‖ to the weights at each mistake.
+/// If those have margin γ it converges within 1/γ² updates (Novikoff 1962), which the report's
+/// `updates` setting counts. On rows that no halfspace separates it stops at its limit and says so.
+/// The report's objective is the number of training errors. More than two classes are each fitted
+/// against the rest.
 ///
 /// ```
 /// use rp_learners::{Classify, DenseView, Perceptron, Stop};
@@ -107,7 +108,9 @@ impl Perceptron {
     /// Also returns the number of updates.
     fn solve(&self, rows: &Augmented<'_>, signs: &[f64], run: &Run<'_>) -> (Solution, usize) {
         let mut walk = Walk::new(rows, signs, self.keep);
-        let mut order: Vec<usize> = (0..rows.rows()).collect();
+        // A zero row scores 0 whatever the weights, which is right for the negative class.
+        let matters = |&row: &usize| rows.squares[row] > 0.0 || signs[row] > 0.0;
+        let mut order: Vec<usize> = (0..rows.rows()).filter(matters).collect();
         let mut stream = Stream::new(self.seed, Purpose::Learner, 0);
         let (mut passes, mut stop) = (0, Stop::IterationLimit);
         while passes < self.max_passes && stop != Stop::Converged {

@@ -102,6 +102,16 @@ impl<T: Copy> Bound<T> {
         self.delta
     }
 
+    /// The same bound, stated as failing with probability at most `delta` if that is more than its
+    /// own. The least of K bounds, each made at [`Delta::split`] of K, holds only at the whole δ.
+    #[must_use]
+    pub fn weakened_to(mut self, delta: Delta) -> Self {
+        if self.delta.is_none_or(|own| own.get() < delta.get()) {
+            self.delta = Some(delta);
+        }
+        self
+    }
+
     /// 1 − δ, or 1 if nothing is left to chance.
     pub fn confidence(&self) -> f64 {
         1.0 - self.delta.map_or(0.0, Delta::get)

@@ -2,30 +2,25 @@
 
 mod certificate;
 mod frame;
+mod halfspace;
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
 pub use certificate::{Certificate, Theorem};
-use frame::{Frame, Request};
+use halfspace::Halfspace;
 use rp_core::AnySamples;
 use rp_theory::risk::{self, Margins};
-use rp_theory::{Bound, Delta, Dim, Positive, SampleSize};
+use rp_theory::{Bound, Delta, Dim, SampleSize};
 
 use crate::classes::decide;
 use crate::data::Data;
 use crate::linalg::Rows;
-use crate::model::Rule;
 use crate::{Classifier, Error, Model};
 
 const SEEN: &str = "the model was trained on these rows";
-const STANDARDIZED: &str = "the features were standardised on this sample";
-const CENTERED: &str = "the rows were centred on this sample";
+const PROJECTED: &str = "the margins are those within the model's own projection";
 const PUBLISHED: &str = "it is given as published, with a step that does not hold";
-/// The Rademacher bound is tried at this many doublings of k.
-const RADEMACHER_CANDIDATES: usize = 10;
-
-type Attempt = Result<Bound, rp_theory::Error>;
 
 /// A fitted classifier's errors and margins on a sample, and the bounds that follow from them.
 ///
@@ -55,17 +50,6 @@ pub struct Audit {
     halfspace: Result<Halfspace, &'static str>,
 }
 
-#[derive(Clone, Debug)]
-struct Halfspace {
-    /// Coordinates that take nothing from the sample but a choice of constant.
-    fixed: Frame,
-    /// The coordinates that the learner worked in, centred.
-    own: Frame,
-    /// Whether those were standardised on this sample.
-    standardized: bool,
-    through_origin: bool,
-}
-
 /// What a Gaussian projection to k dimensions does to a halfspace, on average over the matrix.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -84,7 +68,8 @@ pub struct FlipRates {
 #[non_exhaustive]
 pub struct TalkBounds {
     /// The risk of an exact [`Erm`](crate::Erm) fitted to these rows after a fresh Gaussian
-    /// projection to k dimensions, by [the corrected theorem](risk::compressive_erm).
+    /// projection to k dimensions, by [the corrected theorem](risk::compressive_erm). On unseen rows
+    /// the projection follows the model's standardisation, if it has one.
     pub compressive: Certificate,
     /// The same [as published](risk::compressive_erm_published).
     pub compressive_published: Certificate,
@@ -171,7 +156,7 @@ impl Audit {
     /// # Errors
     /// If the model is not one halfspace between the two classes of this sample.
     pub fn margins(&self) -> Result<&Margins, Error> {
-        Ok(&self.require_halfspace()?.own.margins)
+        Ok(self.require_halfspace()?.margins())
     }
 
     /// How often projection to each k would flip the model's predictions. It is exact, not
@@ -201,20 +186,17 @@ impl Audit {
     /// # Errors
     /// As [`margins`](Self::margins), or if k is 0.
     pub fn talk_bounds(&self, k: usize, delta: Delta) -> Result<TalkBounds, Error> {
-        let Halfspace {
-            own: Frame { margins, .. },
-            standardized,
-            ..
-        } = self.require_halfspace()?;
+        let halfspace = self.require_halfspace()?;
+        let margins = halfspace.margins();
+        let flaw = halfspace
+            .standardized()
+            .or(halfspace.projected.then_some(PROJECTED));
         let (n, k) = (self.rows, Dim::new(k)?);
         let (error, flips) = (margins.training_error(), margins.mean_sign_change(k));
         let published = |bound| Certificate::new(bound, Some(PUBLISHED));
         Ok(TalkBounds {
             // Centring only shifts the projected rows, which an affine learner does not notice.
-            compressive: Certificate::new(
-                risk::compressive_erm(n, k, error, flips, delta),
-                standardized.then_some(STANDARDIZED),
-            ),
+            compressive: Certificate::new(risk::compressive_erm(n, k, error, flips, delta), flaw),
             compressive_published: published(risk::compressive_erm_published(
                 n, k, error, flips, delta,
             )),
@@ -232,13 +214,11 @@ impl Audit {
             (Theorem::HoldOut, _) => Certificate::refused(SEEN),
             (_, Err(reason)) => Certificate::refused(reason),
             (Theorem::Vc, Ok(halfspace)) => halfspace.vc(self.errors, delta),
-            (Theorem::FlipPacBayes, Ok(halfspace)) => halfspace.prove(risk::dataspace, delta),
-            (Theorem::MarginPacBayes, Ok(halfspace)) => halfspace.prove(margin_pac_bayes, delta),
-            (Theorem::FlipRademacher, Ok(halfspace)) => halfspace.prove(flip_rademacher, delta),
+            (Theorem::FlipPacBayes, Ok(halfspace)) => halfspace.flip_pac_bayes(delta),
+            (Theorem::MarginPacBayes, Ok(halfspace)) => halfspace.margin_pac_bayes(delta),
+            (Theorem::FlipRademacher, Ok(halfspace)) => halfspace.flip_rademacher(delta),
             (Theorem::CenteredFlipPacBayes, Ok(halfspace)) => {
-                let centered = (!halfspace.through_origin).then_some(CENTERED);
-                let flaw = halfspace.standardized.then_some(STANDARDIZED).or(centered);
-                Certificate::new(risk::dataspace(&halfspace.own.margins, delta), flaw)
+                halfspace.centered_flip_pac_bayes(delta)
             }
         }
     }
@@ -264,7 +244,8 @@ impl Audit {
         let proved = theorems
             .iter()
             .filter_map(|&theorem| Some((theorem, self.certify(theorem, share).proved()?.clone())));
-        proved.min_by(|a, b| a.1.value().total_cmp(&b.1.value()))
+        let (theorem, bound) = proved.min_by(|a, b| a.1.value().total_cmp(&b.1.value()))?;
+        Some((theorem, bound.weakened_to(delta)))
     }
 
     fn require_halfspace(&self) -> Result<&Halfspace, Error> {
@@ -274,109 +255,10 @@ impl Audit {
     }
 }
 
-impl Halfspace {
-    fn measure(
-        model: &Model,
-        x: &Data<'_>,
-        signed_scores: &[f64],
-        unseen: bool,
-    ) -> Result<Option<Self>, Error> {
-        let settings = &model.report.settings;
-        let told_no_intercept = settings
-            .iter()
-            .any(|(name, value)| name == "intercept" && value == "false");
-        let request = Request {
-            signed_scores,
-            standardized: unseen,
-            centered: false,
-            told_no_intercept,
-        };
-        let Some(fixed) = request.measure(&model.rule, x)? else {
-            return Ok(None);
-        };
-        let own = Request {
-            standardized: true,
-            centered: true,
-            ..request
-        }
-        .measure(&model.rule, x)?;
-        let standardized = !unseen && standardizes(&model.rule);
-        Ok(own.map(|own| Self {
-            fixed,
-            own,
-            standardized,
-            through_origin: told_no_intercept,
-        }))
-    }
-
-    /// Standardising before the projection makes the set of halfspaces depend on the sample.
-    fn vc(&self, errors: usize, delta: Delta) -> Certificate {
-        let n = self.own.margins.sample_size();
-        let bound =
-            Dim::new(self.own.width).and_then(|k| rp_theory::certificate::vc(n, k, errors, delta));
-        Certificate::new(
-            bound,
-            (self.own.width != self.fixed.width).then_some(STANDARDIZED),
-        )
-    }
-
-    fn prove(&self, bound: fn(&Margins, Delta) -> Attempt, delta: Delta) -> Certificate {
-        let share = delta.split(self.fixed.candidates);
-        Certificate::new(
-            share.and_then(|delta| bound(&self.fixed.margins, delta)),
-            None,
-        )
-    }
-}
-
 fn class_numbers<L: Eq + Hash>(model: &Classifier<L>, labels: &[L]) -> Vec<Option<usize>> {
     let numbers: HashMap<&L, usize> = model.classes().iter().zip(0..).collect();
     labels
         .iter()
         .map(|label| numbers.get(label).copied())
         .collect()
-}
-
-fn standardizes(rule: &Rule) -> bool {
-    match rule {
-        Rule::Projected(_, inner) => standardizes(inner),
-        _ => matches!(rule, Rule::Scaled(..)),
-    }
-}
-
-/// The bound holds for every μ at once. Beyond μ² = 2N it is vacuous.
-fn margin_pac_bayes(margins: &Margins, delta: Delta) -> Attempt {
-    let n = margins.sample_size();
-    let at = |mu| {
-        let mu = Positive::new(mu)?;
-        rp_theory::certificate::margin_pac_bayes(n, mu, margins.mean_normal_loss(mu), delta)
-    };
-    let larger = std::iter::successors(Some(1.1), |mu| Some(1.1 * mu));
-    least(
-        at(1.0),
-        larger
-            .take_while(|mu| mu * mu <= 2.0 * n.get() as f64)
-            .map(at),
-    )
-}
-
-fn flip_rademacher(margins: &Margins, delta: Delta) -> Attempt {
-    let (n, share) = (margins.sample_size(), delta.split(RADEMACHER_CANDIDATES)?);
-    let at = |doublings: usize| {
-        let k = Dim::new(1 << doublings)?;
-        risk::flip_rademacher(n, k, margins.mean_clipped_loss(k), share)
-    };
-    least(at(1), (2..=RADEMACHER_CANDIDATES).map(at))
-}
-
-fn least(first: Attempt, mut others: impl Iterator<Item = Attempt>) -> Attempt {
-    others.try_fold(first?, |best, other| {
-        other.map(|other| {
-            if other.value() < best.value() {
-                other
-            } else {
-                best
-            }
-        })
-    })
 }

@@ -3,6 +3,7 @@
 use rp_core::{Purpose, Stream};
 
 use super::sweep::best_in_plane;
+use super::task::CENTERING_STEPS;
 use crate::Stop;
 use crate::halfspace::Augmented;
 use crate::report::Run;
@@ -38,7 +39,7 @@ impl Search<'_> {
                 .filter(|&row| cosines[row] <= 0.0)
                 .collect();
             if step >= last_gain + PATIENCE
-                || (wrong.is_empty() && step > last_gain + super::CENTERING_STEPS)
+                || (wrong.is_empty() && step > last_gain + CENTERING_STEPS)
             {
                 return (step, Stop::LocalOptimum);
             }

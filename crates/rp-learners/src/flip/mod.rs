@@ -1,8 +1,9 @@
 //! The classifier that minimises the flip bound.
 
-mod lbfgs;
+mod descent;
+mod objective;
 
-use lbfgs::Point;
+use objective::{Objective, mean_direction};
 use rayon::prelude::*;
 use rp_theory::flip::Loss;
 use rp_theory::{Delta, Dim, Probability, SampleSize, risk};
@@ -13,7 +14,7 @@ use crate::halfspace::{Augmented, Intercept, Solution, worst};
 use crate::learner::Train;
 use crate::model::Rule;
 use crate::report::Run;
-use crate::vector::{add_scaled, dot, norm, normalize, scale};
+use crate::vector::normalize;
 use crate::{Classify, Convergence, Error, Learner, Note, Split, Splits, Stop};
 
 /// The greatest k that is tried when k is to be chosen.
@@ -166,7 +167,7 @@ impl Flip {
         let (mut end, stop, iterations) = if k == 2 {
             (objective.at(start.to_vec()), Stop::Converged, 0)
         } else {
-            match lbfgs::minimize(&|h| objective.at(h), start.to_vec(), self.max_iterations) {
+            match descent::minimize(&|h| objective.at(h), start.to_vec(), self.max_iterations) {
                 (end, Some(iterations)) => (end, Stop::LocalOptimum, iterations),
                 (end, None) => (end, Stop::IterationLimit, self.max_iterations),
             }
@@ -237,15 +238,6 @@ impl Flip {
     }
 }
 
-/// Σzᵢ at unit length, which is the minimiser at k = 2; or an axis, if that sum is zero.
-fn mean_direction(rows: &Augmented<'_>, factors: &[f64]) -> Vec<f64> {
-    let mut normal = rows.combine(factors.iter().copied().enumerate());
-    if normalize(&mut normal) == 0.0 {
-        normal[0] = 1.0;
-    }
-    normal
-}
-
 /// 2, 4, 8, … and finally `last`.
 fn doubling_to(last: usize) -> Vec<usize> {
     std::iter::successors(Some(2), |&k| (k < last).then_some(last.min(2 * k))).collect()
@@ -271,41 +263,6 @@ fn least_bound(path: &[Vec<Solution>], ks: &[usize], rows: usize) -> Result<usiz
         }
     }
     Ok(best.0)
-}
-
-/// The mean of gₖ(zᵢᵀh/‖h‖), where zᵢ is row i times `factors[i]`.
-struct Objective<'a> {
-    rows: &'a Augmented<'a>,
-    factors: &'a [f64],
-    loss: Loss,
-}
-
-impl Objective<'_> {
-    fn at(&self, h: Vec<f64>) -> Point {
-        let length = norm(&h);
-        let mut cosines = self.rows.margins(self.factors, &h);
-        scale(&mut cosines, length.recip());
-        let mut slopes = vec![0.0; cosines.len()];
-        // A step so wild that the cosines are not finite is refused by the line search.
-        let value = self
-            .loss
-            .mean_and_slopes(&cosines, &mut slopes)
-            .unwrap_or(f64::INFINITY);
-        let mut gradient = self.rows.combine(
-            slopes
-                .iter()
-                .zip(self.factors)
-                .map(|(s, f)| s * f)
-                .enumerate(),
-        );
-        add_scaled(&mut gradient, -dot(&slopes, &cosines) / length, &h);
-        scale(&mut gradient, (cosines.len() as f64 * length).recip());
-        Point {
-            x: h,
-            value,
-            gradient,
-        }
-    }
 }
 
 impl Learner for Flip {

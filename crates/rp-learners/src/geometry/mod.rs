@@ -1,13 +1,15 @@
 //! How large a sample is, as a random projection sees it.
 
 mod chords;
+mod size;
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use chords::Cloud;
-use rp_core::{AnySamples, Family, Purpose, Stream};
-use rp_theory::{Bound, Delta, Dim, Epsilon, NonNegative, Positive, SampleSize, geometry, jl};
+use rp_core::{AnySamples, Purpose, Stream};
+use rp_theory::{NonNegative, SampleSize, geometry};
+pub use size::SetSize;
 
 use crate::Error;
 use crate::data::Data;
@@ -147,108 +149,4 @@ fn distinct_rows(x: &Data<'_>, most: usize, stream: &mut Stream) -> Vec<usize> {
         seen.insert(hasher.finish())
     };
     order.into_iter().filter(is_new).take(most).collect()
-}
-
-/// The size of a sample's set of chords. See [`Geometry`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct SetSize {
-    points: SampleSize,
-    all_points: bool,
-    all_chords: bool,
-    radii: Vec<f64>,
-    entropy: NonNegative,
-    width: NonNegative,
-    width_error: f64,
-    draws: SampleSize,
-}
-
-impl SetSize {
-    /// The number of distinct rows measured.
-    pub fn points(&self) -> usize {
-        self.points.get()
-    }
-
-    /// Whether those are all the distinct rows. If not, every result is about them alone.
-    pub fn has_all_points(&self) -> bool {
-        self.all_points
-    }
-
-    /// Whether the packing numbers come from every chord of the sample. If not, they and the
-    /// entropy integral are only lower bounds.
-    pub fn has_all_chords(&self) -> bool {
-        self.all_chords
-    }
-
-    /// The size of a greedy set of chords at least `alpha` apart, for `alpha` of 10⁻⁴ or more.
-    /// With all chords it lies between the greatest possible at 2α and at α.
-    pub fn packing_number(&self, alpha: f64) -> usize {
-        1 + self.radii.partition_point(|&radius| radius >= alpha)
-    }
-
-    /// γ̂ = ∫₀¹ √ln N(α) dα over those packing numbers. With all chords, γ̂ ≤ γ(T) ≤ 2γ̂.
-    pub fn entropy_integral(&self) -> f64 {
-        self.entropy.get()
-    }
-
-    /// The estimate of the Gaussian width E max gᵀt.
-    pub fn width(&self) -> f64 {
-        self.width.get()
-    }
-
-    /// Its standard error.
-    pub fn width_std_error(&self) -> f64 {
-        self.width_error
-    }
-
-    /// An upper bound on the width.
-    pub fn width_bound(&self, delta: Delta) -> Bound {
-        geometry::width_from_draws(self.width, self.draws, delta)
-    }
-
-    /// Gordon's k, at which a Gaussian projection keeps the points' squared distances within 1 ± ε
-    /// but with probability δ. Half of δ goes to estimating the width, so the bound shows δ/2.
-    ///
-    /// # Errors
-    /// If ε is so small that k overflows.
-    pub fn gordon_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
-        let half = delta.split(2)?;
-        Ok(geometry::gordon_dim(
-            NonNegative::new(self.width_bound(half).value())?,
-            eps,
-            half,
-        )?)
-    }
-
-    /// The Johnson–Lindenstrauss k for the same promise, from the number of points alone. For a
-    /// finite sample it is usually the smaller; the width is what carries over to more points.
-    ///
-    /// # Errors
-    /// If ε is so small that k overflows.
-    pub fn worst_case_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
-        Ok(jl::min_dim(
-            Family::Gaussian,
-            self.points,
-            None,
-            eps,
-            delta,
-        )?)
-    }
-
-    /// The Klartag–Mendelson scaling law at γ̂, for a guess at its unknown `constant`.
-    ///
-    /// # Errors
-    /// If k overflows.
-    pub fn entropy_dim(
-        &self,
-        constant: Positive,
-        eps: Epsilon,
-        delta: Delta,
-    ) -> Result<Bound<Dim>, Error> {
-        Ok(geometry::klartag_mendelson_dim(
-            constant,
-            self.entropy,
-            eps,
-            delta,
-        )?)
-    }
 }

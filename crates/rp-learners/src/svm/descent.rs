@@ -11,6 +11,8 @@ use crate::report::Run;
 const PROGRESS: f64 = 0.15;
 /// Or when it has cost this many passes over all rows.
 const MAX_PASSES_PER_SET: usize = 20;
+/// Rows are visited at random, so each is asked of memory this many visits early.
+const LOOKAHEAD: usize = 2;
 
 struct Descent<'a> {
     problem: &'a Problem<'a>,
@@ -94,6 +96,9 @@ impl<'a> Descent<'a> {
         self.order.shuffle(&mut self.working);
         let (mut kept, mut gap, mut violation) = (0, 0.0, 0.0_f64);
         for at in 0..self.working.len() {
+            if let Some(&later) = self.working.get(at + LOOKAHEAD) {
+                rows.prefetch(later);
+            }
             let row = self.working[at];
             let margin = signs[row] * rows.product(row, &self.sum);
             let (gradient, held) = self.gradient(row, margin);

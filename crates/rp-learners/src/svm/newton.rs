@@ -6,16 +6,19 @@
 
 use rp_core::Matrix;
 
+use super::Loss;
 use super::problem::{Iterate, Problem};
 use crate::factor::solve_positive;
-use crate::linalg::{Rows, add_outer_lower};
+use crate::linalg::Rows;
 use crate::report::Run;
-use crate::vector::{add_scaled, dot, largest_magnitude, scale};
+use crate::vector::{add_scaled, dot, largest_magnitude};
 use crate::{Error, Stop};
 
 /// The side of the largest system that is factorised.
 const MAX_SIDE: usize = 2000;
-const BLOCK_ROWS: usize = 256;
+/// Steps of at most this many multiplications are tried in any case, once descent has had its time.
+const QUICK_STEP: f64 = 1e10;
+const MOST_PASSES_BEFORE_QUICK_STEPS: usize = 1000;
 const GROWTH: f64 = 4.0;
 /// σ stops at this multiple of the largest cost, where α still has ten good digits.
 const MAX_STIFFNESS: f64 = 1e6;
@@ -25,8 +28,27 @@ const PATIENCE: usize = 100;
 
 /// The passes of coordinate descent that cost about as much as solving by Newton steps.
 pub(super) fn worthwhile_after(problem: &Problem<'_>) -> Option<usize> {
-    let side = problem.rows.rows().min(problem.rows.dim());
-    (side <= MAX_SIDE).then_some(20 + side / 4)
+    let (rows, side) = (
+        problem.rows.rows(),
+        problem.rows.rows().min(problem.rows.dim()),
+    );
+    if side > MAX_SIDE {
+        return None;
+    }
+    // Steps among the features cost little, and the squared hinge needs only a handful.
+    let (least, per_pass) = match (rows > side, problem.loss) {
+        (true, Loss::SquaredHinge) => (1, 64),
+        (true, Loss::Hinge) => (2, 8),
+        (false, _) => (20, 4),
+    };
+    // A pass is cheaper on sparse rows, and a factorisation is not.
+    let passes = least + side * (side / problem.rows.values_per_row()).max(1) / per_pass;
+    let is_quick = rows as f64 * (side * side) as f64 <= QUICK_STEP;
+    Some(if is_quick {
+        passes.min(MOST_PASSES_BEFORE_QUICK_STEPS)
+    } else {
+        passes
+    })
 }
 
 struct Lagrangian<'a> {
@@ -46,7 +68,13 @@ pub(super) fn solve(
     } = problem;
     let (largest_cost, largest_square) =
         (largest_magnitude(costs), largest_magnitude(&rows.squares));
-    let sigma = largest_cost.min(1e3 / largest_square);
+    // The squared hinge is smooth already, so only conditioning holds its σ back.
+    let stiffness = if problem.loss == Loss::Hinge {
+        1.0
+    } else {
+        MAX_STIFFNESS
+    };
+    let sigma = (stiffness * largest_cost).min(1e3 / largest_square);
     let mut lagrangian = Lagrangian {
         problem,
         anchor: start.alphas.clone(),
@@ -128,26 +156,33 @@ impl Lagrangian<'_> {
     /// Solves in the smaller of the two spaces. False if rounding has made the system singular.
     fn apply_inverse_hessian(&self, margins: &[f64], step: &mut [f64]) -> Result<bool, Error> {
         let unclipped = |(row, &margin)| Some((row, self.alpha(row, margin).1?));
-        let free: Vec<(usize, f64)> = margins.iter().enumerate().filter_map(unclipped).collect();
+        let mut free: Vec<(usize, f64)> =
+            margins.iter().enumerate().filter_map(unclipped).collect();
         match free.len() {
             0 => Ok(true),
             count if count < step.len() => self.solve_among_rows(&free, step),
-            _ => self.solve_among_features(&free, step),
+            _ => self.solve_among_features(&mut free, step),
         }
     }
 
-    fn solve_among_features(&self, free: &[(usize, f64)], step: &mut [f64]) -> Result<bool, Error> {
+    fn solve_among_features(
+        &self,
+        free: &mut [(usize, f64)],
+        step: &mut [f64],
+    ) -> Result<bool, Error> {
         let (rows, cols) = (self.problem.rows, step.len() - 1);
         let mut hessian = Matrix::from_fn(step.len(), step.len(), |i, j| f64::from(i == j))?;
-        for free in free.chunks(BLOCK_ROWS) {
-            let mut block = Matrix::zeros(free.len(), step.len())?;
-            for (values, &(row, slope)) in block.each_row_mut().zip(free) {
-                rows.centered.read(row, 0..cols, &mut values[..cols]);
-                values[cols] = rows.constant;
-                scale(values, slope.sqrt());
+        // Rows of one cost have one slope, and share a product.
+        free.sort_by(|a, b| a.1.total_cmp(&b.1));
+        for alike in free.chunk_by(|a, b| a.1 == b.1) {
+            let indices: Vec<usize> = alike.iter().map(|&(row, _)| row).collect();
+            let scatter = rows.centered.select(&indices).scatter()?;
+            for (sums, products) in hessian.each_row_mut().zip(scatter.each_row()) {
+                add_scaled(&mut sums[..cols], alike[0].1, products);
             }
-            add_outer_lower(&mut hessian, block.faer().transpose());
         }
+        let with_constant = rows.combine(free.iter().copied());
+        add_scaled(hessian.at_mut(cols), rows.constant, &with_constant);
         solve_positive(hessian, step)
     }
 

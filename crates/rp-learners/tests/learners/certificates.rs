@@ -2,6 +2,7 @@ use rp_learners::{
     Audit, Certificate, Classifier, Classify, Erm, Family, Knn, Learner, Matrix, Model, Projection,
     Svm, Theorem,
 };
+use rp_theory::risk::{self, Margins};
 use rp_theory::{Delta, Status};
 use special::Error as _;
 
@@ -56,32 +57,81 @@ fn each_certificate_can_be_proved_and_below_a_half() {
 
 #[test]
 fn training_certificates_cover_the_true_risk() {
-    // With 40 noise features the training error is far below the risk, so it would not cover it.
-    let learners: [(Box<dyn Classify>, usize, &[Theorem]); 3] = [
-        (Box::new(Svm::new().intercept(false)), 40, &FROM_TRAINING),
-        (Box::new(Svm::new().standardized()), 3, &FROM_TRAINING[..4]),
-        (Box::new(Svm::new().compressive(3)), 5, &FROM_TRAINING[..4]),
+    const SAMPLES: u64 = 60;
+    let cases: [(Box<dyn Classify>, usize, f64, &[Theorem]); 3] = [
+        (
+            Box::new(Svm::new().intercept(false)),
+            20,
+            5.0,
+            &FROM_TRAINING,
+        ),
+        (
+            Box::new(Svm::new().standardized()),
+            3,
+            3.0,
+            &FROM_TRAINING[..4],
+        ),
+        (
+            Box::new(Svm::new().compressive(3)),
+            5,
+            5.0,
+            &FROM_TRAINING[..4],
+        ),
     ];
-    for (learner, cols, theorems) in learners {
-        let mut misses = vec![0; theorems.len()];
-        for seed in 0..100 {
-            let (x, labels) = two_classes(80, cols, 3.0, seed);
+    for (learner, cols, gap, theorems) in cases {
+        let (mut misses, mut flattered) = (vec![0; theorems.len()], 0);
+        for seed in 0..SAMPLES {
+            let (x, labels) = two_classes(500, cols, gap, seed);
             let model = learner.fit(&x, &labels).unwrap();
-            let audit = Audit::training(&model, &x, &labels).unwrap();
+            let (audit, risk) = (
+                Audit::training(&model, &x, &labels).unwrap(),
+                true_risk(&model, gap),
+            );
+            flattered += u64::from((audit.errors() as f64) < 500.0 * risk);
             for (misses, &theorem) in misses.iter_mut().zip(theorems) {
-                let bound = audit
-                    .certify(theorem, delta(0.05))
-                    .proved()
-                    .unwrap()
-                    .value();
-                *misses += usize::from(bound < true_risk(&model, 3.0));
+                let certificate = audit.certify(theorem, delta(0.05));
+                let bound = certificate.proved().unwrap().value();
+                assert!(
+                    bound < 1.0,
+                    "{theorem} covers {learner:?} only by being vacuous"
+                );
+                *misses += u64::from(bound < risk);
             }
         }
+        // The training error itself would fail as a bound.
+        assert!(flattered > SAMPLES / 3, "{learner:?}: {flattered}");
         assert!(
-            misses.iter().all(|&count| count <= 5),
+            misses.iter().all(|&count| count <= SAMPLES / 20),
             "{learner:?}: {misses:?}"
         );
     }
+}
+
+#[test]
+fn proved_margins_are_measured_in_coordinates_that_owe_nothing_to_the_sample() {
+    let (x, labels) = two_classes(300, 3, 5.0, 7);
+    let x = map(&x, |_, j, value| 2.0 + value * (j + 1) as f64);
+    let model = Svm::new().standardized().fit(&x, &labels).unwrap();
+    let (weights, intercept) = halfspace(&model);
+    let with_constant = |exponent| {
+        let constant = 2.0_f64.powi(exponent);
+        let cosine = |(row, &label): (&[f64], &bool)| {
+            let lengths =
+                length(row).hypot(constant) * length(&weights).hypot(intercept / constant);
+            sign(label) * (dot(row, &weights) + intercept) / lengths
+        };
+        let margins = Margins::new(&rows(&x).zip(&labels).map(cosine).collect::<Vec<_>>()).unwrap();
+        risk::dataspace(&margins, delta(0.05 / 63.0))
+            .unwrap()
+            .value()
+    };
+    let audit = Audit::training(&model, &x, &labels).unwrap();
+    let bound = audit
+        .certify(Theorem::FlipPacBayes, delta(0.05))
+        .proved()
+        .unwrap()
+        .value();
+    assert!((-4..=4).any(|exponent| (with_constant(exponent) - bound).abs() < 1e-9));
 }
 
 #[test]
@@ -235,17 +285,43 @@ fn failed_hypotheses_are_named() {
         .is_some()
     );
 
+    let compressive = Svm::new().compressive(4).fit(&x, &labels).unwrap();
+    for (model, cause) in [
+        (&scaled_first, "standardised"),
+        (&compressive, "own projection"),
+    ] {
+        let audit = Audit::training(model, &x, &labels).unwrap();
+        says(
+            audit.talk_bounds(2, delta(0.05)).unwrap().compressive,
+            true,
+            cause,
+        );
+    }
+
     let few = Audit::training(&plain, x.view().slice_rows(0..5).unwrap(), &labels[..5]).unwrap();
     says(few.certify(Theorem::FlipPacBayes, delta(0.05)), false, "5");
 }
 
 #[test]
-fn choosing_the_intercepts_constant_is_paid_for() {
+fn a_bound_chosen_among_several_claims_only_the_confidence_asked_for() {
     let (x, labels) = two_classes(400, 3, 6.0, 6);
     let audit = Audit::training(&Svm::new().fit(&x, &labels).unwrap(), &x, &labels).unwrap();
-    let certificate = audit.certify(Theorem::FlipPacBayes, delta(0.063));
-    assert!((certificate.proved().unwrap().delta().unwrap().get() - 0.001).abs() < 1e-15);
-    assert!(certificate.proved().unwrap().value() < 0.5);
+    for theorem in &FROM_TRAINING[..4] {
+        let certificate = audit.certify(*theorem, delta(0.05));
+        assert_eq!(certificate.proved().unwrap().delta(), Some(delta(0.05)));
+    }
+    let halved = [Theorem::Vc, Theorem::FlipPacBayes].map(|theorem| {
+        audit
+            .certify(theorem, delta(0.025))
+            .proved()
+            .unwrap()
+            .value()
+    });
+    let (_, best) = audit.best(delta(0.05)).unwrap();
+    assert_eq!(
+        (best.value(), best.delta()),
+        (halved[0].min(halved[1]), Some(delta(0.05)))
+    );
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Seeded data and plain arithmetic for the solvers' tests.
 
 use rp_core::{Purpose, Real, Stream};
+use rp_data::{Values, catalogue};
 use rp_learners::{Classifier, Convergence, CsrMatrix, Matrix, Model};
 
 pub(crate) fn stream(seed: u64) -> Stream {
@@ -82,7 +83,7 @@ pub(crate) fn centered_normal(model: &Model, x: &Matrix<f64>, constant: f64) -> 
     .concat()
 }
 
-fn means(x: &Matrix<f64>) -> Vec<f64> {
+pub(crate) fn means(x: &Matrix<f64>) -> Vec<f64> {
     (0..x.cols())
         .map(|j| rows(x).map(|row| row[j]).sum::<f64>() / x.rows() as f64)
         .collect()
@@ -139,4 +140,43 @@ pub(crate) fn assert_refused<T>(result: Result<T, rp_learners::Error>, cause: &s
         message.contains(cause),
         "{message:?} does not mention {cause:?}"
     );
+}
+
+/// A small set of the catalogue, made dense, with its labels.
+pub(crate) fn real_data(name: &str) -> (Matrix<f64>, rp_data::Labels) {
+    let cache = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(catalogue::CACHE);
+    let data = catalogue::entry(name).unwrap().load(cache).unwrap();
+    let labels = data.labels().unwrap().clone();
+    let x = match data.into_values() {
+        Values::DenseF64(x) => x,
+        Values::SparseF64(x) => {
+            let stored = |i, j| x.view().row(i).unwrap().iter().find(|entry| entry.0 == j);
+            Matrix::from_fn(x.rows(), x.cols(), |i, j| {
+                stored(i, j).map_or(0.0, |entry| entry.1)
+            })
+            .unwrap()
+        }
+        _ => unreachable!("the catalogue reads f64"),
+    };
+    (x, labels)
+}
+
+/// A random `count` of the rows with their labels, and the rest.
+pub(crate) fn random_split<L: Clone>(
+    x: &Matrix<f64>,
+    labels: &[L],
+    count: usize,
+    seed: u64,
+) -> [(Matrix<f64>, Vec<L>); 2] {
+    let mut order: Vec<usize> = (0..x.rows()).collect();
+    stream(seed).shuffle(&mut order);
+    [&order[..count], &order[count..]].map(|part| {
+        let values = Matrix::from_fn(part.len(), x.cols(), |i, j| x.row(part[i]).unwrap()[j]);
+        (
+            values.unwrap(),
+            part.iter().map(|&row| labels[row].clone()).collect(),
+        )
+    })
 }

@@ -1,35 +1,26 @@
+use std::array::from_fn;
+
 use rp_learners::{Classify, Erm, Learner, Matrix, Stop, Svm};
 
 use crate::draws::*;
 
 /// Whether some h has zᵀh > 0 for every z, by Fourier–Motzkin elimination in exact integers.
-fn is_separable(mut vectors: Vec<Vec<i128>>) -> bool {
-    for axis in 0..vectors.first().map_or(0, Vec::len) {
+fn is_separable(mut vectors: Vec<[i128; 4]>, last_axis: usize) -> bool {
+    for axis in 0..last_axis {
         let with_sign = |sign| vectors.iter().filter(move |z| z[axis].signum() == sign);
-        let cancel = |a: &Vec<i128>, b: &Vec<i128>| {
-            a.iter()
-                .zip(b)
-                .map(|(p, q)| q * a[axis] - p * b[axis])
-                .collect()
-        };
+        let cancel = |a: &[i128; 4], b: &[i128; 4]| from_fn(|j| b[j] * a[axis] - a[j] * b[axis]);
         let pairs = with_sign(1).flat_map(|a| with_sign(-1).map(move |b| cancel(a, b)));
-        vectors = pairs.chain(with_sign(0).cloned()).collect();
-        vectors.sort_unstable();
-        vectors.dedup();
+        vectors = pairs.chain(with_sign(0).copied()).collect();
     }
-    vectors.is_empty()
+    [1, -1]
+        .iter()
+        .any(|&sign| vectors.iter().all(|z| z[last_axis].signum() == sign))
 }
 
 /// The fewest rows whose removal leaves the rest separable, trying every subset.
 fn least_errors(x: &Matrix<f64>, labels: &[bool]) -> usize {
-    let signed = |i: usize| {
-        x.row(i)
-            .unwrap()
-            .iter()
-            .chain(&[1.0])
-            .map(|v| (v * sign(labels[i])) as i128)
-            .collect()
-    };
+    let entry = |i: usize, j: usize| x.row(i).unwrap().get(j).unwrap_or(&1.0) * sign(labels[i]);
+    let signed = |i| from_fn(|j| entry(i, j) as i128);
     let mut removals: Vec<u32> = (0..1 << x.rows()).collect();
     removals.sort_by_key(|removed| removed.count_ones());
     let works = |removed: &u32| {
@@ -38,6 +29,7 @@ fn least_errors(x: &Matrix<f64>, labels: &[bool]) -> usize {
                 .filter(|i| removed >> i & 1 == 0)
                 .map(signed)
                 .collect(),
+            x.cols(),
         )
     };
     removals.into_iter().find(works).unwrap().count_ones() as usize
@@ -73,40 +65,49 @@ fn equals_brute_force_on_grids_full_of_repeated_and_collinear_points() {
     }
 }
 
-#[test]
-fn equals_the_best_line_through_two_points_in_general_position() {
-    let (x, labels) = two_classes(150, 2, 1.0, 2);
-    let through = |(i, j): (usize, usize)| {
-        let (a, b) = (x.row(i).unwrap(), x.row(j).unwrap());
-        let is_left = |p: &[f64]| (b[0] - a[0]) * (p[1] - a[1]) > (b[1] - a[1]) * (p[0] - a[0]);
-        (0..150)
-            .filter(|&row| row != i && row != j && is_left(x.row(row).unwrap()) != labels[row])
-            .count()
+/// Whether some plane through `cols` of the rows, which are in general position, leaves fewer than
+/// `count` of the others on the wrong side. A small tilt would then put those rows right too.
+fn some_plane_errs_less(x: &Matrix<f64>, labels: &[bool], count: usize) -> bool {
+    let point = |row: &[f64]| [row[0], row[1], row.get(2).copied().unwrap_or(0.0)];
+    let points: Vec<[f64; 3]> = rows(x).map(point).collect();
+    let from = |a: [f64; 3], b: [f64; 3]| [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+    let errs_less = |[i, j, l]: [usize; 3]| {
+        let u = from(points[i], points[j]);
+        let v = if x.cols() == 2 {
+            [0.0, 0.0, 1.0]
+        } else {
+            from(points[i], points[l])
+        };
+        let normal = [1, 2, 0].map(|a| u[a] * v[(a + 1) % 3] - u[(a + 1) % 3] * v[a]);
+        let height = |p: &[f64; 3]| normal[0] * p[0] + normal[1] * p[1] + normal[2] * p[2];
+        let (level, mut wrong) = (height(&points[i]), [0, 0]);
+        for (row, (point, &label)) in points.iter().zip(labels).enumerate() {
+            let counts = (row != i) & (row != j) & (row != l);
+            let agrees = (height(point) > level) == label;
+            wrong[0] += usize::from(counts & agrees);
+            wrong[1] += usize::from(counts & !agrees);
+            if wrong[0].min(wrong[1]) >= count {
+                return false;
+            }
+        }
+        true
     };
-    let least = (0..150)
-        .flat_map(|i| (0..150).map(move |j| (i, j)))
-        .filter(|(i, j)| i != j)
-        .map(through)
-        .min();
-    assert_eq!(
-        Some(errors(&Erm::new().fit(&x, &labels).unwrap(), &x, &labels)),
-        least
-    );
+    let thirds = |j: usize| if x.cols() == 2 { j..j + 1 } else { 0..j };
+    (0..points.len()).any(|i| (0..i).any(|j| thirds(j).any(|l| errs_less([i, j, l]))))
 }
 
 #[test]
-fn is_exact_at_the_promised_sizes() {
-    for (count, cols) in [(2000, 2), (200, 3)] {
-        let (x, labels) = two_classes(count, cols, 1.0, 3);
+fn equals_the_best_plane_through_its_points_at_the_promised_sizes() {
+    for (count, cols, gap) in [(150, 2, 1.0), (2000, 2, 4.0), (200, 3, 2.5)] {
+        let (x, labels) = two_classes(count, cols, gap, 3);
         let model = Erm::new().fit(&x, &labels).unwrap();
+        let (end, errors) = (ending(&model), errors(&model, &x, &labels));
         assert_eq!(
-            (ending(&model).stop, ending(&model).gap),
-            (Stop::Converged, Some(0.0))
+            (end.stop, end.objective, end.gap),
+            (Stop::Converged, Some(errors as f64), Some(0.0))
         );
-        assert_eq!(
-            ending(&model).objective,
-            Some(errors(&model, &x, &labels) as f64)
-        );
+        assert!(some_plane_errs_less(&x, &labels, errors + 1));
+        assert!(!some_plane_errs_less(&x, &labels, errors));
     }
 }
 
@@ -153,8 +154,29 @@ fn never_errs_more_than_the_projected_reference() {
 }
 
 #[test]
+fn far_from_the_origin_it_keeps_up_with_the_centred_reference() {
+    let (x, labels) = two_classes(120, 6, 12.0, 7);
+    let x = map(
+        &x,
+        |i, _, value| if i % 10 == 3 { -40.0 * value } else { value },
+    );
+    let axis = Matrix::from_fn(1, 6, |_, j| f64::from(j == 0)).unwrap();
+    let far = map(&x, |_, _, value| value + 1e4);
+    for seed in 0..8 {
+        let erm = Erm::new().reference(axis.as_slice(), -1e4).max_steps(1);
+        let model = erm.compressive(5).seed(seed).fit(&far, &labels).unwrap();
+        let [normal, projected] =
+            [&axis, &x].map(|x| model.projection().unwrap().apply(x).unwrap());
+        let wrong = rows(&projected)
+            .zip(&labels)
+            .filter(|(row, y)| (dot(row, normal.as_slice()) > 0.0) != **y);
+        assert!(errors(&model, &far, &labels) <= wrong.count());
+    }
+}
+
+#[test]
 fn refuses_a_reference_that_does_not_fit() {
-    let (x, labels) = two_classes(6, 2, 1.0, 6);
+    let (x, labels) = two_classes(12, 2, 1.0, 6);
     assert_refused(
         Erm::new().reference(&[1.0], 0.0).fit(&x, &labels),
         "reference weights",
@@ -166,7 +188,7 @@ fn refuses_a_reference_that_does_not_fit() {
     assert_refused(
         Erm::new()
             .reference(&[1.0, 0.0], 0.0)
-            .fit(&x, &[0, 1, 2, 0, 1, 2]),
+            .fit(&x, &[0, 1, 2].repeat(4)),
         "two classes",
     );
 }

@@ -1,4 +1,4 @@
-use rp_learners::{Audit, Classify, Flip, FlipDimension, Matrix, Stop, Theorem};
+use rp_learners::{Audit, Classify, Flip, FlipDimension, Learner, Matrix, Stop, Theorem};
 use rp_theory::risk::{self, Margins};
 use rp_theory::{Delta, Dim};
 
@@ -131,4 +131,45 @@ fn copes_with_tiny_samples_and_refuses_bad_settings() {
         Flip::new().intercept_constant(0.0).fit(&x, &[0, 1, 1]),
         "constant",
     );
+}
+
+#[test]
+#[ignore = "needs `cargo xtask fetch`"]
+fn real_data_errors_match_an_independent_implementation() {
+    // Mean errors over 30 half splits in NumPy and SciPy, with k by cross-validation and by bound.
+    let references = [
+        ("australian", [0.144, 0.138]),
+        ("german", [0.250, 0.276]),
+        ("haberman", [0.255, 0.257]),
+        ("parkinsons", [0.138, 0.152]),
+        ("planning_relax", [0.296, 0.293]),
+        ("sonar", [0.246, 0.258]),
+    ];
+    for (name, references) in references {
+        let (x, labels) = real_data(name);
+        let choices = [FlipDimension::CrossValidated, FlipDimension::LeastBound];
+        for (choice, reference) in choices.into_iter().zip(references) {
+            let error = |seed| {
+                let [(x, labels), (fresh, truth)] =
+                    random_split(&x, labels.texts(), x.rows() / 2, seed);
+                let model = Flip::new()
+                    .k(choice)
+                    .standardized()
+                    .fit(&x, &labels)
+                    .unwrap();
+                assert!(
+                    !model.report().notes.iter().any(|note| note.is_warning()),
+                    "{name}: {:?}",
+                    model.report()
+                );
+                errors(&model, &fresh, &truth) as f64 / truth.len() as f64
+            };
+            let errors: Vec<f64> = (0..30).map(error).collect();
+            let mean = errors.iter().sum::<f64>() / 30.0;
+            let std_error = distance(&errors, &[mean; 30]) / (29.0_f64 * 30.0).sqrt();
+            println!("{name}, {choice:?}: {mean:.3} ± {std_error:.3}, against {reference}");
+            // The reference used other splits, so it has the same standard error.
+            assert!((mean - reference).abs() < 3.0 * 2.0_f64.sqrt() * std_error);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-use rp_learners::{Family, Learner, LeastSquares, Matrix, Projection, Regress};
+use rp_learners::{Family, Learner, LeastSquares, Matrix, MeanTarget, Projection, Regress};
 
 use crate::draws::*;
 
@@ -152,4 +152,27 @@ fn refuses_bad_settings() {
         "members",
     );
     assert_refused(LeastSquares::new().averaged(0).fit(&x, &[0.0; 4]), "k");
+}
+
+#[test]
+#[ignore = "needs `cargo xtask fetch`"]
+fn real_data_octane_is_predicted_best_by_averaging() {
+    let (x, labels) = real_data("gasoline");
+    let octane = labels.numbers().unwrap();
+    let rmse = |learner: &dyn Fn(u64) -> Box<dyn Regress>| {
+        let squares = |seed| {
+            let [(x, y), (fresh, truth)] = random_split(&x, &octane, 50, seed);
+            let model = learner(seed).fit(&x, &y).unwrap();
+            distance(&model.predict(&fresh).unwrap(), &truth).powi(2)
+        };
+        ((0..30).map(squares).sum::<f64>() / 300.0).sqrt()
+    };
+    let constant = rmse(&|_| Box::new(MeanTarget));
+    let plain = rmse(&|_| Box::new(LeastSquares::new()));
+    let single = rmse(&|seed| Box::new(LeastSquares::new().compressive(15).seed(seed)));
+    let averaged = rmse(&|seed| Box::new(LeastSquares::new().averaged(15).seed(seed)));
+    println!("mean {constant:.3}, plain {plain:.3}, single {single:.3}, averaged {averaged:.3}");
+    // Fifteen projections of 401 wavelengths explain over 90% of the variance.
+    assert!(single.powi(2) < 0.1 * constant.powi(2));
+    assert!(averaged < single && averaged < plain);
 }

@@ -76,3 +76,16 @@ fn the_average_is_over_every_visit() {
     weights.sort_by(f64::total_cmp);
     assert!(distance(&weights, &[0.6, 0.8]) < 1e-15);
 }
+
+#[test]
+fn a_zero_row_of_the_first_class_does_not_keep_it_from_converging() {
+    let x = Matrix::from_vec(vec![0.0, -1.0, 2.0], 3, 1).unwrap();
+    let model = Perceptron::new()
+        .intercept(false)
+        .fit(&x, &[0, 0, 1])
+        .unwrap();
+    assert_eq!(
+        (ending(&model).stop, errors(&model, &x, &[0, 0, 1])),
+        (Stop::Converged, 0)
+    );
+}

@@ -150,6 +150,51 @@ fn converges_on_tall_and_on_badly_scaled_data() {
 }
 
 #[test]
+fn converges_on_wide_sparse_rows_with_and_without_centring() {
+    let (x, labels) = two_classes(300, 900, 1.0, 6);
+    let x = map(&x, |_, j, value| {
+        if value > 2.0 {
+            value * (1 + j % 50) as f64
+        } else {
+            0.0
+        }
+    });
+    for intercept in [true, false] {
+        let svm = Svm::new().intercept(intercept).tolerance(1e-8);
+        let sparse = ending(&svm.fit(&to_csr(&x), &labels).unwrap());
+        let dense = ending(&svm.fit(&x, &labels).unwrap());
+        assert_eq!(
+            (sparse.stop, dense.stop),
+            (Stop::Converged, Stop::Converged)
+        );
+        assert!((sparse.objective.unwrap() / dense.objective.unwrap() - 1.0).abs() < 2e-8);
+    }
+}
+
+#[test]
+fn each_of_many_classes_is_fitted_against_the_rest() {
+    let x = map(&normal(60, 4, &mut stream(7)), |i, j, value| {
+        value + 2.0 * f64::from(i % 3 == j)
+    });
+    let labels: Vec<usize> = (0..60).map(|row| row % 3).collect();
+    let model = Svm::new().tolerance(1e-8).fit(&x, &labels).unwrap();
+    let linear = model.linear().unwrap().unwrap();
+    let center = means(&x);
+    for (class, weights) in rows(linear.weights()).enumerate() {
+        let is_class: Vec<bool> = labels.iter().map(|&label| label == class).collect();
+        let (z, costs) = (signed_rows(&x, &is_class, 1.0), [1.0; 60]);
+        let normal = [
+            weights,
+            &[linear.intercepts()[class] + dot(weights, &center)],
+        ]
+        .concat();
+        let ratio =
+            primal(&z, &costs, Loss::Hinge, &normal) / dual_optimum(&z, &costs, Loss::Hinge);
+        assert!((ratio - 1.0).abs() < 1e-6, "class {class}: {ratio}");
+    }
+}
+
+#[test]
 fn balancing_equals_the_weights_that_it_stands_for() {
     let (x, _) = two_classes(40, 3, 0.0, 4);
     let labels: Vec<&str> = (0..40)

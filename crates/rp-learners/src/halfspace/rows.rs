@@ -1,16 +1,12 @@
-//! What the learners of halfspaces share: rows with an intercept coordinate, and one problem for
-//! each class.
+//! Rows with an intercept coordinate, for access in any order.
 
 use rayon::prelude::*;
 use rp_core::Matrix;
 
-use crate::classes::Classes;
 use crate::data::{Csr, Data};
 use crate::linalg::{Rows, zeros};
-use crate::model::Rule;
-use crate::report::Run;
-use crate::vector::{add_scaled, dot};
-use crate::{Convergence, Error, Linear, Stop};
+use crate::vector::{add_scaled, dot, prefetch};
+use crate::{Error, Linear};
 
 /// The least number of rows worth a task of their own.
 const TASK_ROWS: usize = 1024;
@@ -64,6 +60,8 @@ pub(crate) struct Combination {
 
 impl<'a> Augmented<'a> {
     pub(crate) fn new(x: &Data<'a>, intercept: Intercept) -> Result<Self, Error> {
+        // Sparse rows can be wider than any normal that fits in memory.
+        zeros(x.cols())?;
         let (centered, mean) = match intercept {
             Intercept::None => (x.clone(), None),
             _ => x
@@ -98,11 +96,27 @@ impl<'a> Augmented<'a> {
         self.centered.cols() + 1
     }
 
+    /// The mean number of values that a row stores, with the constant.
+    pub(crate) fn values_per_row(&self) -> usize {
+        match &self.storage {
+            Storage::Dense(_) => self.dim(),
+            Storage::Sparse { stored, .. } => stored.values.len() / self.rows() + 1,
+        }
+    }
+
     pub(crate) fn empty_combination(&self) -> Combination {
         Combination {
             stored: vec![0.0; self.centered.cols()],
             total: 0.0,
             along: 0.0,
+        }
+    }
+
+    /// Hints that a row will be used soon.
+    #[inline]
+    pub(crate) fn prefetch(&self, row: usize) {
+        if let Storage::Dense(rows) = &self.storage {
+            prefetch(rows.at(row));
         }
     }
 
@@ -225,55 +239,6 @@ impl<'a> Augmented<'a> {
         ]
         .concat()
     }
-
-    /// Solves each class against the rest, or the one problem of two classes, and reports the
-    /// worst ending. `solve` gets the number of the score, and returns its normal.
-    pub(crate) fn one_against_rest(
-        &self,
-        y: &Classes,
-        run: &mut Run<'_>,
-        solve: &(dyn Fn(usize, &Run<'_>) -> Result<Solution, Error> + Sync),
-    ) -> Result<Rule, Error> {
-        let outputs = (0..y.outputs()).into_par_iter();
-        let solutions = outputs
-            .map(|output| solve(output, run))
-            .collect::<Result<Vec<_>, _>>()?;
-        let (normals, endings): (Vec<_>, Vec<_>) = solutions.into_iter().unzip();
-        run.solved(worst(endings));
-        Ok(Rule::Linear(self.linear(&normals)?))
-    }
-}
-
-/// A normal, and how its solver ended.
-pub(crate) type Solution = (Vec<f64>, Convergence);
-
-/// The ending that is least converged, and of those the slowest.
-pub(crate) fn worst(endings: impl IntoIterator<Item = Convergence>) -> Convergence {
-    let rank = |stop| {
-        [Stop::Converged, Stop::LocalOptimum]
-            .iter()
-            .take_while(|&&s| s != stop)
-            .count()
-    };
-    let nothing = Convergence {
-        stop: Stop::Converged,
-        iterations: 0,
-        objective: None,
-        gap: None,
-    };
-    endings
-        .into_iter()
-        .max_by_key(|end| (rank(end.stop), end.iterations))
-        .unwrap_or(nothing)
-}
-
-/// The rows that these margins get wrong. A score of 0 goes to the negative class.
-pub(crate) fn mistakes(margins: &[f64], signs: &[f64]) -> usize {
-    margins
-        .iter()
-        .zip(signs)
-        .filter(|&(&m, &sign)| m < 0.0 || (m == 0.0 && sign > 0.0))
-        .count()
 }
 
 /// Half the root-mean-square length of rows with these squared lengths, or 1 if all are zero.
