@@ -4,6 +4,7 @@ use anyhow::Result;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Zeta};
+use rayon::prelude::*;
 use rp_core::{CsrMatrix, Matrix, Purpose, Real, Stream};
 
 /// Independent standard normal values. Each `draw` gives another matrix.
@@ -28,4 +29,35 @@ pub fn word_counts(rows: usize, cols: usize) -> Result<CsrMatrix<f32>> {
             .collect::<Vec<_>>()
     });
     Ok(CsrMatrix::from_rows(documents, cols)?)
+}
+
+/// Two standard normal classes whose means are 2 apart, so that the least error is 16%.
+pub fn two_classes(rows: usize, cols: usize) -> Result<(Matrix<f64>, Vec<bool>)> {
+    let mut x = normal_matrix(rows, cols, 0)?;
+    let labels: Vec<bool> = (0..rows).map(|row| row % 2 == 1).collect();
+    let step = 2.0 / (cols as f64).sqrt();
+    for row in x.as_mut_slice().chunks_exact_mut(cols).skip(1).step_by(2) {
+        row.iter_mut().for_each(|value| *value += step);
+    }
+    Ok((x, labels))
+}
+
+/// Rows tanh(zA) + 0.1·noise, with z standard normal in 20 dimensions and A of variance 1/20.
+/// Each `draw` from 1 gives other rows, with the same A.
+pub fn curved_sheet(rows: usize, cols: usize, draw: u64) -> Result<Matrix<f32>> {
+    const LATENT: usize = 20;
+    let embedding = normal_matrix::<f32>(LATENT, cols, 0)?;
+    let latent = normal_matrix::<f32>(rows, LATENT, 2 * draw)?;
+    let mut x = normal_matrix::<f32>(rows, cols, 2 * draw + 1)?;
+    let pairs = (x.as_mut_slice().par_chunks_mut(cols)).zip(latent.as_slice().par_chunks(LATENT));
+    pairs.for_each(|(noise, z)| {
+        let mut flat = vec![0.0; cols];
+        for (z, axis) in z.iter().zip(embedding.as_slice().chunks_exact(cols)) {
+            flat.iter_mut().zip(axis).for_each(|(sum, a)| *sum += z * a);
+        }
+        for (value, flat) in noise.iter_mut().zip(flat) {
+            *value = (flat / (LATENT as f32).sqrt()).tanh() + 0.1 * *value;
+        }
+    });
+    Ok(x)
 }

@@ -4,10 +4,12 @@ mod case;
 mod ensemble;
 mod limits;
 mod measure;
+mod neighbors;
 mod output;
 mod peer;
 mod projection;
 mod reading;
+mod svm;
 
 use std::path::PathBuf;
 
@@ -35,6 +37,9 @@ const WORKLOADS: &[Workload] = &[
     projection::W5,
     ensemble::W6,
     ensemble::W7,
+    svm::W8,
+    neighbors::W9,
+    neighbors::W10,
     reading::W11,
     ensemble::DOROTHEA,
     ensemble::ACCURACY,
