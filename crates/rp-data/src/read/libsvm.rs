@@ -16,7 +16,11 @@ pub(super) fn recognise(sample: &[Line<'_>], name: &str) -> bool {
     };
     let (mut pairs, mut others) = (0, 0);
     for line in sample {
-        for (at, word) in words(content(line)).take(50).enumerate() {
+        let start = Line {
+            text: &line.text[..line.text.len().min(4096)],
+            ..*line
+        };
+        for (at, word) in words(content(&start)).take(50).enumerate() {
             match is_pair(word) {
                 true => pairs += 1,
                 false => others += usize::from(at > 0 && !word.starts_with(b"qid:")),

@@ -19,12 +19,18 @@ pub(super) struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// Whether it starts as a comment does. A spreadsheet's `#N/A` and its kin do not.
+    /// Whether it starts as a comment does, or as a declaration of Weka's ARFF. A spreadsheet's
+    /// `#N/A` and its kin do not.
     pub(super) fn is_comment(&self) -> bool {
         const FAULTS: [&[u8]; 6] = [b"N/A", b"DIV/0!", b"VALUE!", b"REF!", b"NUM!", b"NAME?"];
+        const ARFF: [&[u8]; 3] = [b"relation", b"attribute", b"data"];
         match self.text.trim_ascii_start() {
             [b'#', rest @ ..] => !FAULTS.iter().any(|fault| rest.starts_with(fault)),
             [b'!', ..] => true,
+            [b'@', rest @ ..] => rest
+                .split(u8::is_ascii_whitespace)
+                .next()
+                .is_some_and(|word| ARFF.iter().any(|known| known.eq_ignore_ascii_case(word))),
             _ => false,
         }
     }

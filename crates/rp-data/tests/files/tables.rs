@@ -269,6 +269,24 @@ fn a_text_column_is_named() {
 }
 
 #[test]
+fn a_first_column_of_categories_or_quantities_does_not_name_the_rows() {
+    let categories = "sex,a\nM,1\nF,2\nF,3\nM,4\n";
+    refused(&options(), categories, &["--drop sex"]);
+    assert_eq!(read(&options().row_names(true), categories).features(), 1);
+    refused(
+        &options(),
+        "dose,a\n10%,1\n12.5%,2\n",
+        &["\"10%\"", "--drop dose"],
+    );
+}
+
+#[test]
+fn the_declarations_of_an_arff_file_are_no_header() {
+    let text = "@RELATION r\n@attribute a real\n@attribute b real\n\n@data\n1,2\n3,4\n";
+    assert_eq!(rows(&read(&options(), text)), [[1.0, 2.0], [3.0, 4.0]]);
+}
+
+#[test]
 fn a_stray_line_is_an_error_that_can_be_skipped() {
     let body = "1,2,3\n4,5,6\n7,8,9\n";
     for stray in ["mg,kg,ml", "1,2", "1,2,3,4"] {
@@ -326,6 +344,17 @@ fn numbers_in_other_dress() {
         )),
         X
     );
+}
+
+#[test]
+fn a_number_has_at_most_one_sign() {
+    for cell in ["--5", "-+5", "-inf", "- 5"] {
+        refused(
+            &options(),
+            format!("a,b\n1,2\n3,4\n5,6\n7,{cell}\n"),
+            &["line 5"],
+        );
+    }
 }
 
 #[test]

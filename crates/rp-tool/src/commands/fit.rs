@@ -104,17 +104,9 @@ impl Args {
             let scaler = Scaler::fit(parts.train.samples())?;
             file.feature_deviations = Some(scaler.factors().iter().map(deviation).collect());
         }
-        let is_name = |column: &&String| column.parse::<usize>().is_err();
         let record = Record {
             seed: Some(console.seed),
-            dropped: self
-                .input
-                .table
-                .drop
-                .iter()
-                .filter(is_name)
-                .cloned()
-                .collect(),
+            dropped: self.input.dropped_names(),
             holdout,
         };
         record.store(&mut file)?;

@@ -152,7 +152,7 @@ impl Args {
             .input
             .read(&self.base, &LabelArgs::default(), console)?;
         let options = set(
-            self.input.options(),
+            self.input.options_for_companion(),
             base.index_base(),
             ReadOptions::index_base,
         );

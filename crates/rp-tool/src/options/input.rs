@@ -15,14 +15,14 @@ const TABLES: &str = "Reading the input (whatever is left out is detected)";
 const LIBSVM: &str = "Reading LIBSVM";
 
 /// The flags for tables and arrays.
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub(crate) struct TableArgs {
     /// The file has features in rows and samples in columns
     #[arg(long, help_heading = TABLES)]
-    pub(crate) transpose: bool,
+    transpose: bool,
     /// Leave out a column, by name or by number from 0; may be repeated
     #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
-    pub(crate) drop: Vec<String>,
+    drop: Vec<String>,
     /// Leave out a line, counting from 1; may be repeated
     #[arg(long, value_name = "N", help_heading = TABLES)]
     skip_line: Vec<u64>,
@@ -71,10 +71,10 @@ enum Impute {
 }
 
 /// The flags for input of any format.
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub(crate) struct InputArgs {
     #[command(flatten)]
-    pub(crate) table: TableArgs,
+    table: TableArgs,
     /// Fill each missing value with its feature's mean over the training rows
     #[arg(long, value_name = "HOW", help_heading = TABLES)]
     impute: Option<Impute>,
@@ -100,6 +100,19 @@ impl InputArgs {
         let options = set(options, self.features, ReadOptions::features);
         let options = set(options, self.index_base, ReadOptions::index_base);
         options.ignore_new_features(self.ignore_new_features)
+    }
+
+    /// The columns that are dropped by name, which another file need not have.
+    pub(crate) fn dropped_names(&self) -> Vec<String> {
+        let is_name = |column: &&String| column.parse::<usize>().is_err();
+        self.table.drop.iter().filter(is_name).cloned().collect()
+    }
+
+    /// The options for a second file, which need not have the columns that are dropped by name.
+    pub(crate) fn options_for_companion(&self) -> ReadOptions {
+        let (mut lenient, names) = (self.clone(), self.dropped_names());
+        lenient.table.drop.retain(|column| !names.contains(column));
+        set(lenient.options(), &names, |o, name| o.drop_if_present(name))
     }
 
     /// Reads a whole file with whatever labels it has, and says what was read.

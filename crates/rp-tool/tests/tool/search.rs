@@ -44,9 +44,11 @@ fn neighbours_are_those_of_a_brute_force() {
 #[test]
 fn neighbours_go_by_name_and_features_are_matched() {
     let folder = Folder::new();
-    folder.write("base.csv", "id,x,y\norigin,0,0\nfar,6,4\n");
+    folder.write("base.csv", "id,x,y,kind\norigin,0,0,a\nfar,6,4,b\n");
     folder.write("queries.csv", "id,y,x\nq,4,3\n");
-    let table = folder.ok("neighbors base.csv queries.csv --top 2").out;
+    let table = folder
+        .ok("neighbors base.csv queries.csv --top 2 --drop kind")
+        .out;
     assert_eq!(
         table,
         "query,rank,neighbor,distance\nq,1,far,3.0\nq,2,origin,5.0\n"

@@ -31,12 +31,15 @@ impl<'a> Cells<'a> {
     #[inline]
     pub(super) fn plain_number(&mut self) -> Option<f64> {
         let rest = self.rest?;
-        let (value, len) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-        if !value.is_finite() || rest.get(len).is_some_and(|&next| next != self.byte) {
+        // Signs are as good as random, so a branch on one would be mispredicted half the time.
+        let sign = usize::from(*rest.first()? == b'-');
+        let digits = Some(&rest[sign..]).filter(|digits| digits.first() >= Some(&b'.'))?;
+        let (size, len) = fast_float2::parse_partial::<f64, _>(digits).ok()?;
+        if !size.is_finite() || digits.get(len).is_some_and(|&next| next != self.byte) {
             return None;
         }
-        self.advance(rest, len);
-        Some(value)
+        self.advance(digits, len);
+        Some(f64::from_bits(size.to_bits() | (sign as u64) << 63))
     }
 
     /// Steps past a cell of `len` bytes and the delimiter after it.

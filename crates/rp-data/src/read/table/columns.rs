@@ -160,7 +160,10 @@ impl Columns {
         };
         let is_announced =
             self.names.is_some() && self.name(first).is_none_or(names::is_identifier);
-        let detected = layout.is_text[first] || is_announced && are_whole(first);
+        let detected = match layout.is_text[first] {
+            true => is_announced || options.transpose || self.may_name_rows(layout, first),
+            false => is_announced && are_whole(first),
+        };
         let leading = (self.roles[first] == Role::Feature && options.row_names.unwrap_or(detected))
             .then_some(first);
         // Further in, as after the labels, only the header can say that a column names the rows.
@@ -170,11 +173,27 @@ impl Columns {
                 .features()
                 .filter(|_| options.row_names != Some(false))
                 .filter(is_named);
-            named.find(|&column| are_whole(column) && layout.all_differ(column))
+            named.find(|&column| are_whole(column) && layout.distinct(column) == layout.rows.len())
         };
         if let Some(column) = leading.or_else(further) {
             self.roles[column] = Role::RowName;
         }
+    }
+
+    /// Whether a column of text is neither a category, such as sex, nor numbers such as 12%.
+    fn may_name_rows(&self, layout: &Layout<'_>, column: usize) -> bool {
+        let is_quantity = |cell: &[u8]| {
+            let text = number::name(cell);
+            let bare = text.trim_matches(['%', '$', '€', '£', '<', '>', ' ']);
+            self.dialect
+                .style
+                .classify(bare.as_bytes())
+                .number()
+                .is_some()
+        };
+        let mut cells = layout.rows.iter().filter_map(|row| row.cells.get(column));
+        let is_category = self.names.is_some() && 2 * layout.distinct(column) <= layout.rows.len();
+        !is_category && !cells.all(|cell| is_quantity(cell))
     }
 
     /// If no name is wanted, the table is left whole, for the caller to see what it has instead.

@@ -231,12 +231,10 @@ pub(super) struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    /// Whether no two rows of the sample have the same cell in a column.
-    pub(super) fn all_differ(&self, column: usize) -> bool {
-        let mut seen = HashSet::new();
-        self.rows
-            .iter()
-            .all(|row| seen.insert(row.cells.get(column)))
+    /// The number of different cells that the sample has in a column.
+    pub(super) fn distinct(&self, column: usize) -> usize {
+        let cells: HashSet<_> = self.rows.iter().map(|row| row.cells.get(column)).collect();
+        cells.len()
     }
 
     /// `content` is the `sample` without its blank lines and comments.

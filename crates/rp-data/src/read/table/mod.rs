@@ -119,7 +119,8 @@ impl Table {
                 }
             }
             limits::reserve(&mut values, kept.len() * width)?;
-            values.resize((rows + kept.len()) * width, 0.0);
+            // Touching fresh pages is slow, so the threads share it.
+            values.par_extend(rayon::iter::repeat_n(0.0, kept.len() * width));
             let fresh = values[rows * width..]
                 .par_chunks_exact_mut(width)
                 .zip(&kept);
