@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use crate::workspace::{CRATES, cargo, run};
-use crate::{doc, fetch};
+use crate::{doc, fetch, reproduce};
 
 /// As in the `cargo xtask` alias, so that what built this program is used again.
 const XTASK: &[&str] = &["--package", "xtask", "--profile", "xtask", "--locked"];
@@ -13,7 +13,7 @@ const XTASK: &[&str] = &["--package", "xtask", "--profile", "xtask", "--locked"]
 /// Check formatting, lints, documentation, tests and doctests.
 #[derive(clap::Args)]
 pub(crate) struct Ci {
-    /// Also fetch the public data sets and run the tests that need them.
+    /// Also fetch the public data sets, run the tests that need them, and check the reproduction.
     #[arg(long)]
     real_data: bool,
 }
@@ -41,6 +41,7 @@ impl Ci {
             fetch::ensure(&[])?;
             let only_real_data = ["--tests", "--", "--quiet", "--ignored", "real_data"];
             run(cargo().arg("test").args(CRATES).args(only_real_data))?;
+            reproduce::check()?;
         }
         eprintln!("All checks passed in {} s.", start.elapsed().as_secs());
         Ok(())

@@ -4,6 +4,7 @@ mod bench;
 mod ci;
 mod doc;
 mod fetch;
+mod reproduce;
 mod venv;
 mod workspace;
 
@@ -19,6 +20,7 @@ enum Verb {
     Ci(ci::Ci),
     Doc(doc::Doc),
     Fetch(fetch::Fetch),
+    Reproduce(reproduce::Reproduce),
 }
 
 fn main() -> ExitCode {
@@ -27,6 +29,7 @@ fn main() -> ExitCode {
         Verb::Ci(verb) => verb.run(),
         Verb::Doc(verb) => verb.run(),
         Verb::Fetch(verb) => verb.run(),
+        Verb::Reproduce(verb) => verb.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

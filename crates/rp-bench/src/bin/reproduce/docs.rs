@@ -1,0 +1,49 @@
+//! Keeping the results in a Markdown page current.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rp_report::Table;
+
+use crate::Results;
+use crate::outcome::Outcome;
+use crate::report::{make_folder, save};
+
+/// Replaces what stands between `<!-- NAME -->` and `<!-- end -->` for each experiment that ran,
+/// and those of its figures that the page shows.
+pub(crate) fn update(path: &Path, results: &Results) -> Result<()> {
+    let mut page =
+        fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let folder = path.with_file_name("figures");
+    make_folder(&folder)?;
+    for (experiment, outcome) in &results.done {
+        let name = experiment.name;
+        page = replace(&page, name, &markdown(outcome))
+            .with_context(|| format!("{} has no place marked for {name}", path.display()))?;
+        for (figure, chart) in &outcome.figures {
+            let file = format!("{name}-{figure}.svg");
+            if page.contains(&format!("figures/{file}")) {
+                save(&folder.join(file), &chart.svg())?;
+            }
+        }
+    }
+    save(path, &page)
+}
+
+fn replace(page: &str, name: &str, results: &str) -> Option<String> {
+    let (start, end) = (format!("<!-- {name} -->"), "<!-- end -->");
+    let (before, rest) = page.split_once(&start)?;
+    let (_, after) = rest.split_once(end)?;
+    Some(format!("{before}{start}\n\n{results}\n{end}{after}"))
+}
+
+fn markdown(outcome: &Outcome) -> String {
+    let header = ["claim", "verdict", "evidence"];
+    let mut verdicts = Table::new(outcome.protocol.as_str(), &header);
+    for finding in &outcome.findings {
+        verdicts.row([finding.claim, finding.verdict.label(), &finding.evidence].map(String::from));
+    }
+    let tables = [&verdicts].into_iter().chain(&outcome.tables);
+    tables.map(Table::markdown).collect::<Vec<_>>().join("\n")
+}
