@@ -64,11 +64,11 @@ fn an_unknown_name_is_refused_with_the_known_ones() {
 #[test]
 fn docs_change_only_between_the_marks_of_what_ran() {
     let folder = tempdir().unwrap();
-    let head = "![](figures/recovery-transition.svg)\n<!-- recovery -->";
+    let head = "![](figures/flip-angle.svg)\n<!-- flip -->";
     let tail = "<!-- end -->\n<!-- jl -->\nkept\n<!-- end -->\n";
     fs::write(folder.path().join("page.md"), format!("{head}stale{tail}")).unwrap();
     assert!(
-        reproduce(folder.path(), "2", "recovery --docs page.md")
+        reproduce(folder.path(), "2", "flip --docs page.md")
             .status
             .success()
     );
@@ -77,7 +77,7 @@ fn docs_change_only_between_the_marks_of_what_ran() {
     assert!(page.contains("| agrees |") && !page.contains("stale"));
     let figures = fs::read_dir(folder.path().join("figures")).unwrap();
     let figures = Vec::from_iter(figures.map(|entry| entry.unwrap().file_name()));
-    assert_eq!(figures, ["recovery-transition.svg"]);
+    assert_eq!(figures, ["flip-angle.svg"]);
 }
 
 #[test]

@@ -4,6 +4,8 @@
 const PADDING: f64 = 0.04;
 /// The most intervals between ticks.
 const INTERVALS: f64 = 8.0;
+/// The range ends here at the latest, so that its length is finite.
+const FARTHEST: f64 = 1e300;
 
 /// A labelled axis. Unless told otherwise it spans the data and its error bars.
 #[derive(Clone, Debug)]
@@ -51,7 +53,7 @@ impl Axis {
     pub(super) fn scale(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Scale {
         let place = |value| place(self.log, value);
         let places = values.map(place).filter(|place| place.is_finite());
-        let span = places.map(|place| (place, place));
+        let span = places.map(|place| (place.max(-FARTHEST), place.min(FARTHEST)));
         let span = span.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (least, most) = span.unwrap_or((0.0, 1.0));
         let low = self.low.map_or(least, place);

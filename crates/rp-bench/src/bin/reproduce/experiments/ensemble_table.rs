@@ -1,7 +1,7 @@
 //! The RP-FLD ensemble at k = ρ/2 on five gene-expression sets.
 
 use anyhow::Result;
-use rp_learners::{Classify, Covariance, Ensemble, Fld, Learner, Svm};
+use rp_learners::{Classify, Covariance, Ensemble, Fld, Svm};
 use rp_report::Table;
 
 use super::Experiment;
@@ -84,15 +84,11 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     for name in genes::NAMES {
         let set = GeneSet::load(lab, name, splits)?;
         let k = set.rank() / 2;
-        let standardizing = |seed| {
-            let wrap = |learner: Box<dyn Classify>| Box::new(learner.standardized()) as _;
-            learners(k, seed).into_iter().map(wrap).collect()
-        };
         rows.push(Row {
             name,
             k,
             errors: set.errors(lab, &|seed| learners(k, seed))?,
-            unleaked: set.raw_errors(lab, &standardizing)?,
+            unleaked: set.unleaked_errors(lab, &|seed| learners(k, seed))?,
         });
     }
 

@@ -1,11 +1,10 @@
 //! The talk's protocol for its five gene-expression sets.
 
 use anyhow::Result;
-use rp_core::{AnySamples, Matrix};
 use rp_data::Dataset;
-use rp_learners::{Classify, Evaluation, Scaler, Split, Splits, TestSize};
+use rp_learners::{Classify, Scaler, Split, Splits, TestSize};
 
-use crate::lab::Lab;
+use crate::lab::{Lab, error_rate};
 
 pub(super) const NAMES: [&str; 5] = ["colon", "leukemia", "leukemia_large", "prostate", "duke"];
 const TEST_ROWS: usize = 12;
@@ -22,56 +21,61 @@ pub(super) fn protocol(splits: usize) -> String {
 }
 
 pub(super) struct GeneSet {
-    raw: Dataset,
-    standardized: Matrix<f64>,
+    data: Dataset,
     classes: Vec<usize>,
     splits: Vec<Split>,
 }
 
 impl GeneSet {
     pub(super) fn load(lab: &mut Lab, name: &str, splits: usize) -> Result<Self> {
-        let (raw, classes) = lab.load(name)?;
+        let (data, classes) = lab.load(name)?;
         let plan = Splits::random(TestSize::Rows(TEST_ROWS)).repeats(splits);
         Ok(Self {
-            standardized: Scaler::fit(raw.samples())?.transform(raw.samples())?,
-            splits: plan.seed(lab.seed()).unstratified(raw.rows())?,
-            raw,
+            splits: plan.seed(lab.seed()).unstratified(data.rows())?,
+            data,
             classes,
         })
     }
 
     /// ρ, the rank of the covariance of the training rows.
     pub(super) fn rank(&self) -> usize {
-        self.raw.rows() - TEST_ROWS - 2
+        self.data.rows() - TEST_ROWS - 2
     }
 
     /// For each split, each learner's test error in percent.
     pub(super) fn errors(&self, lab: &mut Lab, learners: &Learners<'_>) -> Result<Vec<Vec<f64>>> {
-        self.evaluate(lab, (&self.standardized).into(), learners)
+        let scaler = Scaler::fit(self.data.samples())?;
+        lab.each(&self.splits, |split, seed| {
+            self.test(split, &scaler, learners(seed))
+        })
     }
 
-    /// The same on the features as they were published.
-    pub(super) fn raw_errors(
+    /// The same, with the standardisation learnt on each split's training rows.
+    pub(super) fn unleaked_errors(
         &self,
         lab: &mut Lab,
-        learners: &Learners<'_>,
-    ) -> Result<Vec<Vec<f64>>> {
-        self.evaluate(lab, self.raw.samples(), learners)
-    }
-
-    fn evaluate(
-        &self,
-        lab: &mut Lab,
-        x: AnySamples<'_>,
         learners: &Learners<'_>,
     ) -> Result<Vec<Vec<f64>>> {
         lab.each(&self.splits, |split, seed| {
-            let percent = |learner| {
-                let tested =
-                    Evaluation::run(learner, x, &self.classes, std::slice::from_ref(split))?;
-                Ok(100.0 * tested.error().mean())
-            };
-            learners(seed).iter().map(percent).collect()
+            let scaler = Scaler::fit(self.data.values().select_rows(split.train())?.samples())?;
+            self.test(split, &scaler, learners(seed))
         })
+    }
+
+    fn test(
+        &self,
+        split: &Split,
+        scaler: &Scaler,
+        learners: Vec<Box<dyn Classify>>,
+    ) -> Result<Vec<f64>> {
+        let part = |rows: &[usize]| -> Result<_> {
+            let x = scaler.transform(self.data.values().select_rows(rows)?.samples())?;
+            Ok((x, Vec::from_iter(rows.iter().map(|&row| self.classes[row]))))
+        };
+        let ((train, known), (test, unknown)) = (part(split.train())?, part(split.test())?);
+        let percent = |learner: Box<dyn Classify>| {
+            Ok(100.0 * error_rate(&learner.fit(&train, &known)?.predict(&test)?, &unknown))
+        };
+        learners.into_iter().map(percent).collect()
     }
 }

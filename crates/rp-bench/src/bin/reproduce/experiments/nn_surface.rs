@@ -5,7 +5,7 @@ use std::f64::consts::LN_10;
 use anyhow::Result;
 use rp_report::{Axis, Chart, Color, Style};
 use rp_theory::geometry::{self, Set};
-use rp_theory::neighbour::{self, Compressed};
+use rp_theory::neighbor::{self, Compressed};
 use rp_theory::{Delta, Dim, Epsilon, NonNegative, Positive};
 
 use super::Experiment;
@@ -131,7 +131,7 @@ fn sample_sizes(outcome: &mut Outcome) -> Result<()> {
     let k = geometry::gordon_dim(width, zeta, Delta::new(0.05)?)?.value();
     let compressed = Compressed::new(k, one, one, NonNegative::new(zeta.get())?)?;
     let digits = compressed.ln_sample_size_published(eps).value() / LN_10;
-    let plain = neighbour::ln_sample_size(Dim::new(FEATURES)?, one, eps).value() / LN_10;
+    let plain = neighbor::ln_sample_size(Dim::new(FEATURES)?, one, eps).value() / LN_10;
     outcome.cannot_judge(
         "The stated sample sizes suffice.",
         format!(
