@@ -1,6 +1,7 @@
 //! One module a command. Each has its `Args`, with examples, and a result that prints both ways.
 
 mod demo;
+mod diagnose;
 mod evaluate;
 mod fit;
 mod inspect;
@@ -26,6 +27,7 @@ pub(crate) enum Command {
     Evaluate(evaluate::Args),
     Inspect(inspect::Args),
     Neighbors(neighbors::Args),
+    Diagnose(diagnose::Args),
 }
 
 impl Command {
@@ -40,6 +42,7 @@ impl Command {
             Self::Evaluate(args) => args.run(console),
             Self::Inspect(args) => args.run(console),
             Self::Neighbors(args) => args.run(console),
+            Self::Diagnose(args) => args.run(console),
         }
     }
 }

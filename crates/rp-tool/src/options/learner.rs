@@ -57,7 +57,7 @@ impl fmt::Display for Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Scale {
+pub(crate) enum Scale {
     Standard,
     None,
 }

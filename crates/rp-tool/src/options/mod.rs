@@ -8,7 +8,7 @@ pub(crate) mod parse;
 
 pub(crate) use family::FamilyArgs;
 pub(crate) use input::{InputArgs, LabelArgs, TableArgs, read};
-pub(crate) use learner::{Kind, LearnerArgs};
+pub(crate) use learner::{Kind, LearnerArgs, Scale};
 pub(crate) use output::FormatArgs;
 
 /// Applies a builder's setting once for each value that was given.

@@ -1,6 +1,7 @@
 //! Runs the `rp` program as its users do.
 
 mod demo;
+mod diagnose;
 mod evaluate;
 mod learning;
 mod plan;

@@ -1,0 +1,276 @@
+//! Cross-validated error against k, beside the data space and a baseline.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+use rp_core::Family;
+use rp_learners::{
+    Classify, Covariance, Fld, Knn, Learner, LeastSquares, Majority, MeanTarget, Measurements,
+    Regress, Split, Splits, Svm,
+};
+use serde::Serialize;
+
+use super::{Study, take};
+use crate::options::{Kind, Scale};
+use crate::resample::Trial;
+use crate::task::Task;
+
+pub(super) const FOLDS: usize = 5;
+/// A fit takes time cubic in the lesser of the rows and the features, so past `NARROW` features the
+/// rows are sampled.
+const NARROW: usize = 512;
+const WIDE_ROWS: usize = 1500;
+/// The folds are repeated, with new matrices, until about this many rows have been tested.
+const TESTS: usize = 1000;
+const MOST_REPEATS: usize = 5;
+/// Projection may add this much to the error, or take it from R²; but no more than this share of
+/// what the learner gains over the baseline.
+const ALLOWANCE: f64 = 0.02;
+const SHARE_OF_GAIN: f64 = 0.1;
+/// The two-sided p-value below which the learner counts as better than the baseline.
+const LEVEL: f64 = 0.1;
+
+/// The learner that is tried at each k.
+#[derive(Clone, Copy)]
+pub(super) struct Recipe {
+    pub(super) kind: Kind,
+    scale: Scale,
+    family: Family,
+}
+
+impl Recipe {
+    pub(super) fn new(kind: Kind, scale: Scale, family: Family, task: Option<&Task>) -> Self {
+        let kind = match (kind, task) {
+            (_, Some(Task::Regress(_))) => Kind::LeastSquares,
+            (Kind::Auto, _) => Kind::Fld,
+            _ => kind,
+        };
+        Self {
+            kind,
+            scale,
+            family,
+        }
+    }
+
+    pub(super) fn with_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// In the data space if there is no `k`.
+    pub(super) fn classifier(self, k: Option<usize>, seed: u64) -> Box<dyn Classify> {
+        let mut learner: Box<dyn Classify> = match self.kind {
+            Kind::Svm => Box::new(Svm::new()),
+            Kind::Knn => Box::new(Knn::new()),
+            _ => Box::new(Fld::new().covariance(Covariance::TunedRidge).seed(seed)),
+        };
+        if let Some(k) = k {
+            learner = Box::new(learner.compressive(k).family(self.family).seed(seed));
+        }
+        match self.scale {
+            Scale::Standard => Box::new(learner.standardized()),
+            Scale::None => learner,
+        }
+    }
+
+    fn regressor(self, k: Option<usize>, seed: u64) -> Box<dyn Regress> {
+        let learner: Box<dyn Regress> = match k {
+            Some(k) => Box::new(
+                LeastSquares::new()
+                    .compressive(k)
+                    .family(self.family)
+                    .seed(seed),
+            ),
+            None => Box::new(LeastSquares::new()),
+        };
+        match self.scale {
+            Scale::Standard => Box::new(learner.standardized()),
+            Scale::None => learner,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Measure {
+    Error,
+    /// When one class has over twice the rows of another.
+    BalancedError,
+    SquaredError,
+}
+
+#[derive(Serialize)]
+pub(super) struct Learning {
+    /// The least k that, like the next one tried, is within the `allowance` of the data space.
+    pub(super) k: Option<usize>,
+    /// Whether the learner beats the baseline in the data space. If not, there is no `k`.
+    pub(super) learnable: bool,
+    pub(super) learner: String,
+    pub(super) standardized: bool,
+    pub(super) measure: Measure,
+    pub(super) allowance: f64,
+    pub(super) rows: usize,
+    pub(super) repeats: usize,
+    pub(super) data_space: Loss,
+    pub(super) baseline: Loss,
+    pub(super) by_k: Vec<LossAt>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Loss {
+    pub(super) error: f64,
+    pub(super) std_error: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct LossAt {
+    pub(super) k: usize,
+    #[serde(flatten)]
+    pub(super) loss: Loss,
+}
+
+#[derive(Clone, Copy)]
+enum Entrant {
+    Baseline,
+    Learner { k: Option<usize> },
+}
+
+/// The folds on which every entrant is tested.
+struct Contest<'a> {
+    trial: Trial<'a>,
+    task: &'a Task,
+    recipe: Recipe,
+    measure: Measure,
+}
+
+impl Learning {
+    pub(super) fn measure(study: &Study<'_>, recipe: Recipe, task: &Task) -> Result<Self> {
+        let mut rows = study.values.rows();
+        if study.values.cols() > NARROW {
+            rows = rows.min(WIDE_ROWS);
+        }
+        let repeats = (TESTS / rows).clamp(1, MOST_REPEATS);
+        let plan = Splits::folds(FOLDS)
+            .repeats(repeats)
+            .seed(study.console.seed);
+        let (splits, measure) = match task {
+            Task::Classify(labels) => (
+                plan.stratified(&labels[..rows])?,
+                measure_for(&labels[..rows]),
+            ),
+            Task::Regress(_) => (plan.unstratified(rows)?, Measure::SquaredError),
+        };
+        let contest = Contest {
+            trial: Trial {
+                values: &take(&study.values, 0..rows)?,
+                splits: &splits,
+                imputes: study.imputes,
+                console: study.console,
+            },
+            task,
+            recipe,
+            measure,
+        };
+        let baseline = contest.run(Entrant::Baseline)?;
+        let data_space = contest.run(Entrant::Learner { k: None })?;
+        let at = |&k| {
+            let loss = Loss::of(&contest.run(Entrant::Learner { k: Some(k) })?);
+            Ok(LossAt { k, loss })
+        };
+        let by_k = study.ks.iter().map(at).collect::<Result<Vec<_>>>()?;
+
+        let gain = baseline.minus(&data_space)?;
+        let learnable = gain
+            .t_test()
+            .is_some_and(|test| test.t > 0.0 && test.p_value < LEVEL);
+        let unit = match measure {
+            Measure::SquaredError => baseline.mean(),
+            _ => 1.0,
+        };
+        let allowance = (ALLOWANCE * unit).min(SHARE_OF_GAIN * gain.mean()).max(0.0);
+        let is_close = |at: &LossAt| at.loss.error <= data_space.mean() + allowance;
+        let settled = (0..by_k.len()).find(|&first| by_k[first..].iter().take(2).all(is_close));
+        Ok(Self {
+            k: settled.filter(|_| learnable).map(|first| by_k[first].k),
+            learnable,
+            learner: recipe.kind.to_string(),
+            standardized: matches!(recipe.scale, Scale::Standard),
+            measure,
+            allowance,
+            rows,
+            repeats,
+            data_space: Loss::of(&data_space),
+            baseline: Loss::of(&baseline),
+            by_k,
+        })
+    }
+}
+
+impl Loss {
+    fn of(by_fold: &Measurements) -> Self {
+        Self {
+            error: by_fold.mean(),
+            std_error: by_fold.std_error().expect("there are several folds"),
+        }
+    }
+}
+
+impl Contest<'_> {
+    fn run(&self, entrant: Entrant) -> Result<Measurements> {
+        let mut losses = Vec::new();
+        for (splits, repeat) in self.trial.splits.chunks(FOLDS).zip(0..) {
+            let seed = self.trial.console.seed.wrapping_add(repeat);
+            let tested = self.test(entrant, splits, seed);
+            losses.extend_from_slice(tested.with_context(|| self.recipe.kind)?.values());
+        }
+        Ok(Measurements::new(losses, self.trial.splits)?)
+    }
+
+    fn test(&self, entrant: Entrant, splits: &[Split], seed: u64) -> Result<Measurements> {
+        let (trial, rows) = (
+            Trial {
+                splits,
+                ..self.trial
+            },
+            self.trial.values.rows(),
+        );
+        Ok(match self.task {
+            Task::Classify(labels) => {
+                let learner = match entrant {
+                    Entrant::Baseline => Box::new(Majority),
+                    Entrant::Learner { k } => self.recipe.classifier(k, seed),
+                };
+                let evaluation = trial.classify(&learner, &labels[..rows])?;
+                match self.measure {
+                    Measure::BalancedError => evaluation.balanced_error().clone(),
+                    _ => evaluation.error().clone(),
+                }
+            }
+            Task::Regress(targets) => {
+                let learner = match entrant {
+                    Entrant::Baseline => Box::new(MeanTarget),
+                    Entrant::Learner { k } => self.recipe.regressor(k, seed),
+                };
+                trial
+                    .regress(&learner, &targets[..rows])?
+                    .squared_error()
+                    .clone()
+            }
+        })
+    }
+}
+
+pub(super) fn class_sizes(labels: &[String]) -> HashMap<&String, usize> {
+    let mut sizes = HashMap::new();
+    for label in labels {
+        *sizes.entry(label).or_default() += 1;
+    }
+    sizes
+}
+
+fn measure_for(labels: &[String]) -> Measure {
+    let sizes = class_sizes(labels);
+    match (sizes.values().min(), sizes.values().max()) {
+        (Some(&least), Some(&most)) if most > 2 * least => Measure::BalancedError,
+        _ => Measure::Error,
+    }
+}
