@@ -60,6 +60,7 @@ pub struct Svm {
     cost: f64,
     loss: Loss,
     intercept: bool,
+    intercept_constant: f64,
     balanced: bool,
     class_weights: Vec<(u64, f64)>,
     tolerance: f64,
@@ -79,6 +80,7 @@ impl Svm {
             cost: 1.0,
             loss: Loss::Hinge,
             intercept: true,
+            intercept_constant: 1.0,
             balanced: false,
             class_weights: Vec::new(),
             tolerance: 1e-4,
@@ -102,6 +104,16 @@ impl Svm {
     #[must_use]
     pub fn intercept(self, intercept: bool) -> Self {
         Self { intercept, ..self }
+    }
+
+    /// Makes the intercept's penalty ½(b/constant)²; 1 by default. On long rows that holds b near 0,
+    /// which suits only classes of equal size. A constant near the rows' length all but frees b.
+    #[must_use]
+    pub fn intercept_constant(self, intercept_constant: f64) -> Self {
+        Self {
+            intercept_constant,
+            ..self
+        }
     }
 
     /// Multiplies each row's C by N/(classes × the size of its class), so that classes weigh alike.
@@ -190,7 +202,9 @@ impl Train<Classes> for Svm {
         run.setting("intercept", self.intercept);
         run.setting("balanced", self.balanced);
         let intercept = if self.intercept {
-            Intercept::Constant(1.0)
+            Error::check_positive("the intercept's constant", self.intercept_constant)?;
+            run.setting("intercept constant", self.intercept_constant);
+            Intercept::Constant(self.intercept_constant)
         } else {
             Intercept::None
         };

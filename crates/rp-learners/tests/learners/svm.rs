@@ -231,3 +231,14 @@ fn refuses_bad_settings() {
         "range of f64",
     );
 }
+
+#[test]
+fn a_large_intercept_constant_frees_the_threshold_from_the_mean() {
+    // The mean is 250, and the widest margin is at 500.
+    let x = Matrix::from_vec(vec![0.0, 0.0, 0.0, 1000.0], 4, 1).unwrap();
+    let svm = Svm::new().intercept_constant(1e4);
+    let model = svm.fit(&x, &[0, 0, 0, 1]).unwrap();
+    let probes = Matrix::from_vec(vec![490.0, 510.0], 2, 1).unwrap();
+    assert_eq!(model.predict(&probes).unwrap(), [0, 1]);
+    assert!(svm.intercept_constant(0.0).fit(&x, &[0, 0, 0, 1]).is_err());
+}
