@@ -10,7 +10,7 @@ use rp_learners::{
 };
 use rp_report::Table;
 
-use super::Experiment;
+use super::{Experiment, textbook_svm};
 use crate::estimate::{Estimate, largest};
 use crate::lab::Lab;
 use crate::outcome::{Expect, Outcome};
@@ -166,7 +166,7 @@ fn tuned_svm(data: &Dataset, classes: &[usize], split: &Split, seed: u64) -> Res
     let folds = Splits::folds(5).seed(seed).stratified(&classes)?;
     let mut best = (f64::INFINITY, COSTS[0]);
     for cost in COSTS {
-        let svm = Svm::new().cost(cost).standardized();
+        let svm = textbook_svm().cost(cost).standardized();
         let error = Evaluation::run(&svm, train.samples(), &classes, &folds)?
             .error()
             .mean();
@@ -174,7 +174,7 @@ fn tuned_svm(data: &Dataset, classes: &[usize], split: &Split, seed: u64) -> Res
             best = (error, cost);
         }
     }
-    Ok(Svm::new().cost(best.1))
+    Ok(textbook_svm().cost(best.1))
 }
 
 fn table(rows: &[Row]) -> Table {
@@ -199,9 +199,16 @@ fn table(rows: &[Row]) -> Table {
             row.svm.to_string(),
             format!("{svm:.3}"),
             row.majority.to_string(),
-            format!("{:.3}", row.plain.p_value),
-            format!("{:.3}", row.corrected.p_value),
+            p_value(&row.plain),
+            p_value(&row.corrected),
         ]);
     }
     table
+}
+
+fn p_value(test: &TTest) -> String {
+    match test.p_value {
+        ..0.001 => "< 0.001".into(),
+        p => format!("{p:.3}"),
+    }
 }

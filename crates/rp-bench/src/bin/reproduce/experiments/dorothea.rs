@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use rp_data::{Dataset, catalogue};
-use rp_learners::{Auto, Classify, Ensemble, Majority, Svm};
+use rp_learners::{Auto, Classify, Ensemble, Majority};
 use rp_report::{Axis, Chart, Color, Style, Table};
 
-use super::Experiment;
+use super::{Experiment, textbook_svm};
 use crate::estimate::{Estimate, measured};
 use crate::lab::Lab;
 use crate::outcome::Outcome;
@@ -44,7 +44,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     })?;
     let names = ["SVM", "auto, balanced", "larger class"];
     let others = lab.each(&[0, 1, 2], |index, seed| match index {
-        0 => score(Box::new(Svm::new())),
+        0 => score(Box::new(textbook_svm())),
         1 => score(Box::new(Auto::new().balanced(true).seed(seed))),
         _ => score(Box::new(Majority)),
     })?;
@@ -94,7 +94,7 @@ fn protocol(train: &Dataset, test: &Dataset) -> String {
     format!(
         "The challenge's {} training and {} validation rows, with the binary features unscaled and \
          kept sparse. Each finite ensemble is one draw of Gaussian members. The SVM has the hinge \
-         loss and C = 1. Standard errors are binomial, over the validation rows.",
+         loss, C = 1 and a nearly free intercept. Standard errors are binomial, over the validation rows.",
         train.rows(),
         test.rows(),
     )

@@ -1,11 +1,11 @@
 //! The RP-FLD ensemble at k = ρ/2 on five gene-expression sets.
 
 use anyhow::Result;
-use rp_learners::{Classify, Covariance, Ensemble, Fld, Svm};
+use rp_learners::{Classify, Covariance, Ensemble, Fld};
 use rp_report::Table;
 
-use super::Experiment;
 use super::genes::{self, GeneSet};
+use super::{Experiment, textbook_svm};
 use crate::estimate::{Estimate, largest};
 use crate::lab::Lab;
 use crate::outcome::{Expect, Outcome};
@@ -72,7 +72,7 @@ fn learners(k: usize, seed: u64) -> Vec<Box<dyn Classify>> {
         Box::new(ensemble.clone().members(100)),
         Box::new(ensemble.clone().members(1000)),
         Box::new(ensemble),
-        Box::new(Svm::new()),
+        Box::new(textbook_svm()),
         Box::new(fld.clone().covariance(Covariance::TunedRidge)),
         Box::new(fld.covariance(Covariance::Diagonal)),
     ]
@@ -94,7 +94,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 
     let mut outcome = Outcome::new(format!(
         "{} Members are Gaussian, and the converged ensemble is their exact limit. The SVM has the \
-         hinge loss and C = 1. The ridge is chosen by 5-fold cross-validation within each split. \
+         hinge loss, C = 1 and a nearly free intercept. The ridge is chosen by 5-fold cross-validation within each split. \
          The distance between two results is their difference over its standard error; \
          {SIGNIFICANT} is the 5% level for five sets at once.",
         genes::protocol(splits),
