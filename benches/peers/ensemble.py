@@ -61,7 +61,9 @@ def errors(exchange: Exchange) -> list[dict[str, str | float]]:
             train = np.setdiff1d(np.arange(len(y)), test)
             rows = _in_training_span(x, train)
             for name, peer in peers.items():
-                wrong[name] += np.sum(peer.fit(rows[train], y[train]).predict(rows[test]) != y[test])
+                wrong[name] += np.sum(
+                    peer.fit(rows[train], y[train]).predict(rows[test]) != y[test]
+                )
     return [{"name": name, "error_rate": count / tests.size} for name, count in wrong.items()]
 
 

@@ -18,7 +18,7 @@ const MOST_WIDE_ROWS: usize = 2000;
 ///
 /// **Wide data** (no more rows than features, and at most 2,000) gets a blend of 15 converged
 /// [`Ensemble`](crate::Ensemble)s: five values of k, under three weightings of the features. In
-/// 5-fold cross-validation each has its thresholds set, and its share of the blend divided by e for
+/// 5-fold cross-validation each has its thresholds set, and its share of the blend divided by e² for
 /// each mistake. Everything that uses labels is recomputed in each fold.
 ///
 /// **Other data** gets an [`Svm`](crate::Svm) with the squared hinge and a cross-validated cost.

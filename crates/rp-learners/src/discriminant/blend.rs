@@ -21,8 +21,11 @@ use crate::vector::{add_scaled, scale};
 use crate::{Error, Linear, Note, Split};
 
 const WEIGHTINGS: [Weighting; 3] = [Weighting::None, Weighting::Root, Weighting::Ratio];
-/// The values of k/ρ. Of equal candidates the earlier is reported.
-const SHARES: [f64; 5] = [0.5, 0.7, 0.3, 0.9, 0.1];
+/// The values of k/ρ. 1 stands for k = ρ − 2, which strongly correlated features call for. Of equal
+/// candidates the earlier is reported.
+const SHARES: [f64; 5] = [0.5, 0.7, 0.3, 1.0, 0.1];
+/// How much the logarithm of a candidate's weight falls with each mistake.
+const RATE: f64 = 2.0;
 /// This share of a feature's variance counts as within-class, so that no ratio passes 100.
 const RATIO_GUARD: f64 = 0.01;
 /// A weighting with less of the blend than this is not worth its eigendecomposition.
@@ -79,12 +82,16 @@ pub(crate) fn blended_ensemble(
         .after_centering(&mean)
 }
 
-/// Weights that sum to 1 and fall by a factor of e with each mistake, and which is the greatest.
+/// Weights that sum to 1 and fall with each mistake, and which is the greatest.
 fn exponential_weights(candidates: &[HeldOut]) -> (Vec<f64>, usize) {
     let losses: Vec<_> = candidates.iter().map(HeldOut::loss).collect();
     let best = (0..losses.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));
     let best = best.unwrap_or(0);
-    let mut weights = Vec::from_iter(losses.iter().map(|loss| (losses[best] - loss).exp()));
+    let mut weights = Vec::from_iter(
+        losses
+            .iter()
+            .map(|loss| (RATE * (losses[best] - loss)).exp()),
+    );
     let floor = NEGLIGIBLE * weights.iter().sum::<f64>();
     for group in weights.chunks_mut(SHARES.len()) {
         if group.iter().sum::<f64>() < floor {
