@@ -70,7 +70,7 @@ def errors(exchange: Exchange) -> list[dict[str, str | float]]:
 def _in_training_span(x: Array, train: Array) -> Array:
     """Standardised rows in an orthonormal basis of the training rows' span.
 
-    The peers use only inner products with training rows, so this saves time and changes no model.
+    The peers use only inner products with training rows, so this saves time and moves no optimum.
     """
     deviations = x[train].std(axis=0)
     z = (x - x[train].mean(axis=0)) / np.where(deviations > 0, deviations, np.inf)
