@@ -34,7 +34,7 @@ def approximate(exchange: Exchange) -> Peer:
     peer, ours, theirs, _ = _search(exchange)
     recall = _recall(ours, theirs)
     require(recall >= LEAST_RECALL, f"our recall is {recall}")
-    peer.note = f"our recall is {recall:.3f}"
+    peer.note += f"; our recall is {recall:.3f}"
     return peer
 
 
@@ -46,7 +46,11 @@ def _search(exchange: Exchange) -> tuple[Peer, Array, Array, Array]:
     index.add(base)
     peer, (_, theirs) = measure("FAISS IndexFlatL2", lambda: index.search(queries, ours.shape[1]))
     truth = _brute_force(base, queries[:CHECKED_QUERIES], ours.shape[1])
-    require(_recall(theirs[: len(truth)], truth) >= 0.99, "the peer's neighbours are not the nearest")
+    require(
+        _recall(theirs[: len(truth)], truth) >= 0.99, "the peer's neighbours are not the nearest"
+    )
+    kernel = os.environ.get("OPENBLAS_CORETYPE", "its own")
+    peer.note = f"the peer's BLAS kernel: {kernel}"
     return peer, ours, theirs, truth
 
 

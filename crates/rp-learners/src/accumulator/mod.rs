@@ -164,6 +164,18 @@ impl FldAccumulator {
 
 /// What compressive [`LeastSquares`] needs to know of its rows: O(k²) numbers, however many they
 /// are. It is used like an [`FldAccumulator`].
+///
+/// ```
+/// use rp_learners::{DenseView, Family, LeastSquares, LeastSquaresAccumulator, Projection};
+///
+/// let mut total = LeastSquaresAccumulator::new(Projection::new(Family::Gaussian, 1, 2, 7)?)?;
+/// for t in [0.0, 1.0, 2.0] {
+///     total.add(DenseView::row_major(&[t, t], 1, 2)?, &[2.0 * t + 1.0])?;
+/// }
+/// let model = total.fit(LeastSquares::new())?;
+/// assert!((model.predict(DenseView::row_major(&[5.0, 5.0], 1, 2)?)?[0] - 11.0).abs() < 1e-9);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct LeastSquaresAccumulator(Moments);
 

@@ -63,14 +63,20 @@ impl Data<'_> {
 
     fn canonical(&self) -> Csr {
         let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-        let mut entries = Vec::new();
         for row in 0..self.rows() {
-            entries.clear();
-            self.for_each_stored(row, |col, value| entries.push((col, value)));
-            entries.sort_by_key(|&(col, _)| col);
-            for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
-                indices.push(repeats[0].0);
-                values.push(repeats.iter().map(|&(_, value)| value).sum());
+            let start = indices.len();
+            self.for_each_stored(row, |col, value| {
+                indices.push(col);
+                values.push(value);
+            });
+            if !indices[start..].is_sorted_by(|a, b| a < b) {
+                let mut entries: Vec<_> =
+                    indices.drain(start..).zip(values.drain(start..)).collect();
+                entries.sort_by_key(|&(col, _)| col);
+                for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
+                    indices.push(repeats[0].0);
+                    values.push(repeats.iter().map(|&(_, value)| value).sum());
+                }
             }
             offsets.push(indices.len());
         }

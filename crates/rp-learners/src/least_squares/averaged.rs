@@ -20,6 +20,17 @@ const MAX_MEMBERS: usize = 10_000_000;
 ///
 /// Averaging removes the variance that comes from the matrix, and acts much like ridge regression
 /// with k degrees of freedom. The model is one vector of weights on the original features.
+///
+/// ```
+/// use rp_learners::{LeastSquares, Matrix, Regress};
+///
+/// // Twenty rows of 500 features, which are all multiples of the target.
+/// let y: Vec<f64> = (0..20).map(f64::from).collect();
+/// let x = Matrix::from_fn(20, 500, |i, j| y[i] * (j as f64).cos())?;
+/// let model = LeastSquares::new().averaged(3).members(50).fit(&x, &y)?;
+/// assert!((model.predict(&x)?[7] - 7.0).abs() < 1e-9);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct AveragedLeastSquares {
     member: LeastSquares,

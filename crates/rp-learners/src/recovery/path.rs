@@ -84,6 +84,9 @@ struct Piece {
     shrinkage: Vec<f64>,
     outside: Vec<f64>,
     direction: Vec<f64>,
+    /// The columns' correlations with the residual are `offsets` + λ·`slopes`.
+    offsets: Vec<f64>,
+    slopes: Vec<f64>,
 }
 
 /// A column joining the support with the given sign, or leaving it (`None`), at `lambda`.
@@ -110,6 +113,8 @@ pub(super) struct Path<'a> {
     y: &'a [f64],
     noise: f64,
     lambda: f64,
+    /// The best dual value so far. The last piece may be too near rounding noise to give a good one.
+    lower_bound: f64,
     support: Vec<usize>,
     signs: Vec<f64>,
     factors: UpdatedQr,
@@ -123,6 +128,7 @@ impl<'a> Path<'a> {
             y,
             noise,
             lambda: f64::INFINITY,
+            lower_bound: 0.0,
             support,
             signs,
             factors,
@@ -142,7 +148,10 @@ impl<'a> Path<'a> {
                 Some(event) if steps == max_steps => {
                     return self.end(&piece, event.lambda, steps, true);
                 }
-                Some(event) => self.take(event),
+                Some(event) => {
+                    self.lower_bound = self.lower_bound.max(self.dual_value(&piece, event.lambda));
+                    self.take(event);
+                }
             }
             steps += 1;
         }
@@ -151,8 +160,12 @@ impl<'a> Path<'a> {
     fn piece(&self) -> Piece {
         let (inside, outside) = self.factors.split(self.y);
         let dual = self.factors.solve_transposed(self.signs.clone());
+        let direction = self.factors.combine(&dual, self.y.len());
+        let [offsets, slopes] = self.dictionary.correlate(&outside, &direction);
         Piece {
-            direction: self.factors.combine(&dual, self.y.len()),
+            direction,
+            offsets,
+            slopes,
             fit: self.factors.solve(inside),
             shrinkage: self.factors.solve(dual),
             outside,
@@ -189,8 +202,7 @@ impl<'a> Path<'a> {
                 });
             }
         };
-        let [offsets, slopes] = self.dictionary.correlate(&piece.outside, &piece.direction);
-        for (column, (&offset, &slope)) in offsets.iter().zip(&slopes).enumerate() {
+        for (column, (&offset, &slope)) in piece.offsets.iter().zip(&piece.slopes).enumerate() {
             // Columns in the span of the support, its own among them, have no offset.
             if offset.abs() > NOISE * self.dictionary.lengths[column] {
                 let sign = offset.signum();
@@ -222,6 +234,16 @@ impl<'a> Path<'a> {
         }
     }
 
+    /// The residual at λ, scaled until no correlation exceeds 1, is feasible for the dual problem.
+    fn dual_value(&self, piece: &Piece, lambda: f64) -> f64 {
+        let (mut dual, mut correlations) = (piece.direction.clone(), piece.slopes.clone());
+        if lambda > 0.0 && norm(&piece.outside) > NOISE {
+            add_scaled(&mut dual, lambda.recip(), &piece.outside);
+            add_scaled(&mut correlations, lambda.recip(), &piece.offsets);
+        }
+        (dot(self.y, &dual) - self.noise * norm(&dual)) / largest_magnitude(&correlations).max(1.0)
+    }
+
     /// Measures the result against the matrix itself, trusting nothing that the path assumed.
     fn end(&self, piece: &Piece, lambda: f64, steps: usize, out_of_steps: bool) -> End {
         let mut signal = vec![0.0; self.dictionary.matrix.cols()];
@@ -233,13 +255,7 @@ impl<'a> Path<'a> {
                 add_scaled(&mut residual, -value, &self.dictionary.column(column));
             }
         }
-        let mut dual = piece.direction.clone();
-        if lambda > 0.0 && norm(&piece.outside) > NOISE {
-            add_scaled(&mut dual, lambda.recip(), &piece.outside);
-        }
-        let [correlations, _] = self.dictionary.correlate(&dual, &dual);
-        let lower_bound = (dot(self.y, &dual) - self.noise * norm(&dual))
-            / largest_magnitude(&correlations).max(1.0);
+        let lower_bound = self.lower_bound.max(self.dual_value(piece, lambda));
         End {
             signal,
             residual: norm(&residual),

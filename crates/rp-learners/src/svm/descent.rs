@@ -8,9 +8,11 @@ use crate::halfspace::Combination;
 use crate::report::Run;
 
 /// A working set is dropped when its own gap falls to this share of the last full gap.
-const PROGRESS: f64 = 0.15;
+const PROGRESS: f64 = 0.05;
 /// Or when it has cost this many passes over all rows.
 const MAX_PASSES_PER_SET: usize = 20;
+/// Held rows stay in the working set within this share of the steepest free gradient.
+const SLACK: f64 = 0.1;
 /// Rows are visited at random, so each is asked of memory this many visits early.
 const LOOKAHEAD: usize = 2;
 
@@ -38,22 +40,18 @@ pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> 
         }
         let normal = problem.rows.normal(&descent.sum);
         let margins = problem.rows.margins(&problem.signs, &normal);
-        let (objective, gap) = problem.assess(&normal, &descent.alphas, &margins);
-        let (solved, passes) = (problem.is_solved(objective, gap), visits.div_ceil(rows));
+        let found = problem.iterate(&normal, &normal, &descent.alphas, &margins);
+        let (objective, gap, passes) = (found.objective, found.gap, visits.div_ceil(rows));
         run.progress("passes", passes.min(max_passes), max_passes);
-        if solved || visits >= budget || !gap.is_finite() {
-            let stop = if solved {
-                Stop::Converged
-            } else {
-                Stop::IterationLimit
-            };
+        let stop = match problem.is_solved(objective, gap) {
+            true => Stop::Converged,
+            false => Stop::IterationLimit,
+        };
+        if stop == Stop::Converged || visits >= budget || !gap.is_finite() {
             return Iterate {
-                normal,
-                alphas: descent.alphas,
-                objective,
-                gap,
                 passes,
                 stop,
+                ..found
             };
         }
         // A check streams through the rows, which is cheaper than a sweep but not free.
@@ -114,7 +112,7 @@ impl<'a> Descent<'a> {
             kept += usize::from(!held || gradient.abs() <= self.slack);
         }
         self.working.truncate(kept);
-        self.slack = violation;
+        self.slack = SLACK * violation;
         gap
     }
 
@@ -126,9 +124,10 @@ impl<'a> Descent<'a> {
                 .enumerate()
                 .map(|(row, &margin)| self.gradient(row, margin))
         };
-        let slack = gradients()
-            .filter(|g| !g.1)
-            .fold(0.0, |worst, g| g.0.abs().max(worst));
+        let slack = SLACK
+            * gradients()
+                .filter(|g| !g.1)
+                .fold(0.0_f64, |worst, g| g.0.abs().max(worst));
         let wanted = gradients()
             .enumerate()
             .filter(|(_, (gradient, held))| !held || gradient.abs() <= slack);

@@ -84,18 +84,11 @@ pub(super) fn solve(
     let stop = loop {
         let margins = rows.margins(signs, &normal);
         let (alphas, mut step) = lagrangian.descent(&normal, &margins);
-        let (objective, row_gaps) = problem.assess(&normal, &alphas, &margins);
-        let mismatch = 0.5 * dot(&step, &step);
-        if mismatch + row_gaps < best.gap {
-            let (normal, alphas, gap) = (normal.clone(), alphas.clone(), mismatch + row_gaps);
-            best = Iterate {
-                normal,
-                alphas,
-                objective,
-                gap,
-                passes,
-                stop: best.stop,
-            };
+        let mut dual_normal = normal.clone();
+        add_scaled(&mut dual_normal, 1.0, &step);
+        let found = problem.iterate(&normal, &dual_normal, &alphas, &margins);
+        if found.gap < best.gap {
+            best = Iterate { passes, ..found };
         }
         if problem.is_solved(best.objective, best.gap) {
             break Stop::Converged;
@@ -104,7 +97,8 @@ pub(super) fn solve(
         } else if passes >= best.passes + PATIENCE {
             break Stop::Stalled;
         }
-        if mismatch <= row_gaps {
+        let mismatch = 0.5 * dot(&step, &step);
+        if mismatch <= problem.assess(&normal, &alphas, &margins).1 {
             let sigma = (GROWTH * lagrangian.sigma).min(MAX_STIFFNESS * largest_cost);
             lagrangian = Lagrangian {
                 problem,

@@ -5,8 +5,11 @@
 
 use super::Loss;
 use crate::halfspace::{Augmented, Solution};
-use crate::vector::dot;
+use crate::vector::{dot, squared_distance};
 use crate::{Convergence, Stop};
+
+/// Stretched margins clear 1 by this share of the tolerance, so that they stay clear when rounded.
+const CLEARANCE: f64 = 0.01;
 
 pub(super) struct Problem<'a> {
     pub(super) rows: &'a Augmented<'a>,
@@ -80,6 +83,43 @@ impl Problem<'_> {
                 )
             },
         )
+    }
+
+    /// The better of w and, if it separates the rows, its least multiple that has no loss. When C
+    /// is large, a margin that rounding leaves just short of 1 would otherwise cost more than
+    /// all the rest. `dual_normal` is Σαᵢzᵢ.
+    pub(super) fn iterate(
+        &self,
+        normal: &[f64],
+        dual_normal: &[f64],
+        alphas: &[f64],
+        margins: &[f64],
+    ) -> Iterate {
+        let stretched = |factor: f64| {
+            let normal: Vec<f64> = normal.iter().map(|weight| factor * weight).collect();
+            let margins: Vec<f64> = margins.iter().map(|margin| factor * margin).collect();
+            let (objective, row_gaps) = self.assess(&normal, alphas, &margins);
+            (
+                objective,
+                row_gaps + 0.5 * squared_distance(&normal, dual_normal),
+                normal,
+            )
+        };
+        let least = margins.iter().copied().fold(1.0, f64::min);
+        let mut best = stretched(1.0);
+        if 0.0 < least && least < 1.0 {
+            let other = stretched((1.0 + CLEARANCE * self.tolerance) / least);
+            best = if other.1 < best.1 { other } else { best };
+        }
+        let (objective, gap, normal) = best;
+        Iterate {
+            normal,
+            alphas: alphas.to_vec(),
+            objective,
+            gap,
+            passes: 0,
+            stop: Stop::IterationLimit,
+        }
     }
 
     /// The gap is measured against the dual objective, which the optimum is at least.

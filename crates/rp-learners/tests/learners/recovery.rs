@@ -102,6 +102,23 @@ fn solves_degenerate_problems_and_those_beyond_recovery() {
 }
 
 #[test]
+fn proves_its_answer_when_entries_run_down_to_rounding_noise() {
+    for seed in 0..20 {
+        let a = matrix(Family::Gaussian, 60, 200, seed);
+        let mut signal = sparse_signal(200, 45, seed);
+        for (j, value) in signal.iter_mut().enumerate() {
+            *value *= 0.1_f64.powi(j as i32 % 14);
+        }
+        let recovery = BasisPursuit::with_matrix(&a)
+            .unwrap()
+            .recover(&measure(&a, &signal))
+            .unwrap();
+        assert!(recovery.converged(), "{seed}: {:?}", recovery.convergence);
+        assert!(l1(&recovery.signal) <= l1(&signal) * (1.0 + 1e-8));
+    }
+}
+
+#[test]
 fn the_noisy_form_meets_its_optimality_conditions() {
     let (a, signal) = (
         matrix(Family::Gaussian, 60, 200, 1),

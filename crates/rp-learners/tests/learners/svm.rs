@@ -172,6 +172,30 @@ fn converges_on_wide_sparse_rows_with_and_without_centring() {
 }
 
 #[test]
+fn huge_separable_rows_get_the_hard_margin() {
+    for (count, cols, gap) in [(50, 200, 0.0), (300, 5, 20.0)] {
+        let (x, labels) = two_classes(count, cols, gap, 8);
+        let svm = Svm::new().intercept(false).cost(1e3);
+        let [plain, huge] = [1.0, 1e6].map(|size| {
+            let x = map(&x, |_, _, value| value * size);
+            let model = svm.fit(&x, &labels).unwrap();
+            assert_eq!(
+                ending(&model).stop,
+                Stop::Converged,
+                "{count} × {cols} at {size}"
+            );
+            let weights = halfspace(&model).0;
+            let z: Vec<Vec<f64>> = rows(&x)
+                .zip(&labels)
+                .map(|(row, &y)| row.iter().map(|v| sign(y) * v).collect())
+                .collect();
+            primal(&z, &vec![1e3; count], Loss::Hinge, &weights) * size * size
+        });
+        assert!((huge / plain - 1.0).abs() < 1e-4);
+    }
+}
+
+#[test]
 fn each_of_many_classes_is_fitted_against_the_rest() {
     let x = map(&normal(60, 4, &mut stream(7)), |i, j, value| {
         value + 2.0 * f64::from(i % 3 == j)
