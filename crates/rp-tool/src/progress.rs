@@ -41,11 +41,11 @@ impl Bar {
     }
 
     fn advance(&self, done: u64, total: u64, template: &str) {
+        self.0.set_position(done);
         if self.0.length() != Some(total) {
             self.0.set_style(style(template));
             self.0.set_length(total);
         }
-        self.0.set_position(done);
     }
 }
 

@@ -21,6 +21,10 @@ impl Source {
     /// The agent follows redirects, and takes its proxy from the usual variables.
     pub(super) fn new(mirror: Option<String>, timeout: Duration) -> Self {
         // ring builds in a fraction of the time of rustls's default provider.
+        #[expect(
+            deprecated,
+            reason = "it is not post-quantum, but the files are public and pinned"
+        )]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
         let config = Agent::config_builder()
             .tls_config(

@@ -4,12 +4,13 @@ mod npy;
 mod output;
 mod text;
 
+use std::io;
 use std::path::Path;
 use std::str::FromStr;
 
 use npy::Npy;
 pub use output::Output;
-use rp_core::{DenseView, Real};
+use rp_core::{AnySamples, DenseView, Real, Samples};
 use text::Text;
 
 use crate::Error;
@@ -95,6 +96,20 @@ enum Encoder {
     Npy(Npy),
 }
 
+impl Encoder {
+    fn write<T: Real>(
+        &mut self,
+        out: &mut Output,
+        texts: &[&[String]],
+        values: DenseView<'_, T>,
+    ) -> io::Result<()> {
+        match self {
+            Self::Text(text) => text.write_rows(out, texts, values),
+            Self::Npy(npy) => npy.write_rows(out, values),
+        }
+    }
+}
+
 impl Writer {
     /// Starts a file, or standard output for `-`. `header` names the text columns and then the
     /// numeric ones; an empty first name marks row names.
@@ -159,11 +174,18 @@ impl Writer {
             ));
         }
         self.rows += values.rows();
-        let written = match &mut self.encoder {
-            Encoder::Text(text) => text.write_rows(&mut self.out, text_columns, values),
-            Encoder::Npy(npy) => npy.write_rows(&mut self.out, values),
-        };
-        written.map_err(|cause| Error::io(cause).in_file(&self.out.name))
+        self.encode(text_columns, values.into())
+            .map_err(|cause| Error::io(cause).in_file(&self.out.name))
+    }
+
+    /// Not generic, so that the encoders are compiled once, here, and not in every caller.
+    fn encode(&mut self, texts: &[&[String]], values: AnySamples<'_>) -> io::Result<()> {
+        let (encoder, out) = (&mut self.encoder, &mut self.out);
+        match values {
+            AnySamples::F32(Samples::Dense(values)) => encoder.write(out, texts, values),
+            AnySamples::F64(Samples::Dense(values)) => encoder.write(out, texts, values),
+            _ => unreachable!("`write` takes dense values"),
+        }
     }
 
     /// Appends rows that are all text, such as predicted classes.

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::console::Console;
 use crate::options::{FamilyArgs, FormatArgs, TableArgs, parse, set};
 use crate::stream;
-use crate::text::{counted, destination, grouped};
+use crate::text::{counted, destination};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -148,11 +148,16 @@ impl fmt::Display for Recovered {
             self.seed,
             self.output,
         )?;
-        let most = counted(self.nonzeros.iter().copied().max().unwrap_or(0), "non-zero");
-        let solved = grouped(self.rows - self.unconverged.len());
+        let most = self.nonzeros.iter().copied().max().unwrap_or(0);
+        let verdict = if self.converged {
+            "converged"
+        } else {
+            "did not always converge"
+        };
         writeln!(
             f,
-            "The solver converged on {solved} of them, and none has more than {most}."
+            "The solver {verdict}, with at most {} in a row.",
+            counted(most, "non-zero")
         )
     }
 }
