@@ -178,12 +178,8 @@ impl Args {
         };
         let mut file = ModelFile::new(model);
         let best = audit.as_ref().and_then(|audit| audit.best(self.delta));
-        if let Some((_, bound)) = best {
-            let mut certificate = SavedCertificate::from(&bound);
-            // The bound itself was allowed only its share of δ, being the least of several.
-            certificate.confidence = 1.0 - self.delta.get();
-            file.certificates.push(certificate);
-        }
+        file.certificates
+            .extend(best.map(|(_, bound)| SavedCertificate::from(&bound)));
         let holdout = audit.filter(|_| parts.held.is_some()).map(|audit| Holdout {
             rows: audit.rows(),
             score: Score::Error(audit.errors() as f64 / audit.rows() as f64),

@@ -160,7 +160,14 @@ impl Args {
             self.input.index_base.or(stored),
             ReadOptions::index_base,
         );
-        let spare = file.label_name.iter().chain(&record.dropped);
+        // Columns are found in any case, so a label `y` must not take a feature `Y` with it.
+        let names = file.feature_names.as_deref().unwrap_or_default();
+        let is_spare = |spare: &&String| !names.iter().any(|name| name.eq_ignore_ascii_case(spare));
+        let spare = file
+            .label_name
+            .iter()
+            .chain(&record.dropped)
+            .filter(is_spare);
         let options = set(options, spare, |options, name| {
             options.drop_if_present(name)
         });

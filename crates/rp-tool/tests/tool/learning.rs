@@ -331,3 +331,14 @@ fn scores_follow_the_sorted_classes_whatever_the_order_of_the_rows() {
         table.starts_with("prediction,score_A,score_b,score_c\nc,0.0,0.0,1.0\nA,1.0,0.0,0.0\n")
     );
 }
+
+#[test]
+fn training_rows_certify_a_simple_model_at_the_confidence_asked_for() {
+    let folder = Folder::new();
+    let rows = (0..200).map(|row| format!("{},{}\n", row + row / 100 * 50, row / 100));
+    folder.write("x.csv", format!("Y,y\n{}", rows.collect::<String>()));
+    let fitted = folder.json("fit x.csv --label-column y -o m --learner svm --delta 0.25");
+    assert_eq!(fitted["certificate"]["confidence"], 0.75);
+    assert!(fitted["certificate"]["value"].as_f64().unwrap() < 0.1);
+    assert_eq!(folder.pipe("predict m -", "Y\n3\n240\n").out, "0\n1\n");
+}
