@@ -63,6 +63,18 @@ pub enum Error {
         /// Length of the slice.
         len: usize,
     },
+    /// Strides lead outside the slice given with them.
+    #[error("a {rows} × {cols} matrix at strides {strides:?} reaches past a slice of {len} values")]
+    Strides {
+        /// Rows claimed.
+        rows: usize,
+        /// Columns claimed.
+        cols: usize,
+        /// From one row to the next, and from one column to the next.
+        strides: [usize; 2],
+        /// Length of the slice.
+        len: usize,
+    },
     /// A range of rows or columns is reversed or reaches past the end.
     #[error("{axis} {range:?} are not a range within 0..{len}")]
     Range {
@@ -100,7 +112,7 @@ pub enum Error {
         /// The value.
         value: f64,
     },
-    /// The input is finite, but a result is too large for its type.
+    /// The input is finite, but a sum is too large for its type.
     #[error("the result for row {row} (from 0) overflows {precision}; scale the input down")]
     Overflow {
         /// The first row affected.

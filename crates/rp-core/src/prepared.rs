@@ -12,6 +12,9 @@ use crate::{DenseView, Error, Matrix, Progress, Projection, Real, Samples, Tunin
 /// sparse row may grow the working memory, if it has more non-zeros than any before it; and of
 /// calls made at the same moment, all but one allocate their own.)
 ///
+/// The sparse-sign, very sparse and SRHT families keep R in a compact form for dense input; for
+/// sparse input they generate the columns that it touches.
+///
 /// ```
 /// use rp_core::{Family, Projection, Tuning};
 ///
@@ -48,7 +51,7 @@ impl<T: Real> Prepared<T> {
         self.projection
     }
 
-    /// Whether the matrix fitted the cache budget.
+    /// Whether the matrix, in the form that single rows read, fitted the cache budget.
     pub fn is_cached(&self) -> bool {
         self.operator.is_cached()
     }

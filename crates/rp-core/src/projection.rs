@@ -121,7 +121,8 @@ impl Projection {
     ///
     /// # Errors
     /// [`Error::NoRows`], [`Error::FeatureCount`] and [`Error::NotFinite`] for bad input;
-    /// [`Error::Overflow`] if a sum is too large for `T`; [`Error::Allocation`].
+    /// [`Error::Overflow`] if a sum, before or after R's scale is applied, is too large for `T`;
+    /// [`Error::Allocation`].
     pub fn apply<'a, T: Real>(&self, x: impl Into<Samples<'a, T>>) -> Result<Matrix<T>, Error> {
         Prepared::new(*self, Tuning::default())?.apply(x)
     }
@@ -251,7 +252,13 @@ impl Projection {
         let columns: [_; TILE_COLS] =
             std::array::from_fn(|at| ((self.features - 1) as u128 * at as u128 / 15) as usize);
         let (rows, mut tile) = (self.k.min(TILE_ROWS), Tile::new());
-        Sampler::new(self, Level::best()).fill(&columns, 0..rows, &mut tile);
+        // SRHT draws all its rows at the start, and the top ones do not depend on k.
+        let k = if self.family == Family::Srht {
+            rows
+        } else {
+            self.k
+        };
+        Sampler::new(&self.with_k(k), Level::best()).fill(&columns, 0..rows, &mut tile);
         let entries = tile.columns.iter().flat_map(|column| &column[..rows]);
         // FNV-1a, a word at a time, with a rotation so that sign bits reach the low bits too.
         ([self.k as u64, self.features as u64].into_iter())

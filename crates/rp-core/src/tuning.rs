@@ -59,7 +59,7 @@ impl Default for Tuning {
 }
 
 impl Tuning {
-    /// The most bytes to spend on a stored copy of R; 32 MiB by default.
+    /// The most bytes to spend on storing R; 32 MiB by default.
     ///
     /// A matrix that does not fit is generated again, a piece at a time, in each call.
     #[must_use]

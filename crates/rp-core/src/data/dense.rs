@@ -41,10 +41,11 @@ impl<'a, T: Real> DenseView<'a, T> {
         Self::strided(values, rows, cols, 1, rows)
     }
 
-    /// Views `values[i * row_stride + j * col_stride]` as entry (i, j).
+    /// Views `values[i * row_stride + j * col_stride]` as entry (i, j). A stride of 0 repeats a row
+    /// or column.
     ///
     /// # Errors
-    /// [`Error::Shape`] if the last entry would lie past the end of `values`.
+    /// [`Error::Strides`] if the last entry would lie past the end of `values`.
     pub fn strided(
         values: &'a [T],
         rows: usize,
@@ -52,11 +53,13 @@ impl<'a, T: Real> DenseView<'a, T> {
         row_stride: usize,
         col_stride: usize,
     ) -> Result<Self, Error> {
-        memory::strided(values, [rows, cols], [row_stride, col_stride])
+        let strides = [row_stride, col_stride];
+        memory::strided(values, [rows, cols], strides)
             .map(Self)
-            .ok_or(Error::Shape {
+            .ok_or(Error::Strides {
                 rows,
                 cols,
+                strides,
                 len: values.len(),
             })
     }

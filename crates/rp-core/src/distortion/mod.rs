@@ -2,17 +2,19 @@
 
 mod pairs;
 mod points;
+mod rows;
 
 use rayon::prelude::*;
 
 pub use self::pairs::Pairs;
-use self::points::Points;
+use self::points::{Pair, Points};
 use crate::{AnySamples, Error, Family, Matrix, Projection};
 
 /// The measured ratios ‖Ra − Rb‖²/‖a − b‖² over pairs of rows a, b.
 ///
 /// A pair is *within ε* if its ratio is in [1 − ε, 1 + ε], as in the Johnson–Lindenstrauss lemma.
-/// Pairs of equal rows are left out. Everything is computed in `f64`.
+/// Pairs of equal rows are left out. Everything is computed in `f64`, and rows that nearly
+/// coincide are subtracted before they are projected, so that rounding does not pass for distortion.
 ///
 /// ```
 /// use rp_core::{Distortion, Family, Matrix, Pairs, Projection};
@@ -47,10 +49,14 @@ impl Distortion {
     }
 
     fn of(points: &Points<'_>, projection: &Projection) -> Result<Self, Error> {
-        let images = points.project(projection)?;
-        let mut ratios: Vec<f64> = (points.pairs().par_iter())
-            .map(|pair| pair.squared_differences(&images).sum::<f64>() / pair.squared_distance)
-            .collect();
+        let mut ratios = Vec::new();
+        points.project(projection, |pairs, images| {
+            ratios.par_extend(
+                pairs.par_iter().map(|pair| {
+                    pair.squared_differences(images).sum::<f64>() / pair.squared_distance
+                }),
+            );
+        })?;
         ratios.par_sort_unstable_by(f64::total_cmp);
         Ok(Self { ratios })
     }
@@ -155,8 +161,11 @@ fn least_k(
         }
         return Ok(least);
     }
-    let needed = least_count(share, points.pairs().len());
-    let counts = counts_within(&points, &points.project(projection)?, eps);
+    let needed = least_count(share, points.pair_count());
+    let mut counts = vec![0; projection.k()];
+    points.project(projection, |pairs, images| {
+        counts = add(counts_within(pairs, images, eps), &counts);
+    })?;
     let passing = counts
         .iter()
         .rev()
@@ -166,10 +175,10 @@ fn least_k(
 }
 
 /// The number of pairs within `eps` under the top 1, 2, … rows of the projection.
-fn counts_within(points: &Points<'_>, images: &Matrix<f64>, eps: f64) -> Vec<usize> {
+fn counts_within(pairs: &[Pair], images: &Matrix<f64>, eps: f64) -> Vec<usize> {
     let k = images.cols();
     let rescale: Vec<f64> = (1..=k).map(|rows| k as f64 / rows as f64).collect();
-    let count = |mut counts: Vec<usize>, pair: &points::Pair| {
+    let count = |mut counts: Vec<usize>, pair: &Pair| {
         let (mut sum, inverse) = (0.0, pair.squared_distance.recip());
         let terms = pair.squared_differences(images).zip(&rescale);
         for (count, (term, rescale)) in counts.iter_mut().zip(terms) {
@@ -178,11 +187,11 @@ fn counts_within(points: &Points<'_>, images: &Matrix<f64>, eps: f64) -> Vec<usi
         }
         counts
     };
-    (points
-        .pairs()
-        .par_iter()
-        .with_min_len(256)
-        .fold(|| vec![0; k], count))
-    .reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
-    .unwrap_or_default()
+    (pairs.par_iter().with_min_len(256))
+        .fold(|| vec![0; k], count)
+        .reduce(|| vec![0; k], |a, b| add(a, &b))
+}
+
+fn add(counts: Vec<usize>, more: &[usize]) -> Vec<usize> {
+    counts.into_iter().zip(more).map(|(a, b)| a + b).collect()
 }

@@ -134,13 +134,14 @@ impl<T: Float> Engine<T> {
             .projection
             .features()
             .min(method.width::<T>(self.sampler.k));
-        let x = MatRef::from_row_major_slice(&[], 0, columns.len());
+        // By columns, which is the order that needs the most room.
+        let x = MatRef::from_column_major_slice(&[], 0, columns.len());
         self.sampler.place_nonzeros(&[], &mut scratch.tile.nonzeros);
         let product = Product {
             x,
             columns,
             method,
-            cache: self.cache.as_ref(),
+            cache: self.kept_for_one_row(),
         };
         self.add_panels(&product, 0..0, 0..1, scratch, &mut [])
     }

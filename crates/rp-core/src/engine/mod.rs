@@ -24,9 +24,10 @@ pub(crate) struct Engine<T> {
     projection: Projection,
     sampler: Sampler,
     scale: T,
+    /// What `caches` leaves of the budget.
     cache_budget: usize,
     /// Kept between calls, once prepared.
-    cache: Option<Cache<T>>,
+    caches: Vec<Cache<T>>,
     scratch: Option<Mutex<Scratch<T>>>,
 }
 
@@ -56,13 +57,14 @@ impl<T: Float> Engine<T> {
             sampler: Sampler::new(&projection, tuning.level()?),
             scale: T::from_f64(projection.scale()),
             cache_budget: tuning.budget(),
-            cache: None,
+            caches: Vec::new(),
             scratch: None,
         })
     }
 
     /// Runs `work` on each task, on the caller's rayon pool. A lone task stays on this thread and
-    /// reuses the prepared scratch, so that it allocates nothing.
+    /// reuses the prepared scratch, so that it allocates nothing. If one fails, all before it are
+    /// finished.
     fn run<Task: Send>(
         &self,
         mut tasks: impl ExactSizeIterator<Item = Task>,
@@ -79,7 +81,9 @@ impl<T: Float> Engine<T> {
             return tasks
                 .collect::<Vec<_>>()
                 .into_par_iter()
-                .try_for_each_init(Scratch::new, work);
+                .map_init(Scratch::new, work)
+                .find_first(Result::is_err)
+                .unwrap_or(Ok(()));
         }
         match self
             .scratch
@@ -115,25 +119,38 @@ impl<T: Float> Engine<T> {
         pays: bool,
         work: impl FnOnce(Option<&Cache<T>>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        match &self.cache {
-            Some(cache) if cache.holds(method, columns) => work(Some(cache)),
-            _ if pays => work(self.make_cache(method, columns.clone())?.as_ref()),
-            _ => work(None),
+        match self.kept(method, columns) {
+            None if pays => work(self.make_cache(method, columns.clone())?.as_ref()),
+            kept => work(kept),
         }
     }
 
-    fn make_cache(&self, method: Method, columns: Range<usize>) -> Result<Option<Cache<T>>, Error> {
-        let bytes = method
+    fn kept(&self, method: Method, columns: &Range<usize>) -> Option<&Cache<T>> {
+        self.caches
+            .iter()
+            .find(|cache| cache.holds(method, columns))
+    }
+
+    fn kept_for_one_row(&self) -> Option<&Cache<T>> {
+        let method = Method::choose(&self.projection, 1);
+        self.kept(method, &(0..self.projection.features()))
+    }
+
+    fn cache_bytes(&self, method: Method, columns: &Range<usize>) -> usize {
+        method
             .column_bytes::<T>(&self.sampler)
-            .saturating_mul(columns.len());
-        (bytes <= self.cache_budget)
+            .saturating_mul(columns.len())
+    }
+
+    fn make_cache(&self, method: Method, columns: Range<usize>) -> Result<Option<Cache<T>>, Error> {
+        (self.cache_bytes(method, &columns) <= self.cache_budget)
             .then(|| Cache::new(&self.sampler, method, columns))
             .transpose()
     }
 }
 
-/// Turns a task's report of a sum that is not finite into its cause, which is the same whichever
-/// task reported first.
+/// Turns a task's report of a sum that is not finite into its cause. Rows up to that task's
+/// are finished, so the first one at fault does not depend on the threads.
 fn explain<T: Float>(error: Error, x: Samples<'_, T>, out: &[T]) -> Error {
     if !matches!(error, Error::Overflow { .. }) {
         return error;
@@ -146,16 +163,24 @@ fn explain<T: Float>(error: Error, x: Samples<'_, T>, out: &[T]) -> Error {
 
 impl<T: Float> Operator<T> for Engine<T> {
     fn prepare(&mut self) -> Result<(), Error> {
-        let method = Method::choose(&self.projection, 1);
-        self.cache = self.make_cache(method, 0..self.projection.features())?;
+        let columns = 0..self.projection.features();
+        let [one, many] = [1, usize::MAX].map(|samples| Method::choose(&self.projection, samples));
+        for method in [one, many] {
+            if self.kept(method, &columns).is_none()
+                && let Some(cache) = self.make_cache(method, columns.clone())?
+            {
+                self.cache_budget -= self.cache_bytes(method, &columns);
+                self.caches.push(cache);
+            }
+        }
         let mut scratch = Scratch::new();
-        self.reserve(method, &mut scratch)?;
+        self.reserve(one, &mut scratch)?;
         self.scratch = Some(Mutex::new(scratch));
         Ok(())
     }
 
     fn is_cached(&self) -> bool {
-        self.cache.is_some()
+        self.kept_for_one_row().is_some()
     }
 
     fn project(

@@ -49,7 +49,7 @@ impl Method {
         match self {
             Self::Strips => Strips::<T>::width(),
             Self::BinaryTables | Self::TernaryTables => tables::WIDTH,
-            Self::Scatter { per_column } => Entries::width(per_column),
+            Self::Scatter { per_column } => Entries::width(per_column, k),
             Self::Hadamard => Signs::<T>::width(k),
         }
     }
@@ -65,7 +65,7 @@ impl Method {
             Self::Strips => Strips::<T>::column_bytes(sampler.k, sampler.level),
             Self::BinaryTables => BinaryCodes::column_bytes(sampler.k),
             Self::TernaryTables => TernaryCodes::column_bytes(sampler.k),
-            Self::Scatter { per_column } => per_column * Entries::BYTES_EACH,
+            Self::Scatter { per_column } => Entries::column_bytes(per_column),
             Self::Hadamard => size_of::<T>(),
         }
     }

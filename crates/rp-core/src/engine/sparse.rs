@@ -49,7 +49,7 @@ impl<T: Float> Engine<T> {
         };
         let block = (bytes / (k * size_of::<T>())).clamp(1, balanced);
         let columns = first_column..first_column + x.cols();
-        let sharing_pays = !is_sparse_sign && x.nonzeros() >= x.cols();
+        let sharing_pays = !is_sparse_sign && x.rows() > 1 && x.nonzeros() >= x.cols();
         self.with_cache(Method::Strips, &columns, sharing_pays, |cache| {
             let tasks = ranges::chunks(0..x.rows(), block).zip(out.chunks_mut(block * k));
             self.run(tasks, progress, |(rows, sums), scratch| {

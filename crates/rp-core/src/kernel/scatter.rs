@@ -58,8 +58,9 @@ impl Group {
 /// The non-zeros of some columns of R.
 #[derive(Default)]
 pub(crate) struct Entries {
-    /// For each chunk, its +1 entries and its −1 entries.
+    /// For each chunk, its +1 entries and its −1 entries. Those past `depth` are left over.
     chunks: Vec<[Vec<Group>; 2]>,
+    depth: usize,
     k: usize,
     per_column: usize,
     vector_bytes: usize,
@@ -68,8 +69,15 @@ pub(crate) struct Entries {
 }
 
 impl Entries {
-    /// The most memory that a non-zero takes.
-    pub(crate) const BYTES_EACH: usize = size_of::<Group>();
+    /// Room for one sign's groups: well above half of the non-zeros, so that it need not grow.
+    fn capacity(per_column: usize, columns: usize) -> usize {
+        columns * per_column * 3 / 4 + 64
+    }
+
+    /// The memory that one column of R takes.
+    pub(crate) fn column_bytes(per_column: usize) -> usize {
+        (2 * Self::capacity(per_column, CHUNK) * size_of::<Group>()).div_ceil(CHUNK)
+    }
 
     /// For columns that have about this many non-zeros.
     pub(crate) fn new(per_column: usize) -> Self {
@@ -79,10 +87,11 @@ impl Entries {
         }
     }
 
-    /// Columns in a panel, given the mean number of non-zeros in one.
-    pub(crate) fn width(per_column: usize) -> usize {
+    /// Columns in a panel, given the mean number of non-zeros in one. Each panel clears and
+    /// transposes k totals, so a large k needs as many columns to share that.
+    pub(crate) fn width(per_column: usize, k: usize) -> usize {
         ((1 << 20) / per_column)
-            .clamp(1, 8192)
+            .clamp(1, k.max(8192))
             .next_multiple_of(TILE_COLS)
     }
 
@@ -93,7 +102,7 @@ impl Entries {
         tile: &mut Tile,
     ) {
         let vector_bytes = sampler.level.vector_bytes::<T>();
-        (self.k, self.vector_bytes) = (sampler.k, vector_bytes);
+        (self.k, self.depth, self.vector_bytes) = (sampler.k, columns.len(), vector_bytes);
         self.may_skip_columns = sampler.nonzeros_per_column().is_none();
         let chunks = ranges::chunks(columns, CHUNK);
         if self.chunks.len() < chunks.len() {
@@ -102,8 +111,7 @@ impl Entries {
         for (chunk, by_sign) in chunks.zip(&mut self.chunks) {
             for groups in &mut *by_sign {
                 groups.clear();
-                // Well above half of the non-zeros, so that later panels allocate nothing.
-                groups.reserve(chunk.len() * self.per_column * 3 / 4 + 64);
+                groups.reserve(Self::capacity(self.per_column, chunk.len()));
             }
             let mut hints = [[0; _]; 2];
             for batch in ranges::chunks(chunk.clone(), TILE_COLS) {
@@ -173,7 +181,7 @@ impl<T: Float> Sideways<T> for Entries {
         room: &mut [T::Vector<S>],
         totals: &mut [T::Vector<S>],
     ) {
-        assert_eq!(self.vector_bytes, size_of::<T::Vector<S>>());
+        assert!(self.vector_bytes == size_of::<T::Vector<S>>() && x.ncols() == self.depth);
         let (features, totals) = (&mut room[..=CHUNK], &mut totals[..self.k]);
         features[CHUNK] = T::splat(simd, T::default());
         for (chunk, [plus, minus]) in ranges::chunks(0..x.ncols(), CHUNK).zip(&self.chunks) {
@@ -184,8 +192,8 @@ impl<T: Float> Sideways<T> for Entries {
                 totals[0] = T::splat(simd, T::from_f64(f64::NAN));
             }
             let ahead = Ahead::new::<S>(x, chunk.end);
-            // SAFETY: `generate` made the offsets from rows below k and columns up to `CHUNK`, for
-            // vectors that the assertion shows to be of this size.
+            // SAFETY: by the assertion, the last `generate` made this chunk's offsets, from rows
+            // below k and columns up to `CHUNK`, for vectors of this size.
             unsafe {
                 scatter::<T, S, false>(simd, plus, features, totals, ahead);
                 scatter::<T, S, true>(simd, minus, features, totals, ahead);

@@ -53,7 +53,10 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
     ) {
         let vector_bytes = sampler.level.vector_bytes::<T>() as u16;
         (self.rows, self.vector_bytes) = (rows.clone(), vector_bytes);
+        let padded_rows = rows.len().next_multiple_of(4);
         self.offsets.clear();
+        self.offsets
+            .reserve(2 * columns.len().div_ceil(Self::CHUNK) * padded_rows);
         for chunk in ranges::chunks(columns, Self::CHUNK) {
             let mut slots = [[0_u16; TILE_ROWS]; 2 * TABLES];
             for batch in ranges::chunks(chunk.clone(), TILE_COLS) {
@@ -70,12 +73,13 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
                 });
             }
             for slots in slots.as_chunks::<TABLES>().0 {
-                self.offsets
-                    .extend((0..rows.len().next_multiple_of(4)).map(|row| {
-                        std::array::from_fn(|table| {
-                            ((table * TABLE_LEN) as u16 + slots[table][row]) * vector_bytes
-                        })
-                    }));
+                self.offsets.extend((0..padded_rows).map(|row| {
+                    std::array::from_fn(|table| {
+                        // The remainder keeps the slot in its table whatever the tile held.
+                        let slot = slots[table][row] % TABLE_LEN as u16;
+                        ((table * TABLE_LEN) as u16 + slot) * vector_bytes
+                    })
+                }));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Bad input gets an error that names its cause.
 
-use rp_core::{CsrMatrix, DenseView, Error, Family, Matrix, Projection};
+use rp_core::{CsrMatrix, DenseView, Error, Family, Matrix, Projection, Tuning};
 
 use crate::support::{families, family, normal, on_each_instruction_set, projection};
 
@@ -55,6 +55,27 @@ fn overflow_is_an_error_that_names_the_row() {
 }
 
 #[test]
+fn the_first_row_to_overflow_is_named_though_a_later_task_fails_sooner() {
+    let x = Matrix::from_fn(4_800, 500, |i, _| if i >= 2_399 { f32::MAX } else { 1.0 }).unwrap();
+    let prepared = projection(Family::Gaussian, 20, 500)
+        .prepare(Tuning::default())
+        .unwrap();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(2)
+        .build()
+        .unwrap();
+    // Pausing after each task that succeeds lets the other thread reach the second half.
+    let pause = |_, _| std::thread::sleep(std::time::Duration::from_millis(5));
+    let error = pool
+        .install(|| prepared.apply_with_progress(&x, &pause))
+        .unwrap_err();
+    assert!(
+        matches!(error, Error::Overflow { row: 2_399, .. }),
+        "{error}"
+    );
+}
+
+#[test]
 fn wrong_shapes_are_refused() {
     let projection = projection(Family::Gaussian, 4, 10);
     assert_eq!(projection.apply(&normal::<f32>(0, 10)), Err(Error::NoRows));
@@ -90,7 +111,12 @@ fn wrong_shapes_are_refused() {
     );
     assert!(DenseView::row_major(&[0.0; 5], 2, 3).is_err());
     assert!(DenseView::row_major(&[0.0; 0], 1 << 32, 1 << 32).is_err());
-    assert!(DenseView::strided(&[0.0; 6], 2, 3, 4, 1).is_err());
+    assert_eq!(
+        DenseView::strided(&[0.0; 6], 2, 3, 4, 1)
+            .unwrap_err()
+            .to_string(),
+        "a 2 × 3 matrix at strides [4, 1] reaches past a slice of 6 values"
+    );
     assert!(DenseView::strided(&[0.0; 6], 3, 1, usize::MAX / 2 + 1, 1).is_err());
 }
 

@@ -1,9 +1,9 @@
 //! Measured distortion, against a plain computation from the exported matrix.
 
 use approx::assert_relative_eq;
-use rp_core::{CsrMatrix, Distortion, Error, Family, Matrix, Pairs, Projection};
+use rp_core::{CsrMatrix, Distortion, Error, Family, Matrix, Pairs, Projection, Samples};
 
-use crate::support::{families, normal, projection, thinned};
+use crate::support::{copy_of, families, normal, projection, thinned};
 
 fn plain_ratios(x: &Matrix<f64>, projection: Projection) -> Vec<f64> {
     let (r, mut ratios) = (projection.to_matrix::<f64>().unwrap(), Vec::new());
@@ -73,6 +73,35 @@ fn offsets_extreme_scales_and_repeats_change_nothing() {
         Pairs::All,
     );
     assert_relative_eq!(got.unwrap().ratios(), &want[..], max_relative = 1e-12);
+}
+
+#[test]
+fn near_duplicates_and_outliers_are_not_mistaken_for_distortion() {
+    let (base, projection) = (normal::<f64>(6, 50), projection(Family::Gaussian, 200, 50));
+    let value = |i, j| base.view().get(i, j).unwrap();
+    let twins = Matrix::from_fn(12, 50, |i, j| match i % 2 == 1 && j % 7 == i / 2 {
+        true => value(i / 2, j).next_up(),
+        false => value(i / 2, j),
+    });
+    let outlier = Matrix::from_fn(6, 50, |i, j| if i == 0 { 1e20 } else { value(i, j) });
+    for dense in [twins.unwrap(), outlier.unwrap()] {
+        let rows = dense.as_slice().chunks(50);
+        let sparse = CsrMatrix::from_rows(rows.map(|row| row.iter().copied().enumerate()), 50);
+        let (sparse, want) = (sparse.unwrap(), plain_ratios(&dense, projection));
+        let by_column = copy_of(dense.view().transpose());
+        for x in [
+            Samples::from(&dense),
+            by_column.view().transpose().into(),
+            (&sparse).into(),
+        ] {
+            let got = Distortion::measure(x, &projection, Pairs::All).unwrap();
+            assert_relative_eq!(got.ratios(), &want[..], max_relative = 1e-12);
+            let reaches = |eps| Distortion::least_k(x, &projection, Pairs::All, eps, 1.0).unwrap();
+            assert!(
+                reaches(1.001 * got.worst()).is_some() && reaches(0.999 * got.worst()).is_none()
+            );
+        }
+    }
 }
 
 #[test]

@@ -187,18 +187,20 @@ fn fingerprints_tell_matrices_apart() {
 /// Model files store fingerprints, so the hash must not drift from this definition.
 #[test]
 fn the_fingerprint_hashes_sixteen_columns() {
-    let projection = projection(Family::Gaussian, 300, 151);
-    let entries = (0..16).flat_map(|at| {
-        unscaled(
-            projection,
-            &projection.block(0..256, 10 * at..10 * at + 1).unwrap(),
-        )
-    });
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    for word in [300, 151].into_iter().chain(entries.map(f32::to_bits)) {
-        hash = (hash ^ u64::from(word))
-            .wrapping_mul(0x100_0000_01b3)
-            .rotate_left(29);
+    for family in families() {
+        let projection = projection(family, 300, 301);
+        let entries = (0..16).flat_map(|at| {
+            unscaled(
+                projection,
+                &projection.block(0..256, 20 * at..20 * at + 1).unwrap(),
+            )
+        });
+        let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+        for word in [300, 301].into_iter().chain(entries.map(f32::to_bits)) {
+            hash = (hash ^ u64::from(word))
+                .wrapping_mul(0x100_0000_01b3)
+                .rotate_left(29);
+        }
+        assert_eq!(projection.fingerprint(), hash, "{family}");
     }
-    assert_eq!(projection.fingerprint(), hash);
 }

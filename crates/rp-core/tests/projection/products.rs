@@ -92,6 +92,40 @@ fn memory_order_and_strides_do_not_matter() {
 }
 
 #[test]
+fn a_stride_of_zero_repeats_a_row_or_a_column() {
+    let values = normal::<f32>(1, 70);
+    for [down, across] in [[0, 1], [1, 0], [0, 0]] {
+        let view = DenseView::strided(values.as_slice(), 70, 64, down, across).unwrap();
+        let x = copy_of(view);
+        for family in families() {
+            let projection = projection(family, 64, 64);
+            let expected = Expected::of(&x, projection);
+            for prepared in on_each_instruction_set(projection) {
+                expected.check(
+                    prepared.apply(view).unwrap().as_slice(),
+                    (family, down, across),
+                );
+            }
+            let transposed = copy_of(projection.to_matrix().unwrap().view().transpose());
+            let back = projection.apply_transpose(view).unwrap();
+            Expected::new(&x, &transposed).check(back.as_slice(), (family, down, across));
+        }
+    }
+}
+
+#[test]
+fn sparse_sign_matches_where_a_large_k_widens_its_panels() {
+    let (x, sparse) = thinned::<f64>(17, 50_000, 50);
+    let projection = projection(Family::SPARSE_SIGN, 20_001, 50_000);
+    let (dense, sparse) = (
+        projection.apply(&x).unwrap(),
+        projection.apply(&sparse).unwrap(),
+    );
+    // Each entry sums a few terms of about 1.
+    approx::assert_abs_diff_eq!(dense.as_slice(), sparse.as_slice(), epsilon = 1e-13);
+}
+
+#[test]
 fn whole_chunks_of_seven_and_single_rows_agree_and_overwrite_the_buffer() {
     let x = normal::<f32>(60, 400);
     for family in families() {

@@ -63,6 +63,18 @@ fn every_index_type_takes_unsorted_repeated_and_empty_rows() {
 }
 
 #[test]
+fn rows_with_no_values_at_all_project_to_zero() {
+    let x = CsrView::<f32>::new::<u32, u32>(&[0; 4], &[], &[], 100).unwrap();
+    for family in families() {
+        for prepared in on_each_instruction_set(projection(family, 5, 100)) {
+            let mut out = [f32::NAN; 3 * 5];
+            prepared.apply_into(x, &mut out).unwrap();
+            assert_eq!(out, [0.0; 3 * 5], "{family}");
+        }
+    }
+}
+
+#[test]
 fn a_range_of_columns_accumulates() {
     for family in families() {
         for samples in [2, 90] {
@@ -92,7 +104,10 @@ fn four_billion_features_cost_only_the_columns_touched() {
         let projection = projection(family, 256, features);
         let touched = columns.map(|j| projection.block::<f64>(0..256, j..j + 1).unwrap());
         let r = Matrix::from_fn(256, 5, |i, j| touched[j].as_slice()[i]).unwrap();
-        Expected::new(&values, &r).check(projection.apply(&x).unwrap().as_slice(), family);
+        let mut out = [0.0; 3 * 256];
+        let memory = allocation_counter::measure(|| projection.apply_into(&x, &mut out).unwrap());
+        assert!(memory.bytes_max < 1 << 20, "{family}: {memory:?}");
+        Expected::new(&values, &r).check(&out, family);
     }
 }
 
