@@ -62,15 +62,22 @@ fn multiply_add(name: &str, arch: Arch) -> Result<Case> {
 }
 
 fn read(x: &Matrix<f32>) -> Result<Case> {
-    let fold = |part: &[f32]| part.iter().fold(0, |bits, value| bits ^ value.to_bits());
+    struct Xor<'a>(&'a [f32]);
+    impl WithSimd for Xor<'_> {
+        type Output = u32;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> u32 {
+            let mut bits = 0;
+            for value in self.0 {
+                bits ^= value.to_bits();
+            }
+            bits
+        }
+    }
     let parts = || x.as_slice().par_chunks(1 << 18);
-    let (figure, _) = measure(|| {
-        Ok::<_, Error>(
-            parts()
-                .map(|part| Arch::new().dispatch(|| fold(part)))
-                .max(),
-        )
-    })?;
+    let (figure, _) =
+        measure(|| Ok::<_, Error>(parts().map(|part| Arch::new().dispatch(Xor(part))).max()))?;
     let rate = 1e-9 * size_of_val(x.as_slice()) as f64 / figure.number();
     Ok(Case::alone("reading W1's input", figure).note(format!("{rate:.1} GB/s")))
 }

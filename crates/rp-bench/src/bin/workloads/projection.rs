@@ -4,7 +4,9 @@ use std::num::NonZeroU32;
 
 use anyhow::{Result, ensure};
 use rp_bench::{normal_matrix, word_counts};
-use rp_core::{DenseView, Family, InstructionSet, Matrix, Projection, Real, Samples, Tuning};
+use rp_core::{
+    CsrMatrix, DenseView, Family, InstructionSet, Matrix, Projection, Real, Samples, Tuning,
+};
 
 use crate::Workload;
 use crate::case::{Case, Figure, Peer};
@@ -14,6 +16,8 @@ use crate::measure::measure;
 pub(crate) const TALL: (usize, usize, usize) = (10_000, 4096, 256);
 const WIDE: (usize, usize, usize) = (100, 100_000, 1000);
 const HASHED: (usize, usize, usize) = (100_000, 1 << 20, 256);
+/// What W4 may use beyond its input and output.
+const WIDE_MIB: f64 = 64.0;
 
 pub(crate) const W1: Workload = Workload {
     name: "W1",
@@ -88,11 +92,16 @@ pub(crate) const W4: Workload = Workload {
         exchange.matrix("x", x.view())?;
         exchange.integers("k", [k])?;
         let peer = exchange.call("projection.gaussian_projector")?;
-        Ok(vec![Case::new(
-            "100 × 100,000 → 1,000, Gaussian",
-            ours,
-            peer,
-        )])
+        let output_mib = (rows * k * size_of::<f32>()) as f64 / f64::from(1 << 20);
+        let verdict = match ours.peak_mib {
+            Some(peak) if peak - output_mib <= WIDE_MIB => "met",
+            Some(_) => "MISSED",
+            None => "not measured",
+        };
+        let case = Case::new("100 × 100,000 → 1,000, Gaussian", ours, peer);
+        Ok(vec![
+            case.note(format!("limit of {WIDE_MIB} MiB {verdict}")),
+        ])
     },
 };
 
@@ -114,7 +123,7 @@ pub(crate) const W5: Workload = Workload {
 };
 
 /// Each kernel again: with AVX2 forced, in `f64`, by columns and at ten times the rows. The peer is
-/// the same kernel as W1 to W5 run it.
+/// the same kernel as W1 to W5 run it. Then a few values among billions of features.
 pub(crate) const KERNELS: Workload = Workload {
     name: "kernels",
     targets: None,
@@ -142,9 +151,23 @@ pub(crate) const KERNELS: Workload = Workload {
             ("10 × rows", Some(project(family, k, &more)?)),
         ];
         cases.extend(beside(usual, &format!("CSR, {family}"), variants));
+        for family in all {
+            cases.push(few_values(family, k)?);
+        }
         Ok(cases)
     },
 };
+
+fn few_values(family: Family, k: usize) -> Result<Case> {
+    let features = match family {
+        Family::Srht => Projection::MAX_SRHT_FEATURES,
+        _ => 1 << 32,
+    };
+    let row = |row: usize| (0..5).map(move |at| (features / 15 * (3 * at + row), 1_f32));
+    let x = CsrMatrix::from_rows((0..3).map(row), features)?;
+    let name = format!("3 rows of 5 values, d = 2^{}, {family}", features.ilog2());
+    Ok(Case::alone(name, project(family, k, &x)?))
+}
 
 fn dense_variants(
     shape: &str,
@@ -212,6 +235,11 @@ fn on_avx2(family: Family, k: usize, x: Samples<'_, f32>) -> Result<Option<Figur
 /// Holds the first, middle and last rows of `y` to plain `f64` sums over the exported matrix.
 fn check<T: Real>(projection: &Projection, x: Samples<'_, T>, y: &Matrix<T>) -> Result<()> {
     let k = projection.k();
+    let epsilon = if size_of::<T>() == size_of::<f32>() {
+        f32::EPSILON.into()
+    } else {
+        f64::EPSILON
+    };
     for row in [0, x.rows() / 2, x.rows() - 1] {
         let entries: Vec<(usize, T)> = match x {
             Samples::Dense(x) => (0..x.cols())
@@ -240,7 +268,7 @@ fn check<T: Real>(projection: &Projection, x: Samples<'_, T>, y: &Matrix<T>) -> 
             .sum::<f64>()
             .sqrt();
         // Rounding errors add as a random walk, and one wrong term would be far larger.
-        let allowed = (entries.len() as f64).sqrt() * f64::from(f32::EPSILON) * length;
+        let allowed = (entries.len() as f64).sqrt() * epsilon * length;
         ensure!(
             error <= allowed,
             "row {row} is off by {error:e}, where rounding explains {allowed:e}"
