@@ -104,7 +104,7 @@ impl Scale {
         } else if decades < 1.0 {
             even_ticks(10_f64.powf(self.low), 10_f64.powf(self.high))
         } else {
-            let leads: &[i64] = if decades < 3.0 { &[1, 2, 5] } else { &[1] };
+            let leads: &[i64] = if decades < 3.5 { &[1, 2, 5] } else { &[1] };
             let stride = (decades / INTERVALS).ceil() as i32;
             (self.low.floor() as i32..=self.high.ceil() as i32)
                 .filter(|power| power % stride == 0)

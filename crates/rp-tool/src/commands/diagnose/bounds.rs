@@ -61,13 +61,12 @@ impl Bounds {
         let x = study.filled(rows, cut)?;
         let (train, test) = (take(&x, 0..cut)?, take(&x, cut..rows)?);
         let seed = study.console.seed;
-        // k was chosen with every row in view, so a bound at k must hold for all that were tried.
-        let shared = study.delta.split(study.ks.len())?;
+        // k, or the data space, was chosen with every row in view, so all that were tried share δ.
+        let delta = study.delta.split(study.ks.len() + 1)?;
         let flaw = study.imputes.then_some(FILLED);
 
         let mut certificates = Vec::new();
-        let projected = k.map(|k| (Some(k), shared));
-        for (k, delta) in projected.into_iter().chain([(None, study.delta)]) {
+        for k in k.into_iter().map(Some).chain([None]) {
             let model = recipe.classifier(k, seed).fit(train.samples(), known)?;
             let seen = Audit::training(&model, train.samples(), known)?;
             let unseen = Audit::unseen(&model, test.samples(), unknown)?;

@@ -23,9 +23,10 @@ const WIDE_ROWS: usize = 1500;
 /// The folds are repeated, with new matrices, until about this many rows have been tested.
 const TESTS: usize = 1000;
 const MOST_REPEATS: usize = 5;
-/// Projection may add this much to the error, or take it from R²; but no more than this share of
-/// what the learner gains over the baseline.
+/// Projection may add this much to the error, or take it from R², or else cost this many rows of
+/// a small sample; but no more than this share of what the learner gains over the baseline.
 const ALLOWANCE: f64 = 0.02;
+const ALLOWED_ROWS: f64 = 2.0;
 const SHARE_OF_GAIN: f64 = 0.1;
 /// The two-sided p-value below which the learner counts as better than the baseline.
 const LEVEL: f64 = 0.1;
@@ -100,7 +101,7 @@ pub(super) enum Measure {
 
 #[derive(Serialize)]
 pub(super) struct Learning {
-    /// The least k that, like the next one tried, is within the `allowance` of the data space.
+    /// The least k that is within the `allowance` of the data space.
     pub(super) k: Option<usize>,
     /// Whether the learner beats the baseline in the data space. If not, there is no `k`.
     pub(super) learnable: bool,
@@ -186,11 +187,14 @@ impl Learning {
             Measure::SquaredError => baseline.mean(),
             _ => 1.0,
         };
-        let allowance = (ALLOWANCE * unit).min(SHARE_OF_GAIN * gain.mean()).max(0.0);
-        let is_close = |at: &LossAt| at.loss.error <= data_space.mean() + allowance;
-        let settled = (0..by_k.len()).find(|&first| by_k[first..].iter().take(2).all(is_close));
+        let allowance = (ALLOWANCE.max(ALLOWED_ROWS / rows as f64) * unit)
+            .min(SHARE_OF_GAIN * gain.mean())
+            .max(0.0);
+        let close = by_k
+            .iter()
+            .find(|at| at.loss.error <= data_space.mean() + allowance);
         Ok(Self {
-            k: settled.filter(|_| learnable).map(|first| by_k[first].k),
+            k: close.filter(|_| learnable).map(|at| at.k),
             learnable,
             learner: recipe.kind.to_string(),
             standardized: matches!(recipe.scale, Scale::Standard),

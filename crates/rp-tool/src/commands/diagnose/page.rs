@@ -61,7 +61,7 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
     page.paragraph(&format!(
         "The learner is {}, on {} features. It is cross-validated on {} rows in {} × {FOLDS} folds, \
          with a new matrix for each repeat; the bars are one standard error. The recommended k is \
-         the least that, like the next, adds at most {} to the {} of the data space. It is chosen \
+         the least that adds at most {} to the {} of the data space. It is chosen \
          from these same folds, so its error may be a little optimistic.",
         learning.learner,
         if learning.standardized { "standardised" } else { "unscaled" },
@@ -130,7 +130,7 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
     ));
     flips.add(Series::new(
         "prediction wrong",
-        Style::Joined,
+        Style::Dashed,
         Color::nth(1),
         wrong,
     ));
@@ -201,8 +201,7 @@ fn size(page: &mut Page, size: &Size) {
         if size.all_chords { "" } else { " The directions are sampled, so γ is a lower bound." },
     ));
     let mut table = Table::new(
-        "The last row is Gordon's k from the width, and the Johnson–Lindenstrauss k from the number \
-         of rows. Both are proved; for these rows alone, the smaller suffices.",
+        "Either k is proved to keep every distance between these rows, so the smaller suffices.",
         &["measure of T", "this data", "worst case"],
     );
     let width = format!("{:.2} ± {:.2}", size.width, size.width_std_error);
@@ -214,11 +213,9 @@ fn size(page: &mut Page, size: &Size) {
     let [entropy, worst] =
         [size.entropy_integral, size.worst_entropy_integral].map(|value| format!("{value:.2}"));
     table.row(["entropy integral γ(T)".into(), entropy, worst]);
-    table.row([
-        "k that keeps every distance".into(),
-        grouped(size.gordon_k),
-        grouped(size.worst_case_k),
-    ]);
+    table.row(["Gordon's k, from the width".into(), grouped(size.gordon_k)]);
+    let lemma = "Johnson–Lindenstrauss k, from the number of rows";
+    table.row([lemma.into(), String::new(), grouped(size.worst_case_k)]);
     page.table(&table);
 
     let mut chart = Chart::new(

@@ -118,7 +118,7 @@ impl Recall {
             let search = search.family(study.family).seed(study.console.seed);
             Ok(RecallAt {
                 k,
-                recall: find(search.clone())?.recall(&truth)?,
+                recall: find(search)?.recall(&truth)?,
                 reranked_recall: find(search.rerank(rerank))?.recall(&truth)?,
             })
         })?;
@@ -138,6 +138,8 @@ impl Recall {
 #[derive(Serialize)]
 pub(super) struct Size {
     pub(super) rows: usize,
+    /// Whether those are all the distinct rows that it was given.
+    pub(super) all_rows: bool,
     pub(super) width: f64,
     pub(super) width_std_error: f64,
     pub(super) worst_width: f64,
@@ -161,6 +163,7 @@ impl Size {
         let scales = (1..=50).map(|step| f64::from(step) / 50.0);
         Ok(Self {
             rows: size.points(),
+            all_rows: size.has_all_points(),
             width: size.width(),
             width_std_error: size.width_std_error(),
             worst_width: geometry::width(worst)?.value(),

@@ -122,7 +122,7 @@ impl Diagnosis {
             (
                 "Distances",
                 format!(
-                    "{} keeps {} of them within {}, squared; a proof for all needs k = {}",
+                    "{} keeps {} of their squares within {}; a proof for every pair needs k = {}",
                     at(distances.k, distances.largest_k),
                     exact_percent(1.0 - self.delta),
                     exact_percent(self.eps),
@@ -176,6 +176,7 @@ impl Diagnosis {
     }
 
     fn sampling(&self) -> Option<String> {
+        let drawn = self.neighbors.rows + self.neighbors.queries;
         let used = [
             (
                 "labels",
@@ -184,8 +185,15 @@ impl Diagnosis {
                     .map_or(self.rows, |learning| learning.rows),
             ),
             ("distances", self.distances.rows),
-            ("neighbours", self.neighbors.rows + self.neighbors.queries),
-            ("geometry", self.size.rows),
+            ("neighbours", drawn),
+            (
+                "geometry",
+                if self.size.all_rows {
+                    drawn
+                } else {
+                    self.size.rows
+                },
+            ),
         ];
         let sampled = used.iter().filter(|(_, rows)| *rows < self.rows);
         let sampled =

@@ -8,7 +8,7 @@ use rp_report::{Axis, Chart, Color, Series, Style, Table};
 use rp_theory::{Delta, Dim, Epsilon, SampleSize, jl};
 
 use super::Experiment;
-use crate::estimate::{Estimate, computed, largest, measured, respects, tabulate};
+use crate::estimate::{Estimate, computed, largest, measured, respects, slack, tabulate};
 use crate::lab::{Lab, normals, stream};
 use crate::outcome::{Expect, Outcome};
 
@@ -177,9 +177,10 @@ fn failures(lab: &mut Lab, outcome: &mut Outcome, x: AnySamples<'_>, trials: usi
         Expect::Agreement,
         format!(
             "Against δ = {DELTA}, Gaussian matrices fail {} of the time at the exact k, and the \
-             three sub-Gaussian families at most {:.3} at the Chernoff k.",
+             three sub-Gaussian families at most {:.3} at the Chernoff k. Chance allows {:.3}.",
             promised[0],
             largest(promised[1..].iter().map(|rate| rate.mean)),
+            DELTA + slack(DELTA, trials, promised.len()),
         ),
     );
     outcome.check(

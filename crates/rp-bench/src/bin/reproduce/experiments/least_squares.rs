@@ -32,15 +32,16 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     let draws = lab.size(1000, 200);
     let mut outcome = Outcome::new(format!(
         "A fixed design of {ROWS} rows and {FEATURES} features whose covariance has eigenvalues λᵢ. \
-         The true weights are all equal, so not sparse, with length 1, and the noise has standard \
+         The true weights have length 1 and fall as 1/√i, so none is zero. The noise has standard \
          deviation {NOISE}. The excess is the mean squared distance of the fit from the noiseless \
          targets, over {draws} draws of the noise and a Gaussian matrix. The slides only cite the \
          bound; it is σ²k/N + (wᵀΣw + ‖w‖² tr Σ)/k."
     ));
+    let harmonic: f64 = (1..=FEATURES).map(|i| (i as f64).recip()).sum();
+    let weights = Vec::from_iter((1..=FEATURES).map(|i| (harmonic * i as f64).sqrt().recip()));
     let (mut ratios, mut distances) = (Vec::new(), Vec::new());
     for (figure, name, decay) in [("slow", "1/i", 1), ("fast", "1/i²", 2)] {
         let eigenvalues = Vec::from_iter((1..=FEATURES).map(|i| (i as f64).powi(-decay)));
-        let weights = [(FEATURES as f64).sqrt().recip(); FEATURES];
         let simulated = simulate(lab, &eigenvalues, &weights, draws)?;
         let variance = NonNegative::new(NOISE * NOISE)?;
         let model = Model::new(SampleSize::new(ROWS)?, &eigenvalues, &weights, variance)?;
