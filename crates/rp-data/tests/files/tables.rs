@@ -96,6 +96,22 @@ fn a_mark_that_may_group_thousands_is_never_guessed() {
 }
 
 #[test]
+fn a_first_column_with_a_doubtful_mark_does_not_name_the_rows() {
+    let text = "a;b\n1.234;2,5\n2.345;3,5\n";
+    refused(&options(), text, &["line 2", "--decimal"]);
+    let settled = read(&options().decimal(Decimal::Comma), text);
+    assert_eq!(rows(&settled), [[1234.0, 2.5], [2345.0, 3.5]]);
+}
+
+#[test]
+fn a_short_first_line_of_numbers_may_be_declared_a_header() {
+    let text = "1,2\n3,4,5\n6,7,8\n9,1,2\n";
+    refused(&options(), text, &["--skip-line 1", "--header --row-names"]);
+    let settled = read(&options().header(true).row_names(true), text);
+    assert_eq!(rows(&settled), [[4.0, 5.0], [7.0, 8.0], [1.0, 2.0]]);
+}
+
+#[test]
 fn quoted_cells() {
     same_as_clean(
         "\"name\",\"a\",\"b\",\"é\"\n\"s1\",\"1.5\",\"0\",\"-2\"\n\"s2\",\"0\",\"4\",\"0.25\"\n",
@@ -196,6 +212,11 @@ fn with_or_without_header_and_row_names() {
 fn a_line_of_wavelengths_is_ambiguous() {
     let text = "10 20 30 40 50 60 70 80 90 100\n3 1 4 1 5 9 2 6 5 3\n";
     refused(&options(), text, &["line 1", "--header or --no-header"]);
+    refused(
+        &options(),
+        "900,902,904\n.1,.2,.3\n.4,.5,.6\n",
+        &["line 1", "--header"],
+    );
     assert_eq!(read(&options().header(true), text).rows(), 1);
     assert_eq!(read(&options().header(false), text).rows(), 2);
 }

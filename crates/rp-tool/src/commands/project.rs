@@ -104,7 +104,10 @@ impl Args {
         }
         let features = projection.features();
         if k >= features {
-            console.warn(format!("k = {k} is not below the {features} features"));
+            console.warn(format!(
+                "k = {k} is not below the {}",
+                counted(features, "feature")
+            ));
         }
         let projected = Projected {
             k,

@@ -185,11 +185,7 @@ impl Columns {
         let is_quantity = |cell: &[u8]| {
             let text = number::name(cell);
             let bare = text.trim_matches(['%', '$', '€', '£', '<', '>', ' ']);
-            self.dialect
-                .style
-                .classify(bare.as_bytes())
-                .number()
-                .is_some()
+            reads_with_either_mark(bare.as_bytes())
         };
         let mut cells = layout.rows.iter().filter_map(|row| row.cells.get(column));
         let is_category = self.names.is_some() && 2 * layout.distinct(column) <= layout.rows.len();
@@ -215,11 +211,10 @@ impl Columns {
 
     fn refuse_text(&self, layout: &Layout<'_>) -> Result<(), Error> {
         for column in self.features().filter(|&column| layout.is_text[column]) {
-            let mut texts = layout
-                .rows
-                .iter()
-                .filter(|row| row.kind(column) == Kind::Text);
-            // One stray cell among numbers gets its own message, with its line.
+            let mut texts = layout.rows.iter().filter(|row| {
+                row.kind(column) == Kind::Text && !reads_with_either_mark(&row.cells[column])
+            });
+            // One stray cell among numbers gets its own message, as does a doubtful decimal mark.
             let has_number = layout
                 .rows
                 .iter()
@@ -318,9 +313,16 @@ impl Columns {
             self.roles.len(),
         );
         let number = line.number;
+        let may_be_header = number == self.first_line
+            && self.names.is_none()
+            && self.dialect.cells(line).count() + 1 == width;
+        let or_header = match may_be_header {
+            true => ", or give --header --row-names if it names the columns as R does",
+            false => "",
+        };
         Error::malformed(format!(
             "the line has {cells}, but the table has {width} columns; \
-             mend it, or leave it out with --skip-line {number}"
+             mend it, or leave it out with --skip-line {number}{or_header}"
         ))
         .at_line(number)
     }
@@ -347,22 +349,13 @@ impl Columns {
 
     fn advice(&self, line: &Line<'_>, column: usize, cell: &[u8]) -> String {
         let style = self.dialect.style;
-        let reads_with = |decimal| {
-            Style {
-                decimal,
-                grouped: true,
-            }
-            .classify(cell)
-            .number()
-            .is_some()
-        };
         let texts = self
             .dialect
             .cells(line)
             .filter(|cell| style.classify(cell) == Kind::Text);
         if style.classify(cell) != Kind::Text {
             String::new()
-        } else if reads_with(Decimal::Point) || reads_with(Decimal::Comma) {
+        } else if reads_with_either_mark(cell) {
             "name the decimal mark with --decimal point or --decimal comma".into()
         } else if line.number == self.first_line && self.names.is_none() {
             "if this line names the columns, say so with --header".into()
@@ -378,4 +371,18 @@ impl Columns {
             format!("mend it, write NA for a missing value, or use --drop {column}")
         }
     }
+}
+
+/// Whether a cell would be a number if the user named its decimal mark.
+fn reads_with_either_mark(cell: &[u8]) -> bool {
+    let reads_with = |decimal| {
+        Style {
+            decimal,
+            grouped: true,
+        }
+        .classify(cell)
+        .number()
+        .is_some()
+    };
+    reads_with(Decimal::Point) || reads_with(Decimal::Comma)
 }

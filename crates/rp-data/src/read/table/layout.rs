@@ -195,7 +195,12 @@ impl Body {
         if has_name && is_axis(row, 3) {
             return Ok(true);
         }
-        if stands_out {
+        // A shorter run stands out if it also dwarfs the values, as wavelengths do.
+        let least = row.numbers().fold(f64::INFINITY, f64::min);
+        let dwarfs = |other: &Row<'_>| {
+            has_fraction(other) && other.numbers().all(|value| 10.0 * value.abs() < least)
+        };
+        if stands_out || is_axis(row, 3) && !has_fraction(row) && below.iter().all(dwarfs) {
             let reason = "the numbers run in order, so they may name the columns or be a sample";
             return Err(Error::ambiguous(reason, "--header or --no-header").at_line(row.line));
         }
