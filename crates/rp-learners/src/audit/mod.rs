@@ -128,7 +128,12 @@ impl Audit {
             .map(signed)
             .collect::<Option<Vec<_>>>()
         {
-            Halfspace::measure(model, &x, &signed, unseen)?.ok_or("the model is not one halfspace")
+            match Halfspace::measure(model, &x, &signed, unseen) {
+                Err(Error::Overflow { .. }) => {
+                    Err("the rows are too long to measure angles in f64")
+                }
+                measured => measured?.ok_or("the model is not one halfspace"),
+            }
         } else {
             Err("some labels are not among the model's two classes")
         };

@@ -1,7 +1,7 @@
 //! Standardisation, and its place in a model.
 
 use rp_learners::{
-    Classify, Ensemble, Evaluation, Family, Fld, Learner, Matrix, Projection, Scaler, Split,
+    Audit, Classify, Ensemble, Evaluation, Family, Fld, Learner, Matrix, Projection, Scaler, Split,
 };
 
 use crate::samples::{assert_close, assert_refused, blobs, map, noise, untidy_csr};
@@ -116,4 +116,14 @@ fn an_evaluation_learns_the_scaling_from_training_rows_alone() {
         Evaluation::of_predictions(&[predicted], &y, &split).unwrap()
     );
     assert!(evaluation.error().mean() < 0.3);
+}
+
+#[test]
+fn rows_too_long_for_margins_still_have_their_errors_counted() {
+    let (x, y) = blobs([20, 3], 2, 9.0, 5);
+    let x = map(&x, |_, _, z| z * 1e200);
+    let model = Fld::new().standardized().fit(&x, &y).unwrap();
+    let audit = Audit::training(&model, &x, &y).unwrap();
+    assert_eq!(audit.errors(), 0);
+    assert_refused(audit.margins(), "too long");
 }
