@@ -16,6 +16,7 @@ pub struct Account {
     pub(crate) features: usize,
     labels: Option<String>,
     notes: Vec<String>,
+    doubts: Vec<String>,
     skipped: BTreeMap<&'static str, usize>,
 }
 
@@ -32,6 +33,18 @@ impl Account {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    pub(crate) fn doubt(&mut self, doubt: String) {
+        if !self.doubts.contains(&doubt) {
+            self.doubts.push(doubt);
+        }
+    }
+
+    /// Readings that are allowed but may well be wrong, each with its cure. They are not part of
+    /// the one line: show them as warnings.
+    pub fn doubts(&self) -> &[String] {
+        &self.doubts
     }
 
     /// Counts things left out. `what` is singular, and takes an "s" in the plural.
@@ -52,7 +65,7 @@ impl Account {
         self.labels = Some(format!("{} {noun} ({})", names.len(), some_of(names)));
         if !classes.respelt.is_empty() {
             self.note(format!(
-                "took {} for the same label in another case (--keep-label-case keeps them apart)",
+                "took {} for another spelling of a label (--keep-label-case keeps cases apart)",
                 some_of(&classes.respelt)
             ));
         }

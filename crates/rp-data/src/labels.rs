@@ -51,14 +51,7 @@ impl Labels {
     /// was [kept](crate::ReadOptions::keep_label_case). A class takes its commonest spelling.
     pub fn classes(&self) -> Classes {
         let Ok(numbers) = self.numbers() else {
-            let fold = |text: &String| {
-                if self.keep_case {
-                    text.clone()
-                } else {
-                    text.to_lowercase()
-                }
-            };
-            return self.group(self.texts.iter().map(fold));
+            return self.group(self.texts.iter().map(|text| self.fold(text)));
         };
         let mut classes = self.group(numbers.into_iter().map(ordered_bits));
         classes.respelt.clear();
@@ -80,11 +73,21 @@ impl Labels {
         self.texts.iter().map(move |text| {
             let is_respelt = |name: &&String| match number(text) {
                 Some(value) => number(name) == Some(value),
-                None => !self.keep_case && name.to_lowercase() == text.to_lowercase(),
+                None => self.fold(name) == self.fold(text),
             };
             let exact = known.iter().find(|&name| name == text);
             exact.or_else(|| known.iter().find(is_respelt))
         })
+    }
+
+    /// What is left of a label when spacing, and perhaps case, are ignored.
+    fn fold(&self, text: &str) -> String {
+        let spaced = Vec::from_iter(text.split_whitespace()).join(" ");
+        if self.keep_case {
+            spaced
+        } else {
+            spaced.to_lowercase()
+        }
     }
 
     fn group<Key: Ord>(&self, keys: impl Iterator<Item = Key>) -> Classes {

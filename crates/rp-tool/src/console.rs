@@ -71,6 +71,12 @@ impl Console {
         _ = writeln!(io::stderr(), "warning: {}", printable(&warning.to_string()));
     }
 
+    /// Says what was read, and warns of whatever in it is doubtful.
+    pub(crate) fn tell_of(&self, account: &rp_data::Account) {
+        self.note(format_args!("Read {account}"));
+        account.doubts().iter().for_each(|doubt| self.warn(doubt));
+    }
+
     /// A progress bar, which shows only on a terminal and goes when it is dropped.
     pub(crate) fn bar(&self, task: &str) -> Bar {
         Bar::new(task, self.quiet)

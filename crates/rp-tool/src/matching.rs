@@ -75,6 +75,20 @@ impl Expected<'_> {
             note += &format!(", leaving out {}", counted(found - self.count, "other"));
         }
         console.note(note + ".");
+        let is_repeat = |name: &&String| {
+            name.strip_suffix(".1")
+                .is_some_and(|stem| wanted.iter().any(|other| other == stem))
+        };
+        if let Some(repeat) = wanted
+            .iter()
+            .find(is_repeat)
+            .filter(|_| !places.is_sorted())
+        {
+            console.warn(format!(
+                "the columns are in another order, and a repeated name such as {repeat:?} \
+                 is matched by its order of appearance alone"
+            ));
+        }
         Ok(Matching(Some(places)))
     }
 

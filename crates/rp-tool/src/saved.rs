@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use rp_learners::{Convergence, ModelFile, SavedCertificate};
+use rp_learners::{Convergence, ModelFile, Note, SavedCertificate};
 use serde::{Deserialize, Serialize};
 
 use crate::classes::Classes;
@@ -18,7 +18,10 @@ pub(crate) struct Record {
     pub(crate) seed: Option<u64>,
     /// Columns that were left out by name, and so may be left out of new files.
     pub(crate) dropped: Vec<String>,
+    pub(crate) training_error: Option<f64>,
     pub(crate) holdout: Option<Holdout>,
+    /// Why a classifier has no certificate.
+    pub(crate) uncertified: Option<String>,
 }
 
 /// How a model did on rows that it never saw.
@@ -85,8 +88,10 @@ pub(crate) struct Summary<'a> {
     settings: BTreeMap<&'a str, &'a str>,
     convergence: Option<Convergence>,
     notes: Vec<String>,
+    training_error: Option<f64>,
     holdout: Option<Holdout>,
     certificate: Option<&'a SavedCertificate>,
+    uncertified: Option<String>,
     #[serde(skip)]
     file: &'a ModelFile,
 }
@@ -114,7 +119,9 @@ impl<'a> Summary<'a> {
                 .collect(),
             convergence: report.convergence,
             notes: report.notes.iter().map(ToString::to_string).collect(),
+            training_error: record.training_error,
             holdout: record.holdout,
+            uncertified: record.uncertified.clone(),
             certificate: file.certificates.first(),
             file,
         }
@@ -151,7 +158,15 @@ impl<'a> Summary<'a> {
                 bound.status,
             ),
             _ => {
-                "none below 50% from the training rows alone; fit with --holdout for one".to_owned()
+                let reason = self.uncertified.as_deref();
+                let reason = reason.unwrap_or("the training rows prove nothing below 50%");
+                let is_scaled_first = self.standardized && self.family.is_some();
+                let or_unscaled = if is_scaled_first {
+                    ", or try --scale none"
+                } else {
+                    ""
+                };
+                format!("none ({reason}); fit with --holdout for one{or_unscaled}")
             }
         }
     }
@@ -178,11 +193,21 @@ impl fmt::Display for Summary<'_> {
             Some(label) => table.row(["Predicts", &format!("{label}: {outcomes}")]),
             None => table.row(["Predicts", &outcomes]),
         }
-        if let Some(end) = self.convergence {
+        if let Some(end) = self.convergence.filter(|end| end.iterations > 0) {
             let work = counted(end.iterations, "iteration");
             table.row(["Solver", &format!("{} after {work}", end.stop)]);
         }
-        self.notes.iter().for_each(|note| table.row(["Note", note]));
+        let notes = report
+            .notes
+            .iter()
+            .filter(|note| !matches!(note, Note::NotConverged { .. }));
+        notes.for_each(|note| table.row(["Note", &note.to_string()]));
+        if let Some(error) = self.training_error {
+            table.row([
+                "Training",
+                &format!("error {} on its own rows", percent(error)),
+            ]);
+        }
         if let Some(Holdout { rows, score }) = self.holdout {
             table.row([
                 "Held out",

@@ -51,7 +51,7 @@ pub(crate) fn each_chunk(
         .join()
         .unwrap_or_else(|fault| panic::resume_unwind(fault));
     drop(bar);
-    console.note(format_args!("Read {}", chunks.account()));
+    console.tell_of(chunks.account());
     Ok(rows)
 }
 

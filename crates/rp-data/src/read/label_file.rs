@@ -155,7 +155,10 @@ impl Sheet {
             (Some(key), Some(row_names)) => {
                 (self.by_name(key, column, row_names, account)?, "name")
             }
-            _ => (self.by_position(column, data, options)?, "position"),
+            _ => (
+                self.by_position(column, data, options, account)?,
+                "position",
+            ),
         };
         let label = |(row, entry): (usize, &&Entry)| {
             number::label(entry.cell(column).as_bytes(), self.style).map_err(|error| {
@@ -269,8 +272,13 @@ impl Sheet {
         column: usize,
         data: &Dataset,
         options: &ReadOptions,
+        account: &mut Account,
     ) -> Result<Vec<&Entry>, Error> {
         let has_header = self.has_header(column, data.rows(), options);
+        if has_header {
+            let title = some_of(&[self.entries[0].cell(column)]);
+            account.note(format!("took {title} for the labels' header"));
+        }
         let entries = &self.entries[usize::from(has_header)..];
         let flip = match options.transpose {
             true => "leave out --transpose",
@@ -296,6 +304,8 @@ impl Sheet {
                     ", but they would fit the {} columns; {flip}",
                     data.features()
                 );
+            } else if count == rows + 1 {
+                reason += "; if the first is a header, name it \"label\"";
             }
             return Err(Error::labels(reason));
         }
@@ -306,17 +316,20 @@ impl Sheet {
                 .zip(from..)
                 .all(|(e, at)| e.cell(other).parse() == Ok(at))
         };
-        if let Some(row_names) = data.row_names().filter(|_| self.width > 1)
-            && !is_counter(0)
-            && !is_counter(1)
-        {
+        if self.width > 1 && !is_counter(0) && !is_counter(1) {
             let theirs: Vec<_> = entries.iter().map(|entry| entry.cell(other)).collect();
-            return Err(Error::labels(format!(
-                "the names here ({}) are not those of the samples ({}); \
-                 to match by position, give the labels alone",
-                some_of(&theirs),
-                some_of(row_names)
-            )));
+            let theirs = some_of(&theirs);
+            if let Some(row_names) = data.row_names() {
+                return Err(Error::labels(format!(
+                    "the names here ({theirs}) are not those of the samples ({}); \
+                     to match by position, give the labels alone",
+                    some_of(row_names)
+                )));
+            }
+            account.doubt(format!(
+                "the samples have no names to match with {theirs}, so the labels must be in \
+                 the samples' order"
+            ));
         }
         Ok(entries.iter().collect())
     }

@@ -83,7 +83,13 @@ fn is_one_of(name: &str, words: &[&str]) -> bool {
 
 /// Whether a header cell announces identifiers, which are no feature even if they are numbers.
 pub(super) fn is_identifier(name: &str) -> bool {
-    const WORDS: [&str; 20] = [
+    const WORDS: [&str; 26] = [
+        "symbol",
+        "genesymbol",
+        "entrez",
+        "probeset",
+        "sampleno",
+        "samplenumber",
         "id",
         "idref",
         "index",
@@ -120,7 +126,16 @@ pub(super) fn is_label(name: &str) -> bool {
 
 /// Whether a row's name is one that a spreadsheet gives to a summary of the others.
 pub(super) fn is_summary(name: &str) -> bool {
-    const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+    const WORDS: [&str; 8] = [
+        "median",
+        "stdev",
+        "total",
+        "totals",
+        "grand total",
+        "sum",
+        "mean",
+        "average",
+    ];
     let name = name.trim_end_matches(':');
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }

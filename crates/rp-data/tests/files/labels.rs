@@ -156,3 +156,19 @@ fn labels_that_do_not_fit() {
         fails(with_labels(options(), NAMED, file), &["labels", message]);
     }
 }
+
+#[test]
+fn names_that_cannot_be_matched_are_doubted() {
+    let data = with_labels(options(), UNNAMED, "sample,kind\ns3,N\ns1,T\ns2,T\n").unwrap();
+    assert!(data.account().doubts()[0].contains("order"));
+    reports(&data, &["\"kind\" for the labels' header"]);
+}
+
+#[test]
+fn doubled_spaces_make_no_new_class() {
+    let data = read(
+        &options().label_column("y"),
+        "y,a\ntype A,1\ntype  A,2\ntype A,3\n",
+    );
+    assert_eq!(labels(&data), ["type A"; 3]);
+}

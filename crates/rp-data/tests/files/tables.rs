@@ -418,3 +418,34 @@ fn genes_in_rows() {
         &["no column \"D\""],
     );
 }
+
+#[test]
+fn identifiers_that_are_numbers_may_head_the_columns_in_any_order() {
+    let rows_below = "\ns1,1.5,0,-2\ns2,0,4,0.25\n";
+    for header in [",103,101,107", "103,101,107", "Symbol,103,101,107"] {
+        assert_eq!(rows(&read(&options(), format!("{header}{rows_below}"))), X);
+    }
+    refused(
+        &options(),
+        format!("Animal,103,101,107{rows_below}"),
+        &["--header"],
+    );
+}
+
+#[test]
+fn what_is_allowed_but_suspect_is_doubted() {
+    let doubts = |options, text| read(&options, text).account().doubts().join("; ");
+    let numbered = "Nr,a\n1,0.5\n2,0.1\n4,0.7\n5,0.2\n";
+    assert!(doubts(options(), numbered).contains("--row-names"));
+    assert_eq!(doubts(options().row_names(true), numbered), "");
+    assert!(doubts(options(), "id,a,b\nS1,1,2\nS2,3,4\n,4,6\n").contains("no name"));
+}
+
+#[test]
+fn a_column_with_no_values_may_be_dropped() {
+    refused(
+        &options(),
+        "a,note,b\n1,na,2\n3,na,4\n",
+        &["--drop note", "--impute mean"],
+    );
+}

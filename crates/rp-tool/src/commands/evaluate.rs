@@ -1,10 +1,13 @@
 //! `rp evaluate`.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rp_learners::{Learner, Majority, MeanTarget, Measurements, Splits, TestSize};
+use rp_learners::{
+    Evaluation, Learner, Majority, MeanTarget, Measurements, Split, Splits, TestSize,
+};
 use serde::Serialize;
 
 use crate::console::Console;
@@ -87,6 +90,7 @@ impl Args {
             folds,
             test_rows: folds.is_none().then(|| splits[0].test().len()),
             stratified: matches!(task, Task::Classify(_)),
+            balanced: self.settings.balanced,
             seed: console.seed,
         })
     }
@@ -109,26 +113,33 @@ impl Args {
         kinds: &[Kind],
         labels: &[String],
     ) -> Result<Vec<Outcome>> {
-        let chosen = kinds
-            .iter()
-            .map(|&kind| self.settings.classifier(kind, trial.console.seed));
-        let mut learners = chosen.collect::<Result<Vec<_>>>()?;
-        learners.push(Box::new(Majority));
-        let outcome = |learner: Box<_>| {
-            let name = Learner::name(&learner);
-            let evaluation = trial.classify(&learner, labels).context(name)?;
-            Ok(Outcome {
-                learner: name,
+        let mut evaluations = Vec::new();
+        for &kind in kinds {
+            let learner = self.settings.classifier(kind, trial.console.seed)?;
+            let name = learner.name();
+            evaluations.push((name, trial.classify(&learner, labels).context(name)?));
+        }
+        evaluations.push((Majority.name(), baseline(labels, trial.splits)?));
+        let outcome = |(learner, evaluation): (_, Evaluation)| {
+            let (error, balanced) = (evaluation.error(), evaluation.balanced_error());
+            Outcome {
+                learner,
                 loss: Loss::Classes {
-                    error: evaluation.error().mean(),
-                    balanced_error: evaluation.balanced_error().mean(),
+                    error: error.mean(),
+                    balanced_error: balanced.mean(),
+                    balanced_std_error: balanced.std_error(),
                 },
-                std_error: evaluation.error().std_error(),
+                std_error: error.std_error(),
                 p_value: None,
-                by_split: evaluation.error().clone(),
-            })
+                by_split: if self.settings.balanced {
+                    balanced
+                } else {
+                    error
+                }
+                .clone(),
+            }
         };
-        learners.into_iter().map(outcome).collect()
+        Ok(evaluations.into_iter().map(outcome).collect())
     }
 
     fn regress(&self, trial: &Trial<'_>, targets: &[f64]) -> Result<Vec<Outcome>> {
@@ -151,6 +162,24 @@ impl Args {
         };
         learners.into_iter().map(outcome).collect()
     }
+}
+
+/// Always the commonest class of the whole sample. That of the training rows is the one that the
+/// test rows lack, and under leave-one-out can be wrong every time, which would flatter any learner.
+fn baseline(labels: &[String], splits: &[Split]) -> Result<Evaluation> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    labels
+        .iter()
+        .for_each(|label| *counts.entry(label).or_default() += 1);
+    let (commonest, _) = counts
+        .into_iter()
+        .max_by_key(|&(_, count)| count)
+        .context("there are no labels")?;
+    let predicted: Vec<_> = splits
+        .iter()
+        .map(|split| vec![commonest.clone(); split.test().len()])
+        .collect();
+    Ok(Evaluation::of_predictions(&predicted, labels, splits)?)
 }
 
 fn compare_with_best(results: &mut [Outcome]) -> Result<()> {
@@ -178,6 +207,8 @@ struct Evaluated {
     folds: Option<usize>,
     test_rows: Option<usize>,
     stratified: bool,
+    /// Whether `p_value` is for the balanced error.
+    balanced: bool,
     seed: u64,
 }
 
@@ -196,15 +227,20 @@ struct Outcome {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Loss {
-    Classes { error: f64, balanced_error: f64 },
-    Values { rmse: f64 },
+    Classes {
+        error: f64,
+        balanced_error: f64,
+        balanced_std_error: Option<f64>,
+    },
+    Values {
+        rmse: f64,
+    },
 }
 
 impl Outcome {
     fn cells(&self, is_baseline: bool) -> Vec<String> {
-        let spread = |show: fn(f64) -> String| {
-            self.std_error
-                .map_or(String::new(), |spread| format!("± {}", show(spread)))
+        let spread = |spread: Option<f64>, show: fn(f64) -> String| {
+            spread.map_or(String::new(), |spread| format!("± {}", show(spread)))
         };
         let role = if is_baseline { " (baseline)" } else { "" };
         let mut cells = vec![format!("{}{role}", self.learner)];
@@ -212,13 +248,19 @@ impl Outcome {
             Loss::Classes {
                 error,
                 balanced_error,
+                balanced_std_error,
             } => {
-                cells.extend([percent(error), spread(percent), percent(balanced_error)]);
+                cells.extend([
+                    percent(error),
+                    spread(self.std_error, percent),
+                    percent(balanced_error),
+                    spread(balanced_std_error, percent),
+                ]);
             }
             Loss::Values { rmse } => {
                 cells.extend([
                     significant(rmse, 4),
-                    spread(|spread| significant(spread, 2)),
+                    spread(self.std_error, |spread| significant(spread, 2)),
                 ]);
             }
         }
@@ -260,9 +302,9 @@ impl fmt::Display for Evaluated {
         } else {
             ("", "")
         };
-        let mut table = Table::new("<>>>>");
+        let mut table = Table::new("<>>>>>");
         match self.stratified {
-            true => table.row(["learner", "error", spread, "balanced error", test]),
+            true => table.row(["learner", "error", spread, "balanced error", spread, test]),
             false => table.row(["learner", "RMSE", spread, test]),
         }
         for (at, outcome) in (1..).zip(&self.results) {
@@ -270,11 +312,19 @@ impl fmt::Display for Evaluated {
         }
         write!(f, "{table}")?;
         if self.splits > 1 {
+            let measure = if self.balanced {
+                "balanced error"
+            } else {
+                "error"
+            };
             writeln!(
                 f,
-                "\np is from a paired test against the best. It and the standard error (s.e.)"
+                "\np is from a paired test against the least {measure}. It and the"
             )?;
-            writeln!(f, "allow for the rows that the {noun}s share.")?;
+            writeln!(
+                f,
+                "standard error (s.e.) allow for the rows that the {noun}s share."
+            )?;
         }
         Ok(())
     }

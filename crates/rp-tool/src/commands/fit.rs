@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use rp_data::{Dataset, MeanImputer, Output, Values};
 use rp_learners::{
     Audit, Classify, ModelFile, Progress, Regress, RegressionEvaluation, SavedCertificate, Scaler,
-    Split, Splits, TestSize,
+    Split, Splits, TestSize, Theorem,
 };
 use rp_theory::Delta;
 use serde::Serialize;
@@ -17,7 +17,7 @@ use crate::console::Console;
 use crate::options::{InputArgs, Kind, LabelArgs, LearnerArgs, parse};
 use crate::saved::{Holdout, Record, Score, Summary};
 use crate::task::{Task, pick};
-use crate::text::destination;
+use crate::text::{counted, destination};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,6 +60,16 @@ struct Parts {
 }
 
 impl Parts {
+    /// The context of a failed fit.
+    fn size(&self) -> String {
+        let (rows, features) = (self.train.rows(), self.train.cols());
+        format!(
+            "cannot fit {} of {}",
+            counted(rows, "row"),
+            counted(features, "feature")
+        )
+    }
+
     fn training_labels<T: Clone>(&self, all: &[T]) -> Vec<T> {
         self.held
             .as_ref()
@@ -82,7 +92,7 @@ impl Args {
 
         let bar = console.bar("fitting");
         let progress = |at: Progress| bar.count(at.done, at.total);
-        let (mut file, holdout) = match task {
+        let (mut file, record) = match task {
             Task::Classify(labels) => {
                 let learner = self.settings.classifier(kinds[0], console.seed)?;
                 self.classify(&learner, &parts, &labels, progress)?
@@ -107,7 +117,7 @@ impl Args {
         let record = Record {
             seed: Some(console.seed),
             dropped: self.input.dropped_names(),
-            holdout,
+            ..record
         };
         record.store(&mut file)?;
         let name = destination(&self.output);
@@ -163,28 +173,47 @@ impl Args {
         parts: &Parts,
         labels: &[String],
         progress: impl Fn(Progress) + Sync,
-    ) -> Result<(ModelFile, Option<Holdout>)> {
+    ) -> Result<(ModelFile, Record)> {
         let (x, seen) = (parts.train.samples(), parts.training_labels(labels));
-        let model = learner.fit_with_progress(x, &seen, progress)?;
-        let audit = match &parts.held {
-            Some((split, test)) => Some(Audit::unseen(
-                &model,
-                test.samples(),
-                &pick(labels, split.test()),
-            )?),
-            // The bounds on training rows are for halfspaces, in coordinates not taken from them.
-            None if parts.imputer.is_some() || model.linear()?.is_none() => None,
-            None => Some(Audit::training(&model, x, &seen)?),
+        let model = learner
+            .fit_with_progress(x, &seen, progress)
+            .with_context(|| parts.size())?;
+        let error = |audit: &Audit| audit.errors() as f64 / audit.rows() as f64;
+        let mut record = Record::default();
+        // On its own rows a nearest-neighbour model is slow, and right by construction.
+        let on_training = match model.linear()? {
+            Some(_) => Audit::training(&model, x, &seen).map_err(|error| error.to_string()),
+            None => Err("the model is not linear".to_owned()),
         };
-        let mut file = ModelFile::new(model);
-        let best = audit.as_ref().and_then(|audit| audit.best(self.delta));
-        file.certificates
-            .extend(best.map(|(_, bound)| SavedCertificate::from(&bound)));
-        let holdout = audit.filter(|_| parts.held.is_some()).map(|audit| Holdout {
-            rows: audit.rows(),
-            score: Score::Error(audit.errors() as f64 / audit.rows() as f64),
+        record.training_error = on_training.as_ref().ok().map(error);
+        let audit = match &parts.held {
+            Some((split, test)) => {
+                let audit = Audit::unseen(&model, test.samples(), &pick(labels, split.test()))?;
+                record.holdout = Some(Holdout {
+                    rows: audit.rows(),
+                    score: Score::Error(error(&audit)),
+                });
+                Ok(audit)
+            }
+            None if parts.imputer.is_some() => {
+                Err("the gaps were filled from the same rows".to_owned())
+            }
+            None => on_training,
+        };
+        let bound = audit.and_then(|audit| match audit.best(self.delta) {
+            Some((_, bound)) => Ok(SavedCertificate::from(&bound)),
+            None => Err(audit
+                .certify(Theorem::Vc, self.delta)
+                .reason()
+                .unwrap_or_default()
+                .to_owned()),
         });
-        Ok((file, holdout))
+        let mut file = ModelFile::new(model);
+        match bound {
+            Ok(certificate) => file.certificates.push(certificate),
+            Err(reason) => record.uncertified = Some(reason),
+        }
+        Ok((file, record))
     }
 }
 
@@ -193,9 +222,11 @@ fn regress(
     parts: &Parts,
     targets: &[f64],
     progress: impl Fn(Progress) + Sync,
-) -> Result<(ModelFile, Option<Holdout>)> {
+) -> Result<(ModelFile, Record)> {
     let seen = parts.training_labels(targets);
-    let model = learner.fit_with_progress(parts.train.samples(), &seen, progress)?;
+    let model = learner
+        .fit_with_progress(parts.train.samples(), &seen, progress)
+        .with_context(|| parts.size())?;
     let mut holdout = None;
     if let Some((split, test)) = &parts.held {
         let (predicted, splits) = (
@@ -208,7 +239,13 @@ fn regress(
             score: Score::Rmse(rmse),
         });
     }
-    Ok((ModelFile::new(model), holdout))
+    Ok((
+        ModelFile::new(model),
+        Record {
+            holdout,
+            ..Record::default()
+        },
+    ))
 }
 
 #[derive(Serialize)]

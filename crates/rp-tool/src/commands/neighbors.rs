@@ -25,6 +25,8 @@ Rows go by their names, or else by their numbers from 0.";
 /// Find each query's nearest rows, exactly or through a projection
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+// Labels are of no use here, so pointing to them drops them.
+#[command(mut_arg("drop", |drop| drop.alias("label-column")))]
 pub(crate) struct Args {
     /// The rows to search
     #[arg(value_name = "BASE")]

@@ -75,6 +75,10 @@ impl Args {
             .options(&file, &record)?
             .allow_missing(imputer.is_some());
         let chunks = stream::open(options, &self.path, names.map_or(1, <[String]>::len))?;
+        let is_guess = file.index_base.is_none() && self.input.index_base.is_none();
+        if is_guess && chunks.index_base() == Some(IndexBase::One) {
+            console.warn("the model was not fitted to LIBSVM, so the indices are taken to count from 1; --index-base settles it");
+        }
         let expected = Expected {
             owner: "the model",
             count: file.model.features(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use rp_core::{AnySamples, Family, Prepared, Projection, Real, Samples, Tuning};
-use rp_data::{Chunks, Dataset, Labels, MeanImputer, OutputFormat, ReadOptions, Writer};
+use rp_data::{Chunks, Dataset, IndexBase, Labels, MeanImputer, OutputFormat, ReadOptions, Writer};
 use rp_theory::{Delta, Dim, Epsilon, SampleSize, jl};
 use serde::Serialize;
 
@@ -66,6 +66,10 @@ impl Args {
         let survey = self.survey(&options, console)?;
         let chunks = stream::open(options, &self.path, 1)?;
         self.check_width(&chunks, family)?;
+        if chunks.index_base() == Some(IndexBase::Zero) && self.input.index_base.is_none() {
+            console
+                .warn("the indices count from 0; give --index-base 0 for every file of this space");
+        }
         let k = self.dimension(family, &survey, &chunks)?;
         let (mut f32s, mut f64s) = (None, None);
         let mut projection = Projection::new(family, k, chunks.features(), console.seed)?;

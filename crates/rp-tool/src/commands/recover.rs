@@ -10,6 +10,7 @@ use rp_learners::{BasisPursuit, Recovery};
 use serde::Serialize;
 
 use crate::console::Console;
+use crate::matching::Expected;
 use crate::options::{FamilyArgs, FormatArgs, TableArgs, parse, set};
 use crate::stream;
 use crate::text::{counted, destination};
@@ -25,6 +26,8 @@ Give the family and the seed that `rp project` was given.
 /// Get sparse rows back from their projections, by basis pursuit
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
+// Labels are of no use here, so pointing to them drops them.
+#[command(mut_arg("drop", |drop| drop.alias("label-column")))]
 pub(crate) struct Args {
     /// Projected rows; - for standard input
     #[arg(value_name = "IN")]
@@ -55,7 +58,14 @@ impl Args {
             chunks.index_base().is_none(),
             "projected rows are dense, but this is a LIBSVM file"
         );
-        let k = chunks.features();
+        let measured = measurement_names(chunks.feature_names());
+        let k = measured.as_ref().map_or(chunks.features(), Vec::len);
+        let expected = Expected {
+            owner: "the projection",
+            count: k,
+            names: measured.as_deref(),
+        };
+        let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
         let projection = Projection::new(family, k, self.features, console.seed)?;
         let solver = set(
             BasisPursuit::new(&projection)?,
@@ -69,14 +79,15 @@ impl Args {
 
         let (mut nonzeros, mut unconverged) = (Vec::new(), Vec::new());
         let rows = stream::each_chunk(chunks, console, "recovering", |chunk| {
-            let mut signals = Vec::new();
+            let (names, mut signals) = (chunk.row_names().map(<[String]>::to_vec), Vec::new());
+            let chunk = matching.apply(chunk.into_values())?;
             for recovery in solver.recover_rows(chunk.samples(), |_| ())? {
                 unconverged.extend((!recovery.converged()).then_some(nonzeros.len()));
                 nonzeros.push(significant_entries(&recovery));
                 signals.extend(recovery.signal);
             }
             let signals = DenseView::row_major(&signals, chunk.rows(), self.features)?;
-            Ok(writer.write(chunk.row_names().as_slice(), signals)?)
+            Ok(writer.write(names.as_deref().as_slice(), signals)?)
         })?;
         writer.finish()?;
 
@@ -112,6 +123,16 @@ impl Args {
         };
         console.print_beside(&self.output, &recovered)
     }
+}
+
+/// The columns that `rp project` named, among which it may have kept numeric labels.
+fn measurement_names(header: Option<&[String]>) -> Option<Vec<String>> {
+    let is_ours = |name: &&String| {
+        name.strip_prefix("rp")
+            .is_some_and(|number| number.parse::<usize>().is_ok())
+    };
+    let count = header?.iter().filter(is_ours).count();
+    (count > 0).then(|| (1..=count).map(|column| format!("rp{column}")).collect())
 }
 
 /// The non-zeros, less those that rounding the measurements to single precision would explain.

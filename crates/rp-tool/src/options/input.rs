@@ -143,7 +143,7 @@ pub(crate) fn read(options: &ReadOptions, path: &Path, console: &Console) -> Res
     let bar = console.bar("reading");
     let data = options.read(path)?;
     drop(bar);
-    console.note(format_args!("Read {}", data.account()));
+    console.tell_of(data.account());
     Ok(data)
 }
 

@@ -78,7 +78,7 @@ pub(crate) struct LearnerArgs {
     scale: Scale,
     /// auto, svm: let a rare class count as much as a common one
     #[arg(long, help_heading = HEADING)]
-    balanced: bool,
+    pub(crate) balanced: bool,
     /// ensemble: a number, or `converged` (the default). least-squares: projections to average
     #[arg(long, value_name = "M", value_parser = members, help_heading = HEADING)]
     members: Option<Members>,

@@ -161,3 +161,29 @@ fn real_data_leukemia_is_read_as_it_comes_and_learnt() {
     // An independent run in NumPy gives about 3%, and the baseline is 35%.
     assert!(error(&said, 0) < 0.08);
 }
+
+#[test]
+fn leave_one_out_does_not_flatter_learners_against_the_baseline() {
+    let said = Folder::with_genes().json(&format!("{EVALUATE} --learner fld --folds 40"));
+    assert_eq!(error(&said, 1), 0.5);
+}
+
+#[test]
+fn balanced_learners_are_ranked_by_balanced_error() {
+    let (folder, x) = (Folder::new(), noise(200, 1, 0));
+    let line = |(row, value): (usize, &f64)| {
+        let rare = f64::from(row % 20 == 0);
+        format!("{},{rare}\n", value + 1.5 * rare)
+    };
+    folder.write(
+        "x.csv",
+        x.as_slice()
+            .iter()
+            .enumerate()
+            .map(line)
+            .collect::<String>(),
+    );
+    let said = folder.json("evaluate x.csv --label-column 1 --learner svm --balanced");
+    assert!(error(&said, 0) > error(&said, 1));
+    assert!(said["results"][0]["p_value"].is_null());
+}

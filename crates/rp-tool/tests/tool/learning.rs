@@ -342,3 +342,26 @@ fn training_rows_certify_a_simple_model_at_the_confidence_asked_for() {
     assert!(fitted["certificate"]["value"].as_f64().unwrap() < 0.1);
     assert_eq!(folder.pipe("predict m -", "Y\n3\n240\n").out, "0\n1\n");
 }
+
+#[test]
+fn a_fit_gives_its_training_error_and_says_why_it_has_no_certificate() {
+    let folder = Folder::new();
+    folder.write("xor.csv", "0,0,a\n1,1,a\n0,1,b\n1,0,b\n");
+    let fit = "fit xor.csv --label-column 2 -o m --learner";
+    assert_eq!(folder.json(&format!("{fit} erm"))["training_error"], 0.25);
+    assert_mentions(
+        &folder.ok(&format!("{fit} knn")).out,
+        &["not linear", "--holdout"],
+    );
+}
+
+#[test]
+fn guesses_about_new_rows_get_warnings_even_when_quiet() {
+    let folder = Folder::new();
+    folder.write("x.csv", "a,a,b,y\n1,5,2,T\n2,6,1,T\n8,1,2,N\n7,2,4,N\n");
+    folder.ok("fit x.csv --label-column y -o m --learner svm");
+    let warnings = |input: &str| folder.pipe("predict m - --quiet", input).err;
+    assert_eq!(warnings("a,a,b\n1,5,2\n"), "");
+    assert_mentions(&warnings("b,a,a\n2,5,1\n"), &["warning", "\"a.1\""]);
+    assert_mentions(&warnings("0 1:5\n"), &["warning", "--index-base"]);
+}

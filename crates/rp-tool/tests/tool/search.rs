@@ -94,3 +94,14 @@ fn sparse_rows_come_back_from_their_projections() {
     let wrong_seed = folder.ok("recover measured.csv -o back.npy --features 1000");
     assert_mentions(&wrong_seed.err, &["warning: 3 rows", "seed"]);
 }
+
+#[test]
+fn labels_kept_by_a_projection_are_no_measurement() {
+    let folder = Folder::new();
+    folder.write("x.svm", "1 3:2.5 40:-1\n");
+    folder.ok("project x.svm -o y.csv --features 50 --k 30 --label-column 0");
+    for flags in ["", "--label-column label"] {
+        let said = folder.json(&format!("recover y.csv -o back.csv --features 50 {flags}"));
+        assert_eq!((&said["k"], &said["nonzeros"]), (&json!(30), &json!([2])));
+    }
+}

@@ -67,6 +67,12 @@ impl Columns {
         if columns.count(Role::Feature) == 0 {
             return Err(Error::no_features());
         }
+        if !options.allow_missing {
+            columns.refuse_vacant(layout)?;
+        }
+        if options.row_names != Some(false) {
+            columns.doubt_numbering(layout, options.transpose, account);
+        }
         for (role, what) in [(Role::RowName, "row names"), (Role::Label, "labels")] {
             if let Some(column) = columns.find(role) {
                 let name = columns
@@ -234,6 +240,53 @@ impl Columns {
         Ok(())
     }
 
+    /// A column with no value at all is no case for imputing.
+    fn refuse_vacant(&self, layout: &Layout<'_>) -> Result<(), Error> {
+        let is_vacant = |&column: &usize| {
+            let mut kinds = layout.rows.iter().map(|row| row.kind(column));
+            kinds.len() > 1 && kinds.all(|kind| matches!(kind, Kind::Missing | Kind::Empty))
+        };
+        let Some(column) = self.features().find(is_vacant) else {
+            return Ok(());
+        };
+        let reason = format!(
+            "the first values are all missing; leave the column out with --drop {}, or fill it with --impute mean",
+            names::as_argument(column, self.name(column))
+        );
+        Err(Error::malformed(reason)
+            .at_line(self.first_line)
+            .at_column(column, self.name(column)))
+    }
+
+    /// Sample numbers among the features would give away the class in a sheet sorted by it.
+    fn doubt_numbering(&self, layout: &Layout<'_>, transpose: bool, account: &mut Account) {
+        let Some(first) = self.features().next() else {
+            return;
+        };
+        let numbers = |column: usize| {
+            layout
+                .rows
+                .iter()
+                .filter_map(move |row| row.kind(column).number())
+        };
+        let has_fraction = |column: usize| numbers(column).any(|value| value.fract() != 0.0);
+        let rows = layout.rows.len();
+        // The identifiers of genes come in no order.
+        let is_numbering = rows >= 4
+            && layout.distinct(first) == rows
+            && (transpose || numbers(first).is_sorted());
+        if is_numbering && !has_fraction(first) && self.features().any(has_fraction) {
+            let column = names::as_argument(first, self.name(first));
+            let cure = match self.find(Role::RowName) {
+                Some(_) => format!("--drop {column} leaves it out"),
+                None => "--row-names takes it for names".to_owned(),
+            };
+            account.doubt(format!(
+                "column {column} was read as data, but looks like identifiers; {cure}"
+            ));
+        }
+    }
+
     /// Reads the features of a line into `values`.
     pub(super) fn parse(&self, line: &Line<'_>, values: &mut [f64]) -> Result<Texts, Error> {
         let mut cells = self.dialect.cells(line);
@@ -364,6 +417,8 @@ impl Columns {
                 "the line is mostly text; leave it out with --skip-line {}",
                 line.number
             )
+        } else if names::is_summary(&number::name(cell)) {
+            format!("leave out a summary with --skip-line {}", line.number)
         } else if column == 0 {
             "if this column names the rows, say so with --row-names".into()
         } else {

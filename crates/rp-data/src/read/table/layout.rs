@@ -167,7 +167,7 @@ impl Body {
         let has_row_names = self.is_text.first() == Some(&true);
         // Above bare numbers, a line that is one short is more likely damaged than a header.
         let has_corner = match row.kind(0) {
-            Kind::Empty => has_row_names || counts_rows(below),
+            Kind::Empty => is_axis(row, 1) && counts_rows(below) || has_row_names,
             Kind::Text => false,
             _ => has_row_names && self.is_one_short(row),
         };
@@ -176,7 +176,7 @@ impl Body {
         }
         let named_text = (0..row.cells.len()).filter(|&at| row.kind(at) == Kind::Text);
         let mut named_text = named_text.map(|at| (at, number::name(&row.cells[at])));
-        if named_text.any(announces) || has_corner && is_axis(row, 1) {
+        if named_text.any(announces) || has_corner {
             return Ok(true);
         }
         let numbers = row.numbers().count();
@@ -195,13 +195,16 @@ impl Body {
         if has_name && is_axis(row, 3) {
             return Ok(true);
         }
-        // A shorter run stands out if it also dwarfs the values, as wavelengths do.
+        // Wavelengths and identifiers are distinct whole numbers, unlike the measurements below.
+        let distinct: HashSet<_> = row.numbers().map(f64::to_bits).collect();
         let least = row.numbers().fold(f64::INFINITY, f64::min);
-        let dwarfs = |other: &Row<'_>| {
-            has_fraction(other) && other.numbers().all(|value| 10.0 * value.abs() < least)
-        };
-        if stands_out || is_axis(row, 3) && !has_fraction(row) && below.iter().all(dwarfs) {
-            let reason = "the numbers run in order, so they may name the columns or be a sample";
+        let is_dwarfed = |other: &Row<'_>| other.numbers().all(|value| 10.0 * value.abs() < least);
+        let is_unlike =
+            numbers >= 3 && below.iter().any(has_fraction) && below.iter().all(is_dwarfed)
+                || numbers >= 10 && below.iter().all(has_fraction);
+        if stands_out || distinct.len() == numbers && !has_fraction(row) && is_unlike {
+            let reason =
+                "the numbers are unlike those below, so they may name the columns or be a sample";
             return Err(Error::ambiguous(reason, "--header or --no-header").at_line(row.line));
         }
         Ok(false)

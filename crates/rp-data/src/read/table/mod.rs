@@ -138,6 +138,11 @@ impl Table {
         if rows == 0 {
             return Ok(None);
         }
+        if names.last().is_some_and(String::is_empty) && !names[0].is_empty() {
+            account.doubt(
+                "a row with no name was read as data; --skip-line leaves out a summary".into(),
+            );
+        }
         let label_column = columns.find(Role::Label);
         Ok(Some(Dataset {
             row_names: columns.find(Role::RowName).map(|_| names),
