@@ -31,6 +31,21 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask ci
 
+  python:
+    name: Python
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: |
+          rustup toolchain install stable --profile minimal --component clippy
+          rustup default stable
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask python
+
   # Lints and formatting differ between versions, so this job runs the tests alone.
   minimum-rust:
     name: Minimum Rust version

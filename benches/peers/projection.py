@@ -13,7 +13,7 @@ from .measure import Peer, measure
 def given_matrix(exchange: Exchange) -> Peer:
     x, r = exchange.matrix("x"), exchange.matrix("r")
     peer, y = measure("NumPy X @ R.T, R given", lambda: x @ r.T)
-    _check(x, r, y)
+    check(x, r, y)
     return peer
 
 
@@ -35,14 +35,14 @@ def _project(kind: type, x: Any, exchange: Exchange) -> Peer:
     projector = kind(n_components=int(exchange.integers("k")[0]), random_state=0)
     peer, y = measure(kind.__name__, lambda: projector.fit_transform(x))
     r = projector.components_
-    _check(x, r, y)
+    check(x, r, y)
     if issparse(x):
         ignored = 1 - len(np.unique(r.indices)) / r.shape[1]
         peer.note = f"the peer ignores {ignored:.0%} of the columns"
     return peer
 
 
-def _check(x: Any, r: Any, y: Any) -> None:
+def check(x: Any, r: Any, y: Any) -> None:
     """Holds three rows to the product in float64, by the Rust side's rule."""
     for row in 0, x.shape[0] // 2, x.shape[0] - 1:
         values, got = _row(x, row), _row(y, row)

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
+use crate::python::{Profile, install};
 use crate::workspace::{cargo, run};
 use crate::{fetch, venv};
 
@@ -31,6 +32,10 @@ impl Bench {
             fetch::ensure(&sets)?;
         }
         let python = venv::ensure("bench-env", "benches/peers/requirements.txt")?;
+        let needs_wheel = |name: &String| name.eq_ignore_ascii_case("python");
+        if self.names.is_empty() || self.names.iter().any(needs_wheel) {
+            install(&python, Profile::Release)?;
+        }
         run(self
             .workloads()
             .arg("--python")

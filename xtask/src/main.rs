@@ -4,6 +4,7 @@ mod bench;
 mod ci;
 mod doc;
 mod fetch;
+mod python;
 mod reproduce;
 mod venv;
 mod workspace;
@@ -20,17 +21,19 @@ enum Verb {
     Ci(ci::Ci),
     Doc(doc::Doc),
     Fetch(fetch::Fetch),
+    Python(python::Python),
     Reproduce(reproduce::Reproduce),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Verb::parse() {
+    let outcome = python::stand_in_for_cargo().unwrap_or_else(|| match Verb::parse() {
         Verb::Bench(verb) => verb.run(),
         Verb::Ci(verb) => verb.run(),
         Verb::Doc(verb) => verb.run(),
         Verb::Fetch(verb) => verb.run(),
+        Verb::Python(verb) => verb.run(),
         Verb::Reproduce(verb) => verb.run(),
-    };
+    });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

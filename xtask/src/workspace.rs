@@ -1,17 +1,16 @@
 //! Running programs at the root of the workspace.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 /// The crates that are checked together, always with the same features, so that cargo builds each
-/// dependency once. The bindings need Python, and xtask has a profile of its own.
+/// dependency once. xtask has a profile of its own.
 pub(crate) const CRATES: &[&str] = &[
     "--workspace",
-    "--exclude",
-    "rp-python",
     "--exclude",
     "xtask",
     "--all-features",
@@ -26,8 +25,18 @@ pub(crate) fn root() -> &'static Path {
 
 /// The cargo that started us, ready to run at the root.
 pub(crate) fn cargo() -> Command {
-    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo_like(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// Cargo, or a program that calls it, ready to run at the root.
+pub(crate) fn cargo_like(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
     command.current_dir(root());
+    // rp-python uses the stable ABI, so it compiles without an interpreter or its library.
+    command.envs([
+        ("PYO3_NO_PYTHON", "1"),
+        ("PYO3_BUILD_EXTENSION_MODULE", "1"),
+    ]);
     // `cargo run` describes xtask in these. Build scripts that watch them would run again.
     for (name, _) in env::vars_os() {
         let is_ours =

@@ -8,6 +8,7 @@ mod neighbors;
 mod output;
 mod peer;
 mod projection;
+mod python;
 mod reading;
 mod svm;
 
@@ -45,6 +46,7 @@ const WORKLOADS: &[Workload] = &[
     ensemble::ACCURACY,
     projection::KERNELS,
     limits::LIMITS,
+    python::PYTHON,
 ];
 
 #[derive(Parser)]

@@ -1,0 +1,129 @@
+"""Fisher's discriminant, its ensemble, and the classifier that tunes itself."""
+
+from typing import Literal
+
+from ._estimator import Classifier
+from ._settings import Family, RandomState
+
+
+class AutoClassifier(Classifier):
+    """A linear classifier that tunes itself on the training rows; `report_` says what it chose.
+
+    Wide data (no more rows than features, and at most 2,000) gets a cross-validated blend of
+    converged ensembles, and other data an SVM with a cross-validated cost. With
+    `standardized=True` it is the default of `rp fit`.
+
+    Parameters
+    ----------
+    balanced : bool
+        Let a rare class count as much as a common one.
+    standardized : bool
+        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
+    random_state : int, RandomState, Generator or None
+        Seeds the folds. An integer means the same as `rp --seed`.
+    """
+
+    _learner = "auto"
+
+    def __init__(
+        self,
+        *,
+        balanced: bool = False,
+        standardized: bool = False,
+        random_state: RandomState = None,
+    ) -> None:
+        self.balanced = balanced
+        self.standardized = standardized
+        self.random_state = random_state
+
+
+class EnsembleClassifier(Classifier):
+    """Fisher discriminants in many random projections, for few rows of many features.
+
+    The rows or the features must number at most 10,000.
+
+    Parameters
+    ----------
+    n_components : int or None
+        Each member's dimension; a smaller one regularises more. None is half the rank of the
+        pooled covariance.
+    n_estimators : int, "converged" or None
+        The number of members. "converged" is the exact limit of infinitely many, which averaged
+        Gaussian members have. None is that where it exists, and otherwise 100.
+    combine : "average" or "vote"
+        Averaging gives one linear model. A vote keeps every member, and has no `coef_`.
+    family, one_in, nonzeros
+        The kind of random matrix, as in `RandomProjection`.
+    standardized : bool
+        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
+    random_state : int, RandomState, Generator or None
+        Seeds the members. An integer means the same as `rp --seed`.
+    """
+
+    _learner = "ensemble"
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        n_estimators: int | Literal["converged"] | None = None,
+        combine: Literal["average", "vote"] = "average",
+        family: Family = "gaussian",
+        one_in: int | None = None,
+        nonzeros: int | None = None,
+        standardized: bool = False,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_components = n_components
+        self.n_estimators = n_estimators
+        self.combine = combine
+        self.family = family
+        self.one_in = one_in
+        self.nonzeros = nonzeros
+        self.standardized = standardized
+        self.random_state = random_state
+
+
+class FldClassifier(Classifier):
+    """Fisher's linear discriminant: the nearest class mean, in the pooled covariance's metric.
+
+    The boundary lies midway between the means, whatever the classes' sizes.
+
+    Parameters
+    ----------
+    n_components : int or None
+        Project the rows to this many dimensions first. None learns from them as they are.
+    covariance : "pseudo-inverse", "ridge" or "diagonal"
+        How to invert the covariance.
+    ridge : float or None
+        For "ridge": what is added to the diagonal. None chooses it by cross-validation.
+    family, one_in, nonzeros
+        The kind of random matrix, as in `RandomProjection`.
+    standardized : bool
+        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
+    random_state : int, RandomState, Generator or None
+        Seeds the projection and the folds. An integer means the same as `rp --seed`.
+    """
+
+    _learner = "fld"
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        covariance: Literal["pseudo-inverse", "ridge", "diagonal"] = "pseudo-inverse",
+        ridge: float | None = None,
+        family: Family = "gaussian",
+        one_in: int | None = None,
+        nonzeros: int | None = None,
+        standardized: bool = False,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_components = n_components
+        self.covariance = covariance
+        self.ridge = ridge
+        self.family = family
+        self.one_in = one_in
+        self.nonzeros = nonzeros
+        self.standardized = standardized
+        self.random_state = random_state

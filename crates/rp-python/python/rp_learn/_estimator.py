@@ -1,0 +1,156 @@
+"""What all estimators with a Rust model share."""
+
+import json
+import warnings
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _labels, _native
+from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
+from ._settings import Settings, resolve
+
+#: Where a model file's `extra` keeps what only Python needs.
+RECORD = "rp-learn"
+
+
+class Estimator(BaseEstimator):
+    """The parameters of one learner, and once fitted its model."""
+
+    #: The learner's name in Rust, on the command line and in model files.
+    _learner: ClassVar[str]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes a model file, whole or not at all, for `rp_learn.load`, `rp` and Rust to read."""
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None)
+        record = json.dumps(self._record(), default=lambda value: np.asarray(value).tolist())
+        self._model.save(
+            path, None if names is None else list(names), self._label_name, {RECORD: record}
+        )
+
+    def _record(self) -> Settings:
+        return {"parameters": self._fitted_with}
+
+    def _adopt(self, model: _native.Model, seed: int | None, label_name: object) -> None:
+        """Becomes fitted, and passes on the model's warnings."""
+        described = json.loads(model.describe())
+        report, notes = described["report"], described["notes"]
+        self._model = model
+        self._imputation_means = model.imputation_means()
+        self._label_name = label_name if isinstance(label_name, str) else None
+        self._fitted_with = {**self.get_params(), "random_state": seed}
+        self.n_features_in_: int = described["features"]
+        self.n_components_: int | None = report["k"]
+        self.n_iter_: int | None = report["convergence"] and report["convergence"]["iterations"]
+        self.seed_ = seed
+        self.report_: dict[str, Any] = {
+            **report,
+            "settings": dict(report["settings"]),
+            "notes": [note["text"] for note in notes],
+            "certificates": described["certificates"],
+        }
+        for note in notes:
+            if note["is_warning"]:
+                kind = ConvergenceWarning if note["is_convergence"] else UserWarning
+                warnings.warn(note["text"], kind, stacklevel=3)
+
+    def _scores(self, X: MatrixLike) -> Array:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, **ACCEPTED)
+        if self._imputation_means is not None:
+            X = _filled(X, self._imputation_means)
+        return self._model.scores(borrow(X))
+
+    def _linear(self) -> tuple[Array, Array]:
+        check_is_fitted(self)
+        linear = self._model.linear()
+        if linear is None:
+            raise AttributeError(f"this {type(self).__name__} is not linear, so it has no weights")
+        return linear[0], np.array(linear[1])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """Rust orders classes by their first row. Here they are sorted, as scikit-learn expects."""
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Learns to predict the labels `y` from the rows of `X`."""
+        label_name = getattr(y, "name", None)
+        X, y = validate_data(self, X, y, **ACCEPTED)
+        check_classification_targets(y)
+        classes, places = np.unique(y, return_inverse=True)
+        settings = self._settings(X.shape[1], classes)
+        model = _native.fit_classifier(
+            self._learner, settings, borrow(X), vector(places, np.uintp), _labels.to_names(classes)
+        )
+        self._adopt_classes(model, _labels.to_names(classes), classes)
+        self._adopt(model, settings["random_state"], label_name)
+        return self
+
+    def predict(self, X: MatrixLike) -> Array:
+        """The class of each row. A tie goes to the class that came first in training."""
+        scores = self._scores(X)
+        winners = (scores[:, 0] > 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(1)
+        return self.classes_[self._places[winners]]
+
+    def decision_function(self, X: MatrixLike) -> Array:
+        """A score for each row and class; of two classes, one that is positive for the second.
+
+        Scores are not probabilities. `CalibratedClassifierCV` makes those from them.
+        """
+        scores = self._arranged(self._scores(X).T)
+        return scores[0] if len(scores) == 1 else scores.T
+
+    @property
+    def coef_(self) -> Array:
+        """Weights on the original features, a row for each score, made on each request."""
+        return self._arranged(self._linear()[0])
+
+    @property
+    def intercept_(self) -> Array:
+        """The constant in each score, made on each request."""
+        return self._arranged(self._linear()[1])
+
+    def _settings(self, features: int, classes: Array) -> Settings:
+        return resolve(self.get_params(), features)
+
+    def _adopt_classes(self, model: _native.Model, names: list[str], labels: Array) -> None:
+        """`names` stand for `labels` in the model, which may know only some of them."""
+        position = {name: at for at, name in enumerate(names)}
+        known = labels[[position[name] for name in json.loads(model.describe())["classes"]]]
+        self.classes_: Array
+        self.classes_, self._places = np.unique(known, return_inverse=True)
+
+    def _arranged(self, by_score: Array) -> Array:
+        """Takes something that has an entry for each of the model's scores to `classes_` order."""
+        if len(self._places) > 2:
+            return by_score[np.argsort(self._places)]
+        return by_score if self._places[1] == 1 else 0.0 - by_score
+
+    def _record(self) -> Settings:
+        return {**super()._record(), "label_kind": self.classes_.dtype.kind}
+
+
+def _filled(X: MatrixLike, means: Array) -> MatrixLike:
+    """`X` with each NaN replaced by its feature's mean, as `rp predict` does."""
+    if not issparse(X):
+        return np.where(np.isnan(X), means.astype(X.dtype), X)
+    X = X.copy()
+    gaps = np.isnan(X.data)
+    X.data[gaps] = means[X.indices[gaps]]
+    return X

@@ -1,0 +1,44 @@
+"""From an estimator's parameters to the settings that Rust reads."""
+
+import math
+from numbers import Integral
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+Family: TypeAlias = Literal[
+    "gaussian", "rademacher", "achlioptas", "very-sparse", "sparse-sign", "srht"
+]
+RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+Settings: TypeAlias = dict[str, Any]
+
+
+def resolve(parameters: Settings, features: int) -> Settings:
+    """Draws the seed, and pairs the family with its own parameter."""
+    settings = {**parameters, "random_state": _seed(parameters["random_state"])}
+    if "family" in parameters:
+        settings["family"] = _family(parameters, features)
+    return settings
+
+
+def _seed(random_state: RandomState) -> int:
+    """An integer is the seed itself, so that it gives the same matrix as in Rust and `rp`."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**63))
+    return int(check_random_state(random_state).randint(2**63, dtype=np.int64))
+
+
+def _family(parameters: Settings, features: int) -> tuple[str, int | None]:
+    family = parameters["family"]
+    name = {"very-sparse": "one_in", "sparse-sign": "nonzeros"}.get(family)
+    if name is None:
+        return family, None
+    value = parameters[name]
+    if value is None:
+        return family, round(math.sqrt(features)) if name == "one_in" else None
+    if not isinstance(value, Integral) or not 1 <= int(value) < 2**32:
+        raise ValueError(f"{name} must be a positive 32-bit integer or None, but is {value!r}")
+    return family, int(value)

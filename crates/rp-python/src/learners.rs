@@ -1,0 +1,194 @@
+//! From an estimator's parameters to the library's learner, and on to a model.
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use rp_learners::{
+    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Family, Fld, Flip,
+    FlipDimension, Keep, Knn, Learner, LeastSquares, Loss, Members, Perceptron, Regress, Svm,
+};
+
+use crate::arrays::{Rows, slice};
+use crate::error::{Result, value_error};
+use crate::model::Model;
+use crate::settings::Settings;
+use crate::{search, threads};
+
+/// The members of an ensemble that has no converged form, unless `n_estimators` says.
+const MEMBERS: usize = 100;
+
+/// `labels` are places in `classes`.
+#[pyfunction]
+pub(crate) fn fit_classifier(
+    py: Python<'_>,
+    learner: &str,
+    settings: Settings<'_>,
+    x: Rows<'_>,
+    labels: PyReadonlyArray1<'_, usize>,
+    classes: Vec<String>,
+) -> Result<Model> {
+    let mut learner = classifier(learner, &settings)?;
+    if settings.flag("standardized")? {
+        learner = Box::new(learner.standardized());
+    }
+    let (x, labels) = (x.samples()?, slice(&labels)?);
+    threads::run(py, || Ok(Model::named(learner.fit(x, labels)?, &classes)))
+}
+
+#[pyfunction]
+pub(crate) fn fit_regressor(
+    py: Python<'_>,
+    settings: Settings<'_>,
+    x: Rows<'_>,
+    targets: PyReadonlyArray1<'_, f64>,
+) -> Result<Model> {
+    let mut learner = regressor(&settings)?;
+    if settings.flag("standardized")? {
+        learner = Box::new(learner.standardized());
+    }
+    let (x, targets) = (x.samples()?, slice(&targets)?);
+    threads::run(py, || Ok(Model::new(learner.fit(x, targets)?)))
+}
+
+fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify>> {
+    let seed = settings.seed()?;
+    let plain: Box<dyn Classify> = match learner {
+        "auto" => {
+            let balanced = settings.flag("balanced")?;
+            return Ok(Box::new(Auto::new().balanced(balanced).seed(seed)));
+        }
+        "ensemble" => return Ok(Box::new(ensemble(settings)?.seed(seed))),
+        "flip" => return Ok(Box::new(flip(settings)?.seed(seed))),
+        "knn" => {
+            let knn = Knn::new().neighbors(settings.count("n_neighbors")?);
+            if settings.optional_count("rerank")?.is_some() {
+                return Ok(Box::new(knn.search(search::settings(settings)?)));
+            }
+            Box::new(knn.metric(search::metric(settings)?))
+        }
+        "fld" => Box::new(Fld::new().covariance(covariance(settings)?).seed(seed)),
+        "svm" => Box::new(svm(settings)?),
+        "perceptron" => Box::new(perceptron(settings)?.seed(seed)),
+        "erm" => Box::new(
+            Erm::new()
+                .max_steps(settings.count("max_steps")?)
+                .seed(seed),
+        ),
+        _ => return Err(value_error(format!("no classifier is named {learner}"))),
+    };
+    Ok(match settings.optional_count("n_components")? {
+        Some(k) => Box::new(compressive(plain, k, settings)?),
+        None => plain,
+    })
+}
+
+fn regressor(settings: &Settings<'_>) -> Result<Box<dyn Regress>> {
+    let plain = least_squares(settings)?;
+    let k = settings.optional_count("n_components")?;
+    Ok(match (k, settings.optional_count("n_estimators")?) {
+        (None, None) => Box::new(plain),
+        (None, Some(_)) => return settings.refuse("n_estimators", "None without n_components"),
+        (Some(k), None) => Box::new(compressive(plain, k, settings)?),
+        (Some(k), Some(members)) => {
+            let averaged = plain.averaged(k).members(members);
+            Box::new(averaged.family(settings.family()?).seed(settings.seed()?))
+        }
+    })
+}
+
+fn compressive<L: Learner>(plain: L, k: usize, settings: &Settings<'_>) -> Result<Compressive<L>> {
+    let (family, seed) = (settings.family()?, settings.seed()?);
+    Ok(plain.compressive(k).family(family).seed(seed))
+}
+
+fn ensemble(settings: &Settings<'_>) -> Result<Ensemble> {
+    let combinations = [("average", Combine::Average), ("vote", Combine::Vote)];
+    let (family, combine) = (
+        settings.family()?,
+        settings.choice("combine", &combinations)?,
+    );
+    let members = if settings.is("n_estimators", "converged")? {
+        Members::Converged
+    } else {
+        match settings.get("n_estimators", "a positive integer, 'converged' or None")? {
+            None if family == Family::Gaussian && combine == Combine::Average => Members::Converged,
+            count => Members::Count(count.unwrap_or(MEMBERS)),
+        }
+    };
+    let ensemble = Ensemble::new()
+        .members(members)
+        .combine(combine)
+        .family(family);
+    Ok(match settings.optional_count("n_components")? {
+        Some(k) => ensemble.k(k),
+        None => ensemble,
+    })
+}
+
+fn flip(settings: &Settings<'_>) -> Result<Flip> {
+    let k = if settings.is("k", "least-bound")? {
+        FlipDimension::LeastBound
+    } else {
+        settings
+            .get::<Option<usize>>("k", "an integer from 2, 'least-bound' or None")?
+            .map_or(FlipDimension::CrossValidated, FlipDimension::Fixed)
+    };
+    Ok(Flip::new()
+        .k(k)
+        .intercept(settings.flag("fit_intercept")?)
+        .max_iterations(settings.count("max_iter")?))
+}
+
+pub(crate) fn covariance(settings: &Settings<'_>) -> Result<Covariance> {
+    let kinds = [
+        ("pseudo-inverse", Covariance::PseudoInverse),
+        ("ridge", Covariance::TunedRidge),
+        ("diagonal", Covariance::Diagonal),
+    ];
+    let ridge = settings.get("ridge", "a number or None")?;
+    match (settings.choice("covariance", &kinds)?, ridge) {
+        (kind, None) => Ok(kind),
+        (Covariance::TunedRidge, Some(ridge)) => Ok(Covariance::Ridge(ridge)),
+        _ => settings.refuse("ridge", "None unless covariance is 'ridge'"),
+    }
+}
+
+fn svm(settings: &Settings<'_>) -> Result<Svm> {
+    let losses = [
+        ("hinge", Loss::Hinge),
+        ("squared_hinge", Loss::SquaredHinge),
+    ];
+    let svm = Svm::new()
+        .cost(settings.number("C")?)
+        .loss(settings.choice("loss", &losses)?)
+        .intercept(settings.flag("fit_intercept")?)
+        .tolerance(settings.number("tol")?)
+        .max_passes(settings.count("max_iter")?);
+    if settings.is("class_weight", "balanced")? {
+        return Ok(svm.balanced(true));
+    }
+    // Python has turned a dictionary into a weight for each class in turn.
+    let weights: Option<Vec<f64>> = settings.get(
+        "class_weight",
+        "a dictionary of numbers, 'balanced' or None",
+    )?;
+    let weights = weights.into_iter().flatten().enumerate();
+    Ok(weights.fold(svm, |svm, (class, weight)| svm.class_weight(&class, weight)))
+}
+
+fn perceptron(settings: &Settings<'_>) -> Result<Perceptron> {
+    let kept = [
+        ("pocket", Keep::Pocket),
+        ("average", Keep::Average),
+        ("last", Keep::Last),
+    ];
+    Ok(Perceptron::new()
+        .keep(settings.choice("keep", &kept)?)
+        .intercept(settings.flag("fit_intercept")?)
+        .max_passes(settings.count("max_iter")?))
+}
+
+pub(crate) fn least_squares(settings: &Settings<'_>) -> Result<LeastSquares> {
+    Ok(LeastSquares::new()
+        .ridge(settings.number("alpha")?)
+        .intercept(settings.flag("fit_intercept")?))
+}

@@ -1,0 +1,114 @@
+//! A fitted model, with all else that its file holds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyType};
+use rp_learners::{Classifier, ModelFile, Note, Predictor};
+use serde_json::json;
+
+use crate::arrays::{Rows, to_numpy};
+use crate::error::Result;
+use crate::threads;
+
+/// How to rebuild an object from its bytes, as `__reduce__` gives it.
+pub(crate) type Pickled<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));
+
+#[pyclass(frozen, module = "rp_learn._native")]
+pub(crate) struct Model(ModelFile);
+
+impl Model {
+    pub(crate) fn new(model: impl Into<Predictor>) -> Self {
+        Self(ModelFile::new(model))
+    }
+
+    /// A classifier whose labels are places in `classes`.
+    pub(crate) fn named(model: Classifier<usize>, classes: &[String]) -> Self {
+        Self::new(model.map_classes(|class| &classes[class]))
+    }
+}
+
+#[pymethods]
+impl Model {
+    /// All but its arrays, as JSON.
+    fn describe(&self) -> String {
+        let Self(file) = self;
+        let note = |note: &Note| {
+            json!({
+                "text": note.to_string(),
+                "is_warning": note.is_warning(),
+                "is_convergence": matches!(note, Note::NotConverged { .. }),
+            })
+        };
+        json!({
+            "report": file.model.report(),
+            "notes": Vec::from_iter(file.model.report().notes.iter().map(note)),
+            "classes": match &file.model {
+                Predictor::Classifier(classifier) => Some(classifier.classes()),
+                Predictor::Regressor(_) => None,
+            },
+            "features": file.model.features(),
+            "feature_names": file.feature_names,
+            "label_name": file.label_name,
+            "standardized": file.model.scaler().is_some(),
+            "projection": file.model.projection(),
+            "certificates": file.certificates,
+            "extra": file.extra,
+        })
+        .to_string()
+    }
+
+    fn imputation_means<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
+        let means = self.0.imputation_means.as_deref()?;
+        Some(PyArray1::from_slice(py, means))
+    }
+
+    fn scores(&self, py: Python<'_>, x: Rows<'_>) -> Result<Py<PyAny>> {
+        let x = x.samples()?;
+        let scores = threads::run(py, || Ok(self.0.model.scores(x)?))?;
+        Ok(to_numpy(py, scores))
+    }
+
+    /// The weights on the original features and the intercepts, if it is linear.
+    fn linear(&self, py: Python<'_>) -> Result<Option<(Py<PyAny>, Vec<f64>)>> {
+        let linear = threads::run(py, || Ok(self.0.model.linear()?))?;
+        Ok(linear.map(|linear| {
+            let weights = to_numpy(py, linear.weights().clone());
+            (weights, linear.intercepts().to_vec())
+        }))
+    }
+
+    fn save(
+        &self,
+        py: Python<'_>,
+        path: PathBuf,
+        feature_names: Option<Vec<String>>,
+        label_name: Option<String>,
+        extra: BTreeMap<String, String>,
+    ) -> Result<()> {
+        threads::run(py, || {
+            let mut file = self.0.clone();
+            (file.feature_names, file.label_name) = (feature_names, label_name);
+            file.extra.extend(extra);
+            Ok(file.save(path)?)
+        })
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> Result<Self> {
+        threads::run(py, || Ok(Self(ModelFile::load(path)?)))
+    }
+
+    #[classmethod]
+    fn from_bytes(class: &Bound<'_, PyType>, bytes: &[u8]) -> Result<Self> {
+        threads::run(class.py(), || Ok(Self(ModelFile::from_bytes(bytes)?)))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<Pickled<'py>> {
+        let bytes = threads::run(py, || Ok(self.0.to_bytes()?))?;
+        let rebuild = py.get_type::<Self>().getattr("from_bytes")?;
+        Ok((rebuild, (PyBytes::new(py, &bytes),)))
+    }
+}

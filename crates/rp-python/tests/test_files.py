@@ -1,0 +1,116 @@
+"""Model files, within Python and to and from the command line."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+
+import rp_learn as rl
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+SAME_LEARNERS = {
+    "--learner auto": rl.AutoClassifier(),
+    "--learner ensemble --k 4 --members 6 --combine vote --family very-sparse --one-in 2": (
+        rl.EnsembleClassifier(4, n_estimators=6, combine="vote", family="very-sparse", one_in=2)
+    ),
+    "--learner fld --k 5 --family sparse-sign --nonzeros 2 --ridge 0.5": (
+        rl.FldClassifier(5, family="sparse-sign", nonzeros=2, covariance="ridge", ridge=0.5)
+    ),
+    "--learner svm --cost 0.1 --loss squared-hinge --balanced": (
+        rl.SvmClassifier(C=0.1, loss="squared_hinge", class_weight="balanced")
+    ),
+    "--learner perceptron": rl.PerceptronClassifier(),
+    "--learner erm --k 2": rl.ErmClassifier(2),
+    "--learner flip --k 8": rl.FlipClassifier(8),
+    "--learner knn --neighbors 4 --metric cosine --k 6": (
+        rl.KnnClassifier(4, metric="cosine", n_components=6)
+    ),
+    "--learner least-squares --k 5 --members 3 --ridge 2": (
+        rl.LeastSquaresRegressor(5, n_estimators=3, alpha=2)
+    ),
+}
+
+
+def frame(X):
+    return pd.DataFrame(X).add_prefix("gene")
+
+
+def predicted(text):
+    return pd.read_csv(io.StringIO(text), float_precision="round_trip").iloc[:, 0].to_numpy()
+
+
+def assert_same(ours, theirs):
+    if ours.dtype.kind == "f":
+        assert_allclose(ours, theirs, atol=1e-9)
+    else:
+        assert_array_equal(ours, theirs)
+
+
+@pytest.mark.parametrize("options", SAME_LEARNERS)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_command_line_fits_the_same_model(problem, rp, tmp_path, options, classes):
+    X, y = problem(classes, rows=120)
+    if "least-squares" in options:
+        y = X[:, 0] + (y == "a")
+    train, labels, new = frame(X[:60]), pd.Series(y[:60], name="kind"), frame(X[60:])
+    train.assign(kind=labels).to_csv(tmp_path / "train.csv", index=False)
+    new[new.columns[::-1]].to_csv(tmp_path / "new.csv", index=False)
+    ours = clone(SAME_LEARNERS[options]).set_params(standardized=True, random_state=5)
+    expected = ours.fit(train, labels).predict(new)
+
+    rp(f"fit train.csv --label-column kind {options} --seed 5 -o theirs.rp")
+    theirs = rl.load(tmp_path / "theirs.rp")
+    assert (type(theirs), theirs.get_params()) == (type(ours), ours.get_params())
+    assert_same(theirs.predict(new), expected)
+
+    ours.save(tmp_path / "ours.rp")
+    assert_same(predicted(rp("predict ours.rp new.csv")), expected)
+    assert "kind" in rp("inspect ours.rp")
+
+
+def test_a_model_that_imputes_does_so_here_and_when_saved_again(problem, rp, tmp_path, rng):
+    X, y = problem()
+    X = frame(np.where(rng.random(X.shape) < 0.3, np.nan, X))
+    X.assign(kind=np.where(y == "a", 10, 9)).to_csv(tmp_path / "gaps.csv", index=False)
+    rp("fit gaps.csv --label-column kind --learner fld --impute mean --holdout 0.3 -o first.rp")
+    model = rl.load(tmp_path / "first.rp")
+    assert model.classes_.tolist() == [9, 10]
+    assert model.report_["certificates"][0]["status"] == "proved"
+    model.save(tmp_path / "second.rp")
+    for file in "first", "second":
+        assert_array_equal(model.predict(X), predicted(rp(f"predict {file}.rp gaps.csv")))
+
+
+def test_the_command_line_draws_the_same_matrix(rng, rp, tmp_path):
+    X = rng.normal(size=(30, 3000))
+    np.save(tmp_path / "x.npy", X)
+    rp("project x.npy --eps 0.4 --family rademacher --seed 9 -o y.npy")
+    ours = rl.RandomProjection(eps=0.4, family="rademacher", random_state=9).fit_transform(X)
+    assert_allclose(ours, np.load(tmp_path / "y.npy"), atol=1e-10)
+
+
+@pytest.mark.parametrize("labels", [[10, 9], [1.0, -1.0], [True, False], ["10", "9"], ["é", "a,b"]])
+def test_labels_and_parameters_survive_a_file(problem, tmp_path, labels):
+    X, y = problem()
+    y = np.where(y == "a", *labels)
+    weights = {y[0]: np.float32(2)}
+    saved = rl.SvmClassifier(np.int64(5), class_weight=weights, tol=1e-3).fit(X, y)
+    saved.save(tmp_path / "model")
+    loaded = rl.load(tmp_path / "model")
+    assert loaded.get_params() == saved.get_params() | {"random_state": saved.seed_}
+    assert_array_equal(loaded.predict(X), saved.predict(X), strict=True)
+    assert_array_equal(loaded.decision_function(X), saved.decision_function(X))
+
+
+def test_bad_files_are_refused(problem, tmp_path):
+    path = tmp_path / "model"
+    with pytest.raises(FileNotFoundError, match="cannot read"):
+        rl.load(path)
+    rl.FldClassifier().fit(*problem()).save(path)
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(ValueError, match="damaged"):
+        rl.load(path)

@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.svm import LinearSVC
+
+import rp_learn as rl
+
+LINEAR = [
+    rl.AutoClassifier(standardized=True),
+    rl.EnsembleClassifier(),
+    rl.FldClassifier(20, family="srht", standardized=True),
+    rl.FlipClassifier("least-bound"),
+    rl.SvmClassifier(10, standardized=True),
+    rl.PerceptronClassifier(),
+    rl.ErmClassifier(10),
+]
+
+
+@pytest.mark.parametrize("estimator", LINEAR, ids=repr)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_weights_on_the_original_features_give_the_scores(problem, estimator, classes):
+    X, y = problem(classes, features=80)
+    model = estimator.set_params(random_state=0).fit(X, y)
+    scores = model.decision_function(X)
+    assert_allclose((X @ model.coef_.T + model.intercept_).squeeze(), scores, atol=1e-9)
+    assert_allclose(model.decision_function(sparse.csr_array(X)), scores, atol=1e-9)
+    winners = scores.argmax(axis=1) if classes > 2 else (scores > 0).astype(int)
+    assert_array_equal(model.predict(X), model.classes_[winners])
+    assert model.score(X, y) > 0.75
+
+
+@pytest.mark.parametrize("estimator", [rl.KnnClassifier(), rl.EnsembleClassifier(combine="vote")])
+def test_other_models_have_no_weights(problem, estimator):
+    assert not hasattr(estimator.fit(*problem()), "coef_")
+
+
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+@pytest.mark.parametrize("class_weight", [None, "balanced", {"a": 4.0}])
+def test_svm_agrees_with_liblinear(problem, loss, class_weight):
+    X, y = problem(features=4)
+    y[:9] = "b"
+    shared = {"C": 0.3, "loss": loss, "class_weight": class_weight, "fit_intercept": False}
+    ours = rl.SvmClassifier(tol=1e-10, **shared).fit(X, y)
+    theirs = LinearSVC(tol=1e-9, max_iter=10**6, random_state=0, **shared).fit(X, y)
+    # The objective is 1-strongly convex, so a gap g leaves the weights within √(2g).
+    assert_allclose(ours.coef_, theirs.coef_, atol=1e-4)
+
+
+def test_fld_agrees_with_scikit_learn(problem):
+    X, y = problem(3, features=4)
+    theirs = LinearDiscriminantAnalysis().fit(X, y)
+    assert_array_equal(rl.FldClassifier().fit(X, y).predict(X), theirs.predict(X))
+
+
+@pytest.mark.parametrize("fit_intercept", [True, False])
+def test_compressive_least_squares_is_ridge_on_the_projection(rng, fit_intercept):
+    X, y = rng.normal(size=(50, 30)), rng.normal(size=50) + 3
+    matrix = {"n_components": 6, "family": "achlioptas", "random_state": 4}
+    ours = rl.LeastSquaresRegressor(alpha=2, fit_intercept=fit_intercept, **matrix).fit(X, y)
+    R = rl.RandomProjection(**matrix).fit(X).components_
+    theirs = Ridge(alpha=2, fit_intercept=fit_intercept).fit(X @ R.T, y)
+    assert_allclose(ours.coef_, theirs.coef_ @ R)
+    assert_allclose(ours.intercept_, theirs.intercept_)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("search", [{}, {"n_components": 2, "rerank": 40}])
+def test_neighbors_agree_with_scikit_learn(problem, metric, search):
+    X, y = problem()
+    base, labels, queries = X[:40], y[:40], X[40:]
+    ours = rl.NeighborSearch(3, metric=metric, **search).fit(base).kneighbors(queries)
+    theirs = NearestNeighbors(n_neighbors=3, metric=metric).fit(base).kneighbors(queries)
+    assert_allclose(ours, theirs)
+    ours = rl.KnnClassifier(3, metric=metric, **search).fit(base, labels)
+    theirs = KNeighborsClassifier(3, metric=metric).fit(base, labels)
+    assert_allclose(ours.decision_function(queries), theirs.predict_proba(queries) @ [-1, 1])
+
+
+def test_a_solver_that_stops_short_warns_and_reports():
+    with pytest.warns(ConvergenceWarning, match="after 7 iterations"):
+        model = rl.PerceptronClassifier(max_iter=7).fit([[0], [1], [2]], [0, 1, 0])
+    assert model.n_iter_ == 7
+    assert model.report_["convergence"]["stop"] == "iteration_limit"
+
+
+@pytest.mark.parametrize(
+    "estimator, message",
+    [
+        (rl.SvmClassifier(C="big"), "C must be a number, but is 'big'"),
+        (rl.SvmClassifier(C=-1), "must be in .*but is -1"),
+        (rl.SvmClassifier(loss="log"), "loss must be one of 'hinge', 'squared_hinge'"),
+        (rl.SvmClassifier(class_weight={"z": 2}), "class_weight names {'z'}"),
+        (rl.FldClassifier(ridge=1.0), "ridge must be None unless covariance is 'ridge'"),
+        (rl.EnsembleClassifier(n_estimators="converged", combine="vote"), "give a number"),
+        (rl.KnnClassifier(rerank=5), "needs a compressive search"),
+        (rl.LeastSquaresRegressor(n_estimators=5), "None without n_components"),
+    ],
+)
+def test_bad_parameters_are_named(problem, estimator, message):
+    X, y = problem()
+    with pytest.raises(ValueError, match=message):
+        estimator.fit(X, np.where(y == "a", 0, 1))
