@@ -88,7 +88,9 @@ def print_golden_values() -> None:
     print("split words:", [hex(w) for w in words(key, 0, 2)])
     print("split normals:", [normal(words(key, 1 + n % 16, 32))[n // 16] for n in [0, 1, 16, 300]])
     order = list(range(8))
-    for i, (low, high) in zip(range(7, 0, -1), words(key, 0, 14).reshape(7, 2).tolist(), strict=True):
+    for i, (low, high) in zip(
+        range(7, 0, -1), words(key, 0, 14).reshape(7, 2).tolist(), strict=True
+    ):
         other = (high << 32 | low) * (i + 1) >> 64
         order[i], order[other] = order[other], order[i]
     print("split shuffle:", order)

@@ -4,9 +4,8 @@ from functools import cache
 from itertools import product
 
 import mpmath as mp
-from mpmath import exp, log, log1p, mpf, sqrt
-
 from kernels import HALF, bisect, first_true
+from mpmath import exp, log, log1p, mpf, sqrt
 from registry import Rows, table
 
 

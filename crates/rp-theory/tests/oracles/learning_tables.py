@@ -7,8 +7,6 @@ import math
 from itertools import product
 
 import mpmath as mp
-from mpmath import ceil, exp, log, log1p, loggamma, mpf, sqrt
-
 from kernels import (
     HALF,
     bisect,
@@ -18,6 +16,7 @@ from kernels import (
     ln_choose,
     positive_series,
 )
+from mpmath import ceil, exp, log, log1p, loggamma, mpf, sqrt
 from registry import Rows, table
 
 

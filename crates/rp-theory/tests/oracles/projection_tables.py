@@ -8,8 +8,6 @@ from collections.abc import Callable
 from itertools import product
 
 import mpmath as mp
-from mpmath import ceil, exp, log, log1p, loggamma, mpf, sqrt
-
 from kernels import (
     HALF,
     bisect,
@@ -19,6 +17,7 @@ from kernels import (
     gamma_tails,
     ln_choose,
 )
+from mpmath import ceil, exp, log, log1p, loggamma, mpf, sqrt
 from registry import Rows, table
 
 
