@@ -122,11 +122,13 @@ def test_a_worker_that_dies_midway_changes_nothing(cluster, data):
         (rl.FldClassifier(5, standardized=True), ValueError, "cannot standardise"),
         (rl.FldClassifier(5, covariance="ridge"), ValueError, "cannot tune"),
         (rl.LeastSquaresRegressor(5, n_estimators=2), ValueError, "one projection"),
+        (rl.LeastSquaresRegressor(5, alpha=-1), ValueError, "but is -1"),
     ],
 )
-def test_what_one_pass_cannot_fit_is_refused(data, estimator, error, message):
+def test_what_cannot_be_fitted_is_refused_before_any_reading(estimator, error, message):
+    unreadable = da.ones((4, 9)).map_blocks(lambda chunk: 1 / 0, meta=np.empty((0, 0)))
     with pytest.raises(error, match=message):
-        rd.fit(estimator, da.from_array(data[0]), data[1])
+        rd.fit(estimator, unreadable, [0, 0, 1, 1])
 
 
 def test_bad_data_is_located(data):

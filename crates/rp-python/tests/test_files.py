@@ -40,7 +40,7 @@ def frame(X):
 
 
 def predicted(text):
-    return pd.read_csv(io.StringIO(text), float_precision="round_trip").iloc[:, 0].to_numpy()
+    return pd.read_csv(io.StringIO(text), header=None)[0].to_numpy()
 
 
 def assert_same(ours, theirs):

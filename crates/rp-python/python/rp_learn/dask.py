@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import dask.array as da
 import numpy as np
 from dask.delayed import delayed
+from sklearn.base import clone
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -171,6 +172,8 @@ def _check_one_pass(estimator: FldClassifier | LeastSquaresRegressor) -> None:
     ]:
         if is_refused:
             raise ValueError(f"a fit by chunks {reason}")
+    # A fit to four rows finds any bad parameter now, rather than after the pass.
+    clone(estimator).set_params(n_components=None, random_state=0).fit(np.eye(4), [0, 0, 1, 1])
 
 
 def _aligned(y: MatrixLike, X: da.Array) -> da.Array:
