@@ -17,7 +17,7 @@ const REAL_CARGO: &str = "XTASK_REAL_CARGO";
 /// without which cargo would compile the shared crates again.
 const TARGETS: &[&str] = &["--lib", "--bin", "rp", "--example", "wide"];
 
-/// Build the wheel, install it in an environment of its own, and run clippy, ruff, mypy and pytest.
+/// Build the wheel, install it in an environment of its own, and run ruff, mypy, pytest and clippy.
 #[derive(clap::Args)]
 pub(crate) struct Python {
     /// How to compile the wheel.
@@ -40,8 +40,6 @@ impl Python {
         run(module(&python, "ruff").args(["check", "--no-cache"]))?;
         run(module(&python, "ruff").args(["format", "--check", "--no-cache"]))?;
         run(module(&python, "mypy").args(["--cache-dir", ".cache/mypy"]))?;
-        let deny_warnings = ["--all-targets", "--", "-D", "warnings"];
-        run(cargo().arg("clippy").args(CRATES).args(deny_warnings))?;
 
         // The tests pass model files to and from `rp`.
         run(cargo().arg("build").args(CRATES).args(TARGETS))?;
@@ -53,6 +51,9 @@ impl Python {
             .arg(root().join("crates/rp-python/tests"))
             .env("RP", target().join("debug/rp"))
             .current_dir(&elsewhere))?;
+
+        let deny_warnings = ["--all-targets", "--", "-D", "warnings"];
+        run(cargo().arg("clippy").args(CRATES).args(deny_warnings))?;
         let seconds = start.elapsed().as_secs();
         eprintln!("{} passed all checks in {seconds} s.", wheel.display());
         Ok(())

@@ -35,6 +35,7 @@ pub(crate) fn ensure(name: &str, requirements: impl AsRef<Path>) -> Result<PathB
         "pip",
         "install",
         "--quiet",
+        "--no-compile",
         "--disable-pip-version-check",
         "--requirement",
     ];
