@@ -104,7 +104,6 @@ impl<T: Copy> Bound<T> {
 
     /// The same bound, stated as failing with probability at most `delta` if that is more than its
     /// own. The least of K bounds, each made at [`Delta::split`] of K, holds only at the whole δ.
-    #[must_use]
     pub fn weakened_to(mut self, delta: Delta) -> Self {
         if self.delta.is_none_or(|own| own.get() < delta.get()) {
             self.delta = Some(delta);
