@@ -79,8 +79,10 @@ impl Reproduce {
 /// Checks every experiment quickly, and the main table in full, with the program that the tests
 /// have built.
 pub(crate) fn check() -> Result<()> {
-    run(program("dev")?.args(["--quick", "--check"]))?;
-    run(program("dev")?.args(["ensemble-table", "--check"]))
+    for what in ["--quick", "ensemble-table"] {
+        run(program("dev")?.args([what, "--check", "--out=target/reproduction-check"]))?;
+    }
+    Ok(())
 }
 
 /// The program as built with a profile, whose folder is beside our own.

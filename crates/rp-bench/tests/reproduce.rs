@@ -31,7 +31,7 @@ fn results_depend_on_the_seed_alone() {
                 .success()
         );
         let svg = read(folder.path(), "out/recovery-success.svg");
-        assert!(read(folder.path(), "out/report.html").contains(&svg));
+        assert!(read(folder.path(), "out/selection.html").contains(&svg));
         read(folder.path(), "out/recovery-success.csv")
     };
     let first = figure("1", "recovery --quick --check");
@@ -46,7 +46,7 @@ fn missing_data_is_reported_and_fails_only_the_check() {
     let output = reproduce(folder.path(), "2", "dorothea recovery --quick");
     assert!(output.status.success());
     assert!(String::from_utf8_lossy(&output.stderr).contains(advice));
-    let report = read(folder.path(), "out/report.html");
+    let report = read(folder.path(), "out/selection.html");
     assert!(report.contains(advice) && report.contains("Sparse recovery"));
     let checked = reproduce(folder.path(), "2", "dorothea --check");
     assert_eq!(checked.status.code(), Some(1));

@@ -57,15 +57,20 @@ impl Chart {
         format!("{}\n", draw::chart(self))
     }
 
-    /// Every point, drawn or not, as its series, x, y and standard error.
+    /// Every point, drawn or not, as its series, x, y and standard error. A coordinate that is not
+    /// finite, as at the ends of a level, is left empty.
     pub fn csv(&self) -> String {
         let [x, y] = [&self.x, &self.y].map(|axis| text::csv(&axis.label));
         let mut csv = format!("series,{x},{y},standard error\n");
         for series in &self.series {
             let name = text::csv(&series.name);
             for Point { x, y, error } in &series.points {
-                let error = error.map(|error| format!("{error:?}")).unwrap_or_default();
-                csv += &format!("{name},{x:?},{y:?},{error}\n");
+                let [x, y, error] =
+                    [*x, *y, error.unwrap_or(f64::NAN)].map(|value| match value.is_finite() {
+                        true => format!("{value:?}"),
+                        false => String::new(),
+                    });
+                csv += &format!("{name},{x},{y},{error}\n");
             }
         }
         csv

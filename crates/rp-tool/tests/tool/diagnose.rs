@@ -200,3 +200,22 @@ fn refuses_what_cannot_be_diagnosed_and_leaves_no_report() {
     folder.fails("diagnose x.csv --eps 1", 2, &["eps"]);
     folder.fails("diagnose genes.csv -o genes.csv", 2, &["replace the input"]);
 }
+
+#[test]
+#[ignore = "needs `cargo xtask fetch`"]
+fn real_data_leukemia_is_learnt_in_a_projection() {
+    let cache = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.cache/data");
+    let folder = Folder::new();
+    let table = std::fs::read(format!("{cache}/leukemia_large/leukemia.csv")).unwrap();
+    folder.write("x.csv", table);
+    let found = folder.json("diagnose x.csv --label-column 7129");
+    assert!(found["learning"]["plausible_k"].is_u64());
+    let learning = &found["learning"];
+    // 25 of the 72 rows are in the smaller class, and published errors are about 3%.
+    assert_close(
+        &[number(&learning["baseline"]["error"])],
+        &[25.0 / 72.0],
+        0.01,
+    );
+    assert!(number(&learning["data_space"]["error"]) < 0.06);
+}

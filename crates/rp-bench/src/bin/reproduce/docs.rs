@@ -45,5 +45,7 @@ fn markdown(outcome: &Outcome) -> String {
         verdicts.row([finding.claim, finding.verdict.label(), &finding.evidence].map(String::from));
     }
     let tables = [&verdicts].into_iter().chain(&outcome.tables);
-    tables.map(Table::markdown).collect::<Vec<_>>().join("\n")
+    let checks = (outcome.checks.iter())
+        .map(|check| format!("Check {}: {}\n", check.label(), check.statement));
+    Vec::from_iter(tables.map(Table::markdown).chain(checks)).join("\n")
 }

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use experiments::Experiment;
 use lab::Lab;
@@ -52,6 +52,8 @@ struct Results {
     done: Vec<(&'static Experiment, Outcome)>,
     /// A sentence for each experiment that lacked data.
     left_out: Vec<String>,
+    /// And for each that ended in an error.
+    failed: Vec<String>,
 }
 
 fn main() -> ExitCode {
@@ -81,6 +83,7 @@ fn run(options: &Options) -> Result<()> {
     for reason in &results.left_out {
         eprintln!("warning: {reason}");
     }
+    ensure!(results.failed.is_empty(), "{}", results.failed.join("\n"));
     if options.check {
         check(&results)?;
     }
@@ -115,8 +118,13 @@ fn conduct(chosen: &[&'static Experiment], options: &Options) -> Result<Results>
             continue;
         }
         let (place, start) = (format!("[{number}/{}]", chosen.len()), Instant::now());
-        let outcome = (experiment.run)(&mut Lab::new(name, &place, options))
-            .with_context(|| format!("the experiment {name} failed"))?;
+        let outcome = match (experiment.run)(&mut Lab::new(name, &place, options)) {
+            Ok(outcome) => outcome,
+            Err(error) => {
+                results.failed.push(format!("{name} failed: {error:#}"));
+                continue;
+            }
+        };
         eprintln!("{place} {name}: {:.1} s", start.elapsed().as_secs_f64());
         writeln!(io::stdout(), "{name}: {}\n\n{outcome}", experiment.title)?;
         results.done.push((experiment, outcome));

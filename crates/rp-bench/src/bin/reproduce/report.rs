@@ -30,7 +30,8 @@ pub(crate) fn write(results: &Results, options: &Options) -> Result<PathBuf> {
     page.paragraph(&format!(
         "The experiments of Ata Kabán's talk (Aberystwyth, 5 June 2017), run with rp {} from seed \
          {}{}. Numbers in parentheses are the talk's equations. Every ± and every error bar is one \
-         standard error unless a caption says otherwise. Each verdict is computed from the numbers \
+         standard error unless a caption says otherwise. Whether a claim agrees or differs \
+         is computed from the numbers \
          beside it; a check is a statement of ours, not the talk's.",
         env!("CARGO_PKG_VERSION"),
         options.seed,
@@ -40,7 +41,7 @@ pub(crate) fn write(results: &Results, options: &Options) -> Result<PathBuf> {
             ""
         },
     ));
-    for reason in &results.left_out {
+    for reason in results.left_out.iter().chain(&results.failed) {
         page.verdict(Tone::Bad, "left out", reason, "");
     }
     page.table(&summary(results));
@@ -53,7 +54,12 @@ pub(crate) fn write(results: &Results, options: &Options) -> Result<PathBuf> {
         }
     }
     credits(&mut page, results);
-    let path = options.out.join("report.html");
+    // A run of some experiments must not replace the report of them all.
+    let name = match options.names[..] {
+        [] => "report.html",
+        _ => "selection.html",
+    };
+    let path = options.out.join(name);
     save(&path, &page.html())?;
     Ok(path)
 }

@@ -15,6 +15,8 @@ const ERM: &str = "0-1 ERM";
 pub(super) struct Bounds {
     pub(super) training_rows: usize,
     pub(super) test_rows: usize,
+    /// The error of always predicting the commonest class.
+    pub(super) commonest_error: f64,
     /// With more than two classes, the one that the flips and the talk's bounds set against the rest.
     pub(super) against_rest: Option<String>,
     pub(super) flips: Vec<FlipsAt>,
@@ -95,6 +97,7 @@ impl Bounds {
         Ok(Some(Self {
             training_rows: cut,
             test_rows: rows - cut,
+            commonest_error: sides.iter().filter(|&&side| !side).count() as f64 / rows as f64,
             against_rest: (class_sizes(labels).len() > 2).then(|| commonest.clone()),
             flips: flips.collect(),
             certificates,

@@ -28,7 +28,7 @@ const MOST_REPEATS: usize = 5;
 const ALLOWANCE: f64 = 0.02;
 const ALLOWED_ROWS: f64 = 2.0;
 const SHARE_OF_GAIN: f64 = 0.1;
-/// The two-sided p-value below which the learner counts as better than the baseline.
+/// The two-sided p-value below which one error counts as above another.
 const LEVEL: f64 = 0.1;
 
 /// The learner that is tried at each k.
@@ -103,6 +103,8 @@ pub(super) enum Measure {
 pub(super) struct Learning {
     /// The least k that is within the `allowance` of the data space.
     pub(super) k: Option<usize>,
+    /// From here on, a paired test cannot tell the error from that of the data space.
+    pub(super) plausible_k: Option<usize>,
     /// Whether the learner beats the baseline in the data space. If not, there is no `k`.
     pub(super) learnable: bool,
     pub(super) learner: String,
@@ -127,6 +129,8 @@ pub(super) struct LossAt {
     pub(super) k: usize,
     #[serde(flatten)]
     pub(super) loss: Loss,
+    /// Whether a paired test finds it above that of the data space.
+    clearly_worse: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -174,15 +178,18 @@ impl Learning {
         let baseline = contest.run(Entrant::Baseline)?;
         let data_space = contest.run(Entrant::Learner { k: None })?;
         let at = |&k| {
-            let loss = Loss::of(&contest.run(Entrant::Learner { k: Some(k) })?);
-            Ok(LossAt { k, loss })
+            let by_fold = contest.run(Entrant::Learner { k: Some(k) })?;
+            Ok(LossAt {
+                k,
+                loss: Loss::of(&by_fold),
+                clearly_worse: is_positive(&by_fold.minus(&data_space)?),
+            })
         };
         let by_k = study.ks.iter().map(at).collect::<Result<Vec<_>>>()?;
 
         let gain = baseline.minus(&data_space)?;
-        let learnable = gain
-            .t_test()
-            .is_some_and(|test| test.t > 0.0 && test.p_value < LEVEL);
+        let learnable = is_positive(&gain);
+        let plausible = by_k.iter().rev().take_while(|at| !at.clearly_worse).last();
         let unit = match measure {
             Measure::SquaredError => baseline.mean(),
             _ => 1.0,
@@ -195,6 +202,7 @@ impl Learning {
             .find(|at| at.loss.error <= data_space.mean() + allowance);
         Ok(Self {
             k: close.filter(|_| learnable).map(|at| at.k),
+            plausible_k: plausible.filter(|_| learnable).map(|at| at.k),
             learnable,
             learner: recipe.kind.to_string(),
             standardized: matches!(recipe.scale, Scale::Standard),
@@ -207,6 +215,11 @@ impl Learning {
             by_k,
         })
     }
+}
+
+fn is_positive(gaps: &Measurements) -> bool {
+    gaps.t_test()
+        .is_some_and(|test| test.t > 0.0 && test.p_value < LEVEL)
 }
 
 impl Loss {

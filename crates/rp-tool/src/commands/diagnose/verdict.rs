@@ -54,6 +54,11 @@ impl Verdict {
             Some(learning) if !learning.learnable => {
                 " The labels are no guide: even with all the features, the learner does not clearly beat the baseline."
             }
+            Some(Learning {
+                k: None,
+                plausible_k: Some(_),
+                ..
+            }) => " On a sample of this size, the gap may be chance.",
             _ => "",
         };
         Self {
@@ -116,6 +121,15 @@ impl Diagnosis {
         let mut findings = Vec::new();
         if let Some(learning) = &self.learning {
             findings.push(("Labels", learning.summary()));
+            findings.extend(learning.plausible_k.map(|k| {
+                (
+                    "Resolution",
+                    format!(
+                        "this sample cannot tell k = {} or more from all the features",
+                        grouped(k)
+                    ),
+                )
+            }));
         }
         findings.extend(self.certificate().map(|text| ("Proved", text)));
         findings.extend([
@@ -163,9 +177,14 @@ impl Diagnosis {
     fn certificate(&self) -> Option<String> {
         let bounds = self.bounds.as_ref()?;
         let claim = bounds.certificates.first().filter(|claim| claim.proved)?;
+        let bound = claim.bound?;
+        let remark = match bound < bounds.commonest_error {
+            true => "",
+            false => "; no better than the commonest class",
+        };
         Some(format!(
-            "error at most {} {} with {} confidence, from {} unseen rows",
-            percent_up(claim.bound?),
+            "error at most {} {} with {} confidence, from {} unseen rows{remark}",
+            percent_up(bound),
             claim.k.map_or("in the data space".into(), |k| format!(
                 "at k = {}",
                 grouped(k)

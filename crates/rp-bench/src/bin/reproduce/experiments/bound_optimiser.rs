@@ -43,6 +43,7 @@ const TALK: [(f64, f64, f64); 6] = [
 ];
 const COSTS: [f64; 5] = [0.001, 0.01, 0.1, 1.0, 10.0];
 const LEVEL: f64 = 0.05;
+const TOLERANCE: f64 = 0.01;
 
 /// The results on one set.
 struct Row {
@@ -61,10 +62,12 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     let rows = rows.collect::<Result<Vec<_>>>()?;
     let mut outcome = Outcome::new(format!(
         "The slides give neither the objective nor the protocol. We minimise the mean of (6) over \
-         the training points, with k from 2, 4, …, 256 by 5-fold cross-validation. The SVM's C is \
-         chosen likewise from {COSTS:?}. Both standardise on the training rows of {splits} random \
-         half splits. The plain t-test is the talk's; the corrected one, of Nadeau and Bengio, \
-         allows for the splits' overlap."
+         the training points, with k from 2, 4, …, 256 by 5-fold cross-validation. Its intercept is \
+         an appended √d/2, the better of two constants that were tried on these same sets. The SVM \
+         has the hinge loss and a nearly free intercept, and its C is chosen likewise from \
+         {COSTS:?}. Both standardise on the training rows of {splits} unstratified half splits. The \
+         plain t-test is the talk's; the corrected one, of Nadeau and Bengio, allows for the splits' \
+         overlap."
     ));
     outcome.tables.push(table(&rows));
 
@@ -73,17 +76,14 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
             .zip(TALK)
             .map(|(row, (talk, ..))| (row.flip.mean - talk).abs())
     };
-    let allowed = rows
-        .iter()
-        .zip(TALK)
-        .map(|(row, (_, spread, _))| spread + 2.0 * row.flip.error);
+    let allowed = rows.iter().map(|row| TOLERANCE + 2.0 * row.flip.error);
     outcome.judge(
         "The bound optimiser's errors are as published.",
         gaps().zip(allowed).all(|(gap, allowed)| gap <= allowed),
         Expect::Agreement,
         format!(
-            "The largest gap is {:.3}. We allow the talk's standard deviation and twice our \
-             standard error.",
+            "The largest gap is {:.3}. We allow {TOLERANCE} for the unknown protocol, and twice \
+             our standard error.",
             largest(gaps()),
         ),
     );
@@ -92,6 +92,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
             .filter(|test| test.t < 0.0 && test.p_value < LEVEL)
             .count()
     };
+    let losses = (rows.iter()).filter(|row| row.plain.t > 0.0 && row.plain.p_value < LEVEL);
     let better_svms = rows
         .iter()
         .zip(TALK)
@@ -101,29 +102,25 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         wins(|row| &row.plain) >= 5,
         Expect::Difference,
         format!(
-            "Against a tuned SVM it wins on {} by the plain test and {} by the corrected one. Our \
-             SVM errs less than the talk's on {} of the six.",
+            "Against a tuned SVM it wins on {} and loses on {} by the plain test, and wins on {} by \
+             the corrected one. Our SVM errs less than the talk's on {} of the six.",
             wins(|row| &row.plain),
+            losses.count(),
             wins(|row| &row.corrected),
             better_svms.count(),
         ),
     );
+    outcome.check(
+        "By the corrected test, the two learners tie on every set.",
+        rows.iter().all(|row| row.corrected.p_value >= LEVEL),
+    );
     let trivial = (rows.iter().zip(TALK).zip(NAMES))
         .filter(|((row, (talk, ..)), _)| (row.minority - talk).abs() < 0.002)
-        .map(|((row, (talk, ..)), name)| format!("{name} ({talk:.3} against {:.3})", row.minority));
-    let trivial = Vec::from_iter(trivial);
-    outcome.judge(
-        "The published errors show something learnt on every set.",
-        trivial.is_empty(),
-        Expect::Difference,
-        format!(
-            "Always predicting the larger class errs as often, to 0.002, on {}.",
-            if trivial.is_empty() {
-                "none".into()
-            } else {
-                trivial.join(" and ")
-            },
-        ),
+        .map(|(_, name)| name);
+    outcome.check(
+        "On haberman and planning_relax, the published error is within 0.002 of always predicting \
+         the larger class.",
+        trivial.eq(["haberman", "planning_relax"]),
     );
     Ok(outcome)
 }
@@ -183,19 +180,19 @@ fn table(rows: &[Row]) -> Table {
         &[
             "set",
             "bound optimiser",
-            "talk",
+            "talk's (s.d.)",
             "SVM",
-            "talk",
+            "talk's SVM",
             "larger class",
             "plain p",
             "corrected p",
         ],
     );
-    for ((name, row), (flip, _, svm)) in NAMES.into_iter().zip(rows).zip(TALK) {
+    for ((name, row), (flip, spread, svm)) in NAMES.into_iter().zip(rows).zip(TALK) {
         table.row([
             name.into(),
             row.flip.to_string(),
-            format!("{flip:.3}"),
+            format!("{flip:.3} ({spread:.3})"),
             row.svm.to_string(),
             format!("{svm:.3}"),
             row.majority.to_string(),

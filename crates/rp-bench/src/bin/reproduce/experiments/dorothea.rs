@@ -75,7 +75,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         format!(
             "The talk gives no numbers. At k = {K} it errs {:.1}% against the SVM's {:.1}%, but its \
              threshold between the class means misses most of the rare class: the balanced error \
-             is {:.1}%, and {:.1}% with the tuned threshold of auto.",
+             is {:.1}%, and {:.1}% for auto.",
             converged[0].mean, svm[0].mean, converged[1].mean, balanced[1].mean,
         ),
     );
@@ -84,7 +84,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         converged[1].mean + 3.0 * converged[1].error < 50.0,
     );
     outcome.check(
-        "A tuned threshold lowers the balanced error.",
+        "Auto, balanced, has the lower balanced error.",
         balanced[1].mean < converged[1].mean,
     );
     Ok(outcome)
@@ -94,7 +94,9 @@ fn protocol(train: &Dataset, test: &Dataset) -> String {
     format!(
         "The challenge's {} training and {} validation rows, with the binary features unscaled and \
          kept sparse. Each finite ensemble is one draw of Gaussian members. The SVM has the hinge \
-         loss, C = 1 and a nearly free intercept. Standard errors are binomial, over the validation rows.",
+         loss, C = 1 and a nearly free intercept. Auto is the library's default, which tunes its k, \
+         feature weights and threshold. \
+         Standard errors are binomial, over the validation rows.",
         train.rows(),
         test.rows(),
     )

@@ -51,7 +51,8 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         "d = {FEATURES}, and {draws} Gaussian matrices for each angle; k = 1, …, {FEATURES} takes \
          their first k rows. A draw is rejected if the dot product changes by more than a share ε. \
          Our copy of the slides shows neither ε nor the angles, so ε = {EPS} and the angles are \
-         ours. Every k is checked, and every {STRIDE}th is drawn."
+         ours. Every k is checked, and every {STRIDE}th is drawn. Near 90° bound (3) stays above 1, \
+         off the chart."
     ));
     outcome.figure(
         "uneven",

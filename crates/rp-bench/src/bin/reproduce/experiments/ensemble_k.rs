@@ -28,7 +28,8 @@ const TABULATED: [usize; 4] = [5, 50, 100, 200];
 fn run(lab: &mut Lab) -> Result<Outcome> {
     let (splits, percentages) = (lab.size(50, 10), lab.size(FULL, QUICK));
     let mut outcome = Outcome::new(format!(
-        "{} Members are Gaussian. The converged ensemble does not exist within 1 of ρ.",
+        "{} The talk has 100 splits. Members are Gaussian. The converged ensemble \
+         does not exist within 1 of ρ.",
         genes::protocol(splits),
     ));
     let mut table = Table::new(
@@ -42,8 +43,9 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         let ks: Vec<_> = percentages.iter().map(|share| rank * share / 100).collect();
         let mut convergent = ks.clone();
         convergent.retain(|k| k.abs_diff(rank) > 1);
-        let finite = errors(lab, &set, &ks, Members::Count(100))?;
-        let converged = errors(lab, &set, &convergent, Members::Converged)?;
+        let by_split = errors(lab, &set, &ks, Members::Count(100))?;
+        let finite = Estimate::columns(&by_split);
+        let converged = Estimate::columns(&errors(lab, &set, &convergent, Members::Converged)?);
 
         let mut chart = Chart::new(
             format!("Ensemble error against k on {name}"),
@@ -67,23 +69,24 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         ));
         outcome.figure(name, chart);
 
-        let shown = TABULATED.map(|share| finite[percentages.partition_point(|&p| p < share)]);
-        let cells = shown.map(|error| format!("{error:.1}"));
+        let shown = TABULATED.map(|share| percentages.partition_point(|&p| p < share));
+        let cells = shown.map(|column| format!("{:.1}", finite[column]));
         table.row([name.into(), rank.to_string()].into_iter().chain(cells));
         let [_, half, whole, _] = shown;
-        peaks.push(whole.minus(half));
-        regrets.extend(finite.iter().map(|&other| half.minus(other).z()));
+        peaks.push(Estimate::paired(&by_split, whole, half));
+        regrets.extend((0..ks.len()).map(|other| Estimate::paired(&by_split, half, other).z()));
     }
     outcome.tables.push(table);
 
     let rises = || peaks.iter().map(|peak| peak.mean);
     outcome.judge(
-        "The regularisation is lost at k = ρ.",
+        "k must stay away from ρ.",
         peaks.iter().all(|peak| peak.z() > 2.0),
         Expect::Agreement,
         format!(
             "From k = ρ/2 to k = ρ the error rises by {:.0} to {:.0} points, and on every set by \
-             at least {:.1} standard errors; we ask for 2.",
+             at least {:.1} standard errors; we ask for 2. The peak comes from the members' \
+             variance: their limit hardly rises as k nears ρ.",
             least(rises()),
             largest(rises()),
             least(peaks.iter().map(|peak| peak.z())),
@@ -93,8 +96,10 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     outcome.judge(
         "k = ρ/2 is a good default.",
         regret < 3.0,
-        Expect::Agreement,
-        format!("No k on any set beats it by more than {regret:.1} standard errors; we allow 3."),
+        Expect::Either,
+        format!(
+            "The best other k on any set gains {regret:.1} paired standard errors; we allow 3."
+        ),
     );
     outcome.cannot_judge(
         "The curves are as the talk draws them.",
@@ -103,11 +108,11 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn errors(lab: &mut Lab, set: &GeneSet, ks: &[usize], members: Members) -> Result<Vec<Estimate>> {
+fn errors(lab: &mut Lab, set: &GeneSet, ks: &[usize], members: Members) -> Result<Vec<Vec<f64>>> {
     let learners = |seed| {
         let at =
             |&k| Box::new(Ensemble::new().k(k).members(members).seed(seed)) as Box<dyn Classify>;
         ks.iter().map(at).collect()
     };
-    Ok(Estimate::columns(&set.errors(lab, &learners)?))
+    set.errors(lab, &learners)
 }

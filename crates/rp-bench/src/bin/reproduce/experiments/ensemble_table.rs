@@ -33,6 +33,7 @@ const THOUSAND: usize = 1;
 const CONVERGED: usize = 2;
 const SVM: usize = 3;
 const RIDGE: usize = 4;
+const DIAGONAL: usize = 5;
 
 /// The talk's errors and standard errors in percent, for each set, in these columns.
 const TALK_COLUMNS: [usize; 3] = [HUNDRED, THOUSAND, SVM];
@@ -94,7 +95,10 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 
     let mut outcome = Outcome::new(format!(
         "{} Members are Gaussian, and the converged ensemble is their exact limit. The SVM has the \
-         hinge loss, C = 1 and a nearly free intercept. The ridge is chosen by 5-fold cross-validation within each split. \
+         hinge loss, C = 1 and an intercept constant of 30, which nearly frees the intercept; the \
+         library's default of 1 errs more on leukemia's unequal classes. The talk's baseline is the \
+         ridge discriminant on colon and leukemia, and the diagonal one on the other sets. \
+         The ridge is chosen by 5-fold cross-validation within each split. \
          The distance between two results is their difference over its standard error; \
          {SIGNIFICANT} is the 5% level for five sets at once.",
         genes::protocol(splits),
@@ -113,13 +117,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
             |row| &row.unleaked,
         ),
     ]);
-    outcome.check(
-        "Every error of the ensembles and the SVM is within 4 combined standard errors of an \
-         independent run of 400 splits in NumPy.",
-        rows.iter()
-            .zip(NUMPY)
-            .all(|(row, numpy)| matches_numpy(row, numpy)),
-    );
+    compare_with_numpy(&mut outcome, &rows);
     Ok(outcome)
 }
 
@@ -187,11 +185,24 @@ fn compare_learners(outcome: &mut Outcome, rows: &[Row]) {
             by_set(&excess),
         ),
     );
+    let distances: Vec<_> = gaps(CONVERGED, DIAGONAL)
+        .iter()
+        .map(|gap| gap.z())
+        .collect();
+    outcome.judge(
+        "The ensemble beats the diagonal discriminant on the three widest sets.",
+        distances[2..].iter().all(|&z| z < -SIGNIFICANT),
+        Expect::Agreement,
+        format!(
+            "Paired distance of the converged ensemble's error from the diagonal's: {}.",
+            by_set(&distances),
+        ),
+    );
     let distances: Vec<_> = gaps(CONVERGED, RIDGE).iter().map(|gap| gap.z()).collect();
     outcome.judge(
         "The ensemble can beat the ridge discriminant.",
         distances.iter().any(|&z| z < -SIGNIFICANT),
-        Expect::Either,
+        Expect::Difference,
         format!(
             "Paired distance of the converged ensemble's error from the ridge's: {}. One below \
              −{SIGNIFICANT} is needed.",
@@ -205,10 +216,22 @@ fn by_set(values: &[f64]) -> String {
     Vec::from_iter(named.map(|(name, value)| format!("{name} {value:+.1}"))).join(", ")
 }
 
-fn matches_numpy(row: &Row, numpy: [f64; 4]) -> bool {
-    let ours = Estimate::columns(&row.errors);
-    ours.iter().zip(numpy).all(|(ours, mean)| {
-        let error = ours.error * (row.errors.len() as f64 / NUMPY_SPLITS).sqrt();
-        ours.minus(Estimate { mean, error }).z().abs() <= 4.0
-    })
+fn compare_with_numpy(outcome: &mut Outcome, rows: &[Row]) {
+    let mut table = Table::new(
+        format!("An independent run of {NUMPY_SPLITS} splits in NumPy, and our distance from it."),
+        &[&["set"], &COLUMNS[..=SVM]].concat(),
+    );
+    let mut is_near = true;
+    for (row, numpy) in rows.iter().zip(NUMPY) {
+        let mut cells = vec![row.name.into()];
+        for (ours, mean) in Estimate::columns(&row.errors).iter().zip(numpy) {
+            let error = ours.error * (row.errors.len() as f64 / NUMPY_SPLITS).sqrt();
+            let distance = ours.minus(Estimate { mean, error }).z();
+            is_near &= distance.abs() <= 4.0;
+            cells.push(format!("{mean:.1} ({distance:+.1})"));
+        }
+        table.row(cells);
+    }
+    outcome.tables.push(table);
+    outcome.check("No distance from the NumPy run exceeds 4.", is_near);
 }

@@ -45,7 +45,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 
 fn conditioning(outcome: &mut Outcome) -> Result<()> {
     let mut chart = Chart::new(
-        "The converged ensemble is well conditioned",
+        "Conditioning of the converged ensemble",
         Axis::linear("projected dimension k").from(0.0),
         Axis::log("condition number"),
     );

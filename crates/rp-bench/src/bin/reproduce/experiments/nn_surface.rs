@@ -102,7 +102,7 @@ fn run(lab: &mut Lab, embedding: Embedding, surface: &str) -> Result<Outcome> {
         "The rule errs much alike with and without projection.",
         gap <= ALIKE,
         Expect::Agreement,
-        format!("The largest gap at any N is {gap:.3}; we allow {ALIKE}."),
+        format!("The largest gap at any N is {gap:.3}; we count up to {ALIKE} as alike, though such a gap may be real."),
     );
     let pairs = || dense.iter().zip(sparse);
     let lower = pairs().filter(|(dense, sparse)| {

@@ -27,6 +27,7 @@ const STEP: usize = 2;
 const REACH: usize = 18;
 const TOLERANCE: f64 = 1e-6;
 const DELTA: f64 = 0.05;
+const GUARANTEE_DRAWS: usize = 200;
 
 fn run(lab: &mut Lab) -> Result<Outcome> {
     let draws = lab.size(100, 12);
@@ -67,8 +68,8 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         let (gap, noise) = (onset.mean - predicted, 1.0 + 4.0 * onset.error);
         is_predicted &= (-2.0 * (FEATURES as f64 / s as f64).sqrt() - noise..=noise).contains(&gap);
         onsets.push(onset);
-        let promised = success(lab, s, guarantee(s)?, draws)?;
-        failures.push(Estimate::share(1.0 - promised.mean, draws));
+        let promised = success(lab, s, guarantee(s)?, GUARANTEE_DRAWS)?;
+        failures.push(Estimate::share(1.0 - promised.mean, GUARANTEE_DRAWS));
     }
     rates.add_key("predicted", Style::Dashed);
     outcome.figure("success", rates);
@@ -106,11 +107,12 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
     let s = SPARSITIES[2];
     outcome.judge(
         "Sparse vectors are recovered exactly from few projections.",
-        respects(&failures, &[DELTA; SPARSITIES.len()], draws),
+        is_predicted && respects(&failures, &[DELTA; SPARSITIES.len()], GUARANTEE_DRAWS),
         Expect::Agreement,
         format!(
             "At s = {s} success sets in at k = {:.1}, against a predicted {:.1}. At the k that is \
-             guaranteed to fail at most {DELTA} of the time, the worst rate is {:.2}.",
+             guaranteed to fail at most {DELTA} of the time, which is d itself for the densest \
+             vectors, the worst rate in {GUARANTEE_DRAWS} trials is {:.2}.",
             onsets[2],
             predict(s)?,
             largest(failures.iter().map(|rate| rate.mean)),

@@ -26,7 +26,7 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
 };
 
 const FEATURES: usize = 200;
-const ROWS: usize = 2000;
+const ROWS: usize = 10_000;
 const NOISE: f64 = 0.02;
 const KS: [usize; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 const DELTA: f64 = 0.05;
@@ -44,13 +44,13 @@ struct Trial {
 }
 
 fn run(lab: &mut Lab) -> Result<Outcome> {
-    let (draws, matrices) = (lab.size(12, 2), lab.size(200_000, 20_000));
+    let (draws, matrices) = (lab.size(6, 2), lab.size(200_000, 20_000));
     let trials = lab.repeat(draws, trial)?;
     let mut outcome = Outcome::new(format!(
         "{draws} samples of {ROWS} training and {ROWS} test points on the sphere in {FEATURES} \
          dimensions, dense, with cosines to the true normal uniform from 0.5 to 0.9 and a share \
          {NOISE} of the labels wrong. Each has its own Gaussian matrix. The data-space classifier ĥ \
-         is an SVM through the origin. The ERM is exact for k ≤ 2; beyond that it is a local search \
+         is an SVM through the origin. The ERM is exact for k = 1; beyond that it is a local search \
          that errs no more on the sample than Rĥ, which is all that the proof uses. Each bound may \
          fail with probability {DELTA} in all. The rigorous bound replaces the published flip term \
          by Markov's inequality. {}",
@@ -166,7 +166,7 @@ fn compressive(outcome: &mut Outcome, trials: &[Trial]) {
         &KS,
         &rigorous,
     ));
-    chart.add_level("vacuous above", Style::Dotted, Color::GREY, 1.0);
+    chart.add_level("a coin's error", Style::Dotted, Color::GREY, 0.5);
     outcome.figure("errors", chart);
 
     let holds = |bounds: fn(&Trial) -> &[Bound]| {
@@ -177,11 +177,11 @@ fn compressive(outcome: &mut Outcome, trials: &[Trial]) {
     };
     outcome.judge(
         "Dense data with few flips can be classified in a projection, within the bound.",
-        holds(|trial| &trial.published),
+        holds(|trial| &trial.published) && least(published.clone()) < 0.5,
         Expect::Agreement,
         format!(
             "At k = {} the ERM errs {}, beside a noise rate of {NOISE}. The bound is loose: at its \
-             best k it is {:.2} as published, and {:.2} when rigorous.",
+             best k it is {:.2} as published, and {:.2} when rigorous; we ask for less than ½.",
             KS[5],
             curves[0][5],
             least(published),
@@ -247,7 +247,7 @@ fn dataspace(outcome: &mut Outcome, trials: &[Trial]) {
         &KS,
         &errors,
     ));
-    chart.add_level("vacuous above", Style::Dotted, Color::GREY, 1.0);
+    chart.add_level("a coin's error", Style::Dotted, Color::GREY, 0.5);
     outcome.figure("dataspace", chart);
 
     let holds = |trial: &Trial| {
@@ -255,7 +255,7 @@ fn dataspace(outcome: &mut Outcome, trials: &[Trial]) {
     };
     outcome.judge(
         "Few flips also bound the risk of the data-space classifier.",
-        trials.iter().all(holds),
+        trials.iter().all(holds) && proved < 0.5,
         Expect::Agreement,
         format!(
             "It errs {error}, against a published bound of {:.2}. That bound shares the faulty step, \
