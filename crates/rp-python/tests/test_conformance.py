@@ -24,6 +24,7 @@ ESTIMATORS = [
     rl.AutoClassifier(),
     rl.EnsembleClassifier(),
     rl.EnsembleClassifier(n_estimators=5, family="rademacher", standardized=True),
+    rl.EnsembleClassifier(n_estimators=4, combine="vote"),
     rl.FldClassifier(),
     rl.FlipClassifier(),
     rl.FlipClassifier(8),

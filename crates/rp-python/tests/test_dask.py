@@ -88,6 +88,24 @@ def test_least_squares(data, chunks):
     assert_allclose(rd.predict(there, chunked).compute(), here.predict(X), atol=1e-9)
 
 
+@CHUNKINGS
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("learner", [rl.FldClassifier, rl.LeastSquaresRegressor])
+def test_rounding_is_not_taken_for_rank(data, chunks, dtype, learner):
+    X, y = data[0].astype(dtype), (data[1] == "a").astype(int)
+    here = learner(X.shape[1] + 20, random_state=1).fit(X, y)
+    there = rd.fit(clone(here), da.from_array(X, chunks), y)
+    assert_allclose(there.coef_, here.coef_, atol=1e-9)
+
+
+def test_a_later_fit_does_not_change_a_lazy_prediction(data):
+    X, y = data
+    model = rl.SvmClassifier().fit(X, y)
+    expected, lazy = model.predict(X), rd.predict(model, da.from_array(X, BY_ROWS))
+    model.fit(X, y[::-1])
+    assert_array_equal(lazy.compute(), expected)
+
+
 def test_a_worker_that_dies_midway_changes_nothing(cluster, data):
     X, y = data
     stuck, killed = Queue(), Event()

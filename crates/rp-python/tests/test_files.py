@@ -93,7 +93,18 @@ def test_the_command_line_draws_the_same_matrix(rng, rp, tmp_path):
     assert_allclose(ours, np.load(tmp_path / "y.npy"), atol=1e-10)
 
 
-@pytest.mark.parametrize("labels", [[10, 9], [1.0, -1.0], [True, False], ["10", "9"], ["é", "a,b"]])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [10, 9],
+        [1.0, -1.0],
+        [True, False],
+        ["10", "9"],
+        ["True", "False"],
+        np.array([3, 2**63 + 1], np.uint64),
+        ["é", "a,b"],
+    ],
+)
 def test_labels_and_parameters_survive_a_file(problem, tmp_path, labels):
     X, y = problem()
     y = np.where(y == "a", *labels)
@@ -104,6 +115,14 @@ def test_labels_and_parameters_survive_a_file(problem, tmp_path, labels):
     assert loaded.get_params() == saved.get_params() | {"random_state": saved.seed_}
     assert_array_equal(loaded.predict(X), saved.predict(X), strict=True)
     assert_array_equal(loaded.decision_function(X), saved.decision_function(X))
+
+
+@pytest.mark.parametrize("labels", [[False, True], ["007", "010"], [-0.5, 2.0]])
+def test_labels_from_the_command_line_keep_their_meaning(problem, rp, tmp_path, labels):
+    X, y = problem()
+    frame(X).assign(kind=np.where(y == "a", *labels)).to_csv(tmp_path / "x.csv", index=False)
+    rp("fit x.csv --label-column kind --learner fld -o model.rp")
+    assert_array_equal(rl.load(tmp_path / "model.rp").classes_, np.array(labels), strict=True)
 
 
 def test_bad_files_are_refused(problem, tmp_path):

@@ -1,9 +1,11 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 from sklearn.svm import LinearSVC
@@ -79,6 +81,35 @@ def test_neighbors_agree_with_scikit_learn(problem, metric, search):
     ours = rl.KnnClassifier(3, metric=metric, **search).fit(base, labels)
     theirs = KNeighborsClassifier(3, metric=metric).fit(base, labels)
     assert_allclose(ours.decision_function(queries), theirs.predict_proba(queries) @ [-1, 1])
+
+
+def test_the_indexed_rows_are_not_their_own_neighbors(problem):
+    X, _ = problem()
+    search = rl.NeighborSearch(3).fit(X)
+    theirs = NearestNeighbors(n_neighbors=3).fit(X).kneighbors()
+    assert_allclose(pickle.loads(pickle.dumps(search)).kneighbors(), theirs)
+    X[5, 5] += 1
+    with pytest.raises(ValueError, match="has changed"):
+        pickle.dumps(search)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_scores_show_who_wins_a_tied_vote(problem, rng, classes):
+    X, y = problem(classes)
+    model = rl.EnsembleClassifier(1, n_estimators=2, combine="vote", random_state=0).fit(X, y)
+    new = rng.normal(size=(200, X.shape[1])) + 1
+    scores = model.decision_function(new)
+    winners = scores.argmax(axis=1) if classes > 2 else (scores > 0).astype(int)
+    assert_array_equal(model.predict(new), model.classes_[winners])
+
+
+def test_a_failed_fit_leaves_no_model(problem):
+    X, y = problem()
+    model = rl.SvmClassifier().fit(X, y)
+    with pytest.raises(ValueError, match="is -1"):
+        model.set_params(C=-1).fit(X, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
 
 
 def test_a_solver_that_stops_short_warns_and_reports():

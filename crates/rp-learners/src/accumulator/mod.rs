@@ -226,7 +226,9 @@ impl LeastSquaresAccumulator {
     /// If there are no rows, or a setting is out of range.
     pub fn fit(&self, settings: LeastSquares) -> Result<Regressor, Error> {
         let (mut run, k) = (self.0.start(settings.name())?, self.0.projection.k());
-        let shrinkage = settings.shrinkage(run.report.rows, k, &mut run)?;
+        let shrinkage = settings
+            .shrinkage(run.report.rows, k, &mut run)?
+            .after_merging(k + 1);
         let (mut triangle, mut center) = (self.0.scatter.clone(), self.0.means.clone());
         if !settings.intercept {
             scale(center.as_mut_slice(), (self.rows() as f64).sqrt());

@@ -28,6 +28,16 @@ pub(crate) struct Shrinkage {
 }
 
 impl Shrinkage {
+    /// For a triangle of this side that was merged from others. faer's QR of m rows drops what is
+    /// below 16mε of a column, and the next merge would take the error that this leaves for rank.
+    pub(crate) fn after_merging(self, side: usize) -> Self {
+        let height = 2 * side + self.terms.min(1024);
+        Self {
+            terms: self.terms.max(16 * height),
+            ..self
+        }
+    }
+
     pub(super) fn solve(
         self,
         x: &Data<'_>,

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _labels, _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
-from ._settings import Settings, resolve
+from ._settings import Settings, forget, resolve
 
 #: Where a model file's `extra` keeps what only Python needs.
 RECORD = "rp-learn"
@@ -90,6 +90,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Learns to predict the labels `y` from the rows of `X`."""
+        forget(self, "_model")
         label_name = getattr(y, "name", None)
         X, y = validate_data(self, X, y, **ACCEPTED)
         check_classification_targets(y)
@@ -104,8 +105,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: MatrixLike) -> Array:
         """The class of each row. A tie goes to the class that came first in training."""
-        scores = self._scores(X)
-        winners = (scores[:, 0] > 0).astype(np.intp) if scores.shape[1] == 1 else scores.argmax(1)
+        winners = _winners(self._scores(X))
         return self.classes_[self._places[winners]]
 
     def decision_function(self, X: MatrixLike) -> Array:
@@ -113,8 +113,13 @@ class Classifier(ClassifierMixin, Estimator):
 
         Scores are not probabilities. `CalibratedClassifierCV` makes those from them.
         """
-        scores = self._arranged(self._scores(X).T)
-        return scores[0] if len(scores) == 1 else scores.T
+        original = self._scores(X)
+        scores, winners = self._arranged(original.T).T, self._places[_winners(original)]
+        # Sorting the classes must not change who wins a tie, so the winner gains the last bit.
+        (tied,) = np.nonzero(_winners(scores) != winners)
+        at = tied, winners[tied] if scores.shape[1] > 1 else 0
+        scores[at] = np.nextafter(scores[at], np.inf)
+        return scores.ravel() if scores.shape[1] == 1 else scores
 
     @property
     def coef_(self) -> Array:
@@ -143,7 +148,12 @@ class Classifier(ClassifierMixin, Estimator):
         return by_score if self._places[1] == 1 else 0.0 - by_score
 
     def _record(self) -> Settings:
-        return {**super()._record(), "label_kind": self.classes_.dtype.kind}
+        return {**super()._record(), "label_type": self.classes_.dtype.str}
+
+
+def _winners(scores: Array) -> Array:
+    winners: Array = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
+    return winners.astype(np.intp)
 
 
 def _filled(X: MatrixLike, means: Array) -> MatrixLike:

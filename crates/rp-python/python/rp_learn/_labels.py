@@ -1,5 +1,8 @@
 """Labels as the text that a model file holds, and back."""
 
+import re
+from contextlib import suppress
+
 import numpy as np
 
 from ._arrays import Array
@@ -7,21 +10,21 @@ from ._arrays import Array
 
 def to_names(classes: Array) -> list[str]:
     """A whole float is written as an integer, as a data file would have it."""
-    labels = classes.tolist()
-    return [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in labels]
+    return [str(int(c) if isinstance(c, np.floating) and c.is_integer() else c) for c in classes]
 
 
-def from_names(names: list[str], kind: str | None) -> Array:
-    """Labels of a NumPy `kind`. With none, they are numbers if every name is a different one."""
-    if kind == "b":
+def from_names(names: list[str], dtype: str | None) -> Array:
+    """Labels of type `dtype`, or if that is unknown of the narrowest type that loses nothing."""
+    text = np.array(names)
+    if sorted(names) == ["False", "True"] and dtype in (None, np.dtype(bool).str):
         return np.array([name == "True" for name in names])
-    parsers: dict[str | None, list[type]] = {"i": [int], "u": [int], "f": [float]}
-    parsers[None] = [int, float]
-    for parse in parsers.get(kind, []):
-        try:
-            labels = np.array([parse(name) for name in names])
-        except ValueError:
-            continue
-        if labels.dtype != object and np.isfinite(labels).all() and len(set(labels)) == len(names):
-            return labels
-    return np.array(names)
+    if dtype is not None:
+        return text.astype(dtype)
+    # A leading zero marks a code, such as 007.
+    if not any(re.match(r"0\d", name) for name in names):
+        for number in np.int64, np.float64:
+            with suppress(ValueError, OverflowError):
+                labels: Array = text.astype(number)
+                if np.isfinite(labels).all() and len(set(labels)) == len(names):
+                    return labels
+    return text

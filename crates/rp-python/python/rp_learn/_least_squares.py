@@ -9,7 +9,7 @@ from sklearn.utils.validation import validate_data
 from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
 from ._estimator import Estimator
-from ._settings import Family, RandomState, resolve
+from ._settings import Family, RandomState, forget, resolve
 
 
 class LeastSquaresRegressor(RegressorMixin, Estimator):
@@ -62,6 +62,7 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Learns to predict the targets `y` from the rows of `X`."""
+        forget(self, "_model")
         label_name = getattr(y, "name", None)
         X, y = validate_data(self, X, y, y_numeric=True, **ACCEPTED)
         settings = resolve(self.get_params(), X.shape[1])

@@ -39,8 +39,8 @@ _RENAMED = {
 def load(path: str | PathLike[str]) -> Any:
     """The fitted estimator in a file from `save`, `rp fit` or Rust. The file holds no code.
 
-    Labels from `rp fit` become numbers if they all are, and a model that was fitted with
-    `--impute mean` fills in NaN. The parameters are then those in the model's report.
+    Labels from `rp fit` become numbers or booleans if they all are, and the parameters are those
+    in the model's report. A model that was fitted with `--impute mean` fills in NaN.
     """
     model = _native.Model.load(path)
     described = json.loads(model.describe())
@@ -58,7 +58,7 @@ def load(path: str | PathLike[str]) -> Any:
 
     if isinstance(estimator, Classifier):
         names = described["classes"]
-        estimator._adopt_classes(model, names, _labels.from_names(names, record.get("label_kind")))
+        estimator._adopt_classes(model, names, _labels.from_names(names, record.get("label_type")))
     if described["feature_names"] is not None:
         estimator.feature_names_in_ = np.array(described["feature_names"], dtype=object)
     estimator._adopt(model, parameters["random_state"], described["label_name"])

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow
-from ._settings import Family, RandomState, resolve
+from ._settings import Family, RandomState, forget, resolve
 from .theory import jl
 
 
@@ -69,6 +69,7 @@ class RandomProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         """Chooses the matrix, which depends on the shape of `X` but not on its values."""
+        forget(self, "_projection")
         X = validate_data(self, X, **ACCEPTED)
         assert_all_finite(X, input_name="X")
         self._choose(X.shape, X.dtype)
@@ -81,6 +82,7 @@ class RandomProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
 
     def fit_transform(self, X: MatrixLike, y: object = None) -> Array:
         """As `fit` and then `transform`, but it reads `X` only once."""
+        forget(self, "_projection")
         X = validate_data(self, X, **ACCEPTED)
         self._choose(X.shape, X.dtype)
         return self._projection.apply(borrow(X))

@@ -2,7 +2,7 @@
 
 import math
 from numbers import Integral
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -22,6 +22,12 @@ def resolve(parameters: Settings, features: int) -> Settings:
     return settings
 
 
+def forget(estimator: object, model: str) -> None:
+    """Begins a fit, so that if it fails no old model is left under the new feature names."""
+    if hasattr(estimator, model):
+        delattr(estimator, model)
+
+
 def _seed(random_state: RandomState) -> int:
     """An integer is the seed itself, so that it gives the same matrix as in Rust and `rp`."""
     if isinstance(random_state, int | np.integer):
@@ -33,6 +39,8 @@ def _seed(random_state: RandomState) -> int:
 
 def _family(parameters: Settings, features: int) -> tuple[str, int | None]:
     family = parameters["family"]
+    if family not in get_args(Family):
+        raise ValueError(f"family must be one of {get_args(Family)}, but is {family!r}")
     name = {"very-sparse": "one_in", "sparse-sign": "nonzeros"}.get(family)
     if name is None:
         return family, None

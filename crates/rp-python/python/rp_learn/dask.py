@@ -5,14 +5,15 @@ Each is a pure function of its inputs and uses one thread, so Dask may run it an
 Chunks are NumPy arrays or SciPy sparse matrices, cut by rows, by columns or both.
 """
 
+import copy
 import functools
 import math
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import dask.array as da
 import numpy as np
 from dask.delayed import delayed
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -20,7 +21,6 @@ from sklearn.utils.validation import check_is_fitted
 from . import _labels, _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
 from ._discriminants import FldClassifier
-from ._estimator import Classifier, Estimator
 from ._least_squares import LeastSquaresRegressor
 from ._projection import RandomProjection
 from ._settings import resolve
@@ -28,6 +28,7 @@ from ._threads import thread_limit
 
 __all__ = ["fit", "predict", "transform"]
 
+Precision: TypeAlias = np.dtype[np.floating]
 Fittable = TypeVar("Fittable", RandomProjection, FldClassifier, LeastSquaresRegressor)
 
 #: The statistics that one task merges.
@@ -67,30 +68,31 @@ def transform(projection: RandomProjection, X: da.Array) -> da.Array:
     """The projected rows as a lazy array, with the row chunks of `X`."""
     check_is_fitted(projection)
     _check_width(projection, X)
-    return _project(projection._projection, X)
+    return _project(projection._projection, X, _precision(X))
 
 
-def predict(estimator: Estimator, X: da.Array) -> da.Array:
-    """The predictions of any fitted rp_learn estimator, as a lazy vector. Tasks get whole rows."""
+def predict(estimator: BaseEstimator, X: da.Array) -> da.Array:
+    """The predictions of any fitted estimator, as a lazy vector. Tasks get whole rows."""
     check_is_fitted(estimator)
     _check_width(estimator, X)
-    dtype = estimator.classes_.dtype if isinstance(estimator, Classifier) else np.dtype(np.float64)
+    dtype = estimator.classes_.dtype if is_classifier(estimator) else np.dtype(np.float64)
     # As one key of the graph, the model is sent to a worker once rather than with each task.
-    model = delayed(estimator, traverse=False)
+    # The copy keeps a later fit from changing the lazy result.
+    model = delayed(copy.deepcopy(estimator), traverse=False)
     predictions: da.Array = da.map_blocks(
         _predict, X.rechunk({1: -1}), model, dtype, drop_axis=1, meta=np.empty(0, dtype)
     )
     return predictions
 
 
-def _project(projection: _native.Projection, X: da.Array) -> da.Array:
+def _project(projection: _native.Projection, X: da.Array, precision: Precision) -> da.Array:
     row_chunks, widths = X.chunks
     shares = da.map_blocks(
-        functools.partial(_share, projection, np.cumsum([0, *widths]).tolist()),
+        functools.partial(_share, projection, precision, np.cumsum([0, *widths]).tolist()),
         X,
         new_axis=2,
         chunks=(row_chunks, (1,) * len(widths), (projection.k,)),
-        meta=np.empty((0, 0, 0), _precision(X)),
+        meta=np.empty((0, 0, 0), precision),
     )
     projected: da.Array = shares[:, 0] if len(widths) == 1 else shares.sum(axis=1)
     return projected
@@ -111,7 +113,9 @@ def _fit_model(
     else:
         classes = None
 
-    chunks = zip(_project(projection, X).to_delayed().ravel(), y.to_delayed(), strict=True)
+    # Learners project in float64, where rounding cannot pass for a direction of the data.
+    projected = _project(projection, X, np.dtype(np.float64))
+    chunks = zip(projected.to_delayed().ravel(), y.to_delayed(), strict=True)
     summarize = delayed(functools.partial(_summarize, projection, classes), pure=True)
     parts = [summarize(rows, labels) for rows, labels in chunks]
     while len(parts) > 1:
@@ -126,9 +130,14 @@ def _fit_model(
 
 
 def _share(
-    projection: _native.Projection, starts: list[int], chunk: MatrixLike, block_id: Any = None
+    projection: _native.Projection,
+    precision: Precision,
+    starts: list[int],
+    chunk: MatrixLike,
+    block_id: Any = None,
 ) -> Array:
-    chunk = check_array(chunk, ensure_min_samples=0, ensure_min_features=0, **ACCEPTED)
+    accepted = {**ACCEPTED, "dtype": precision}
+    chunk = check_array(chunk, ensure_min_samples=0, ensure_min_features=0, **accepted)
     if 0 in chunk.shape:
         return np.zeros((chunk.shape[0], 1, projection.k), chunk.dtype)
     try:
@@ -157,7 +166,7 @@ def _merge(*parts: _native.Accumulator) -> _native.Accumulator:
 
 
 @thread_limit(1)
-def _predict(chunk: MatrixLike, estimator: Estimator, dtype: np.dtype[np.generic]) -> Array:
+def _predict(chunk: MatrixLike, estimator: BaseEstimator, dtype: np.dtype[np.generic]) -> Array:
     return np.asarray(estimator.predict(chunk) if chunk.shape[0] else [], dtype)
 
 
@@ -184,7 +193,7 @@ def _aligned(y: MatrixLike, X: da.Array) -> da.Array:
         y = da.from_array(np.asarray(y), chunks=-1)
     _require_known(X.shape[0] + y.size, "rows")
     if y.shape != X.shape[:1]:
-        raise ValueError(f"y has shape {y.shape}, but X has {X.shape[0]} rows")
+        raise ValueError(f"y has shape {y.shape}, but must be a vector of {X.shape[0]}")
     aligned: da.Array = y.rechunk(X.chunks[:1])
     return aligned
 
@@ -198,7 +207,7 @@ def _features(X: da.Array) -> int:
     return int(X.shape[1])
 
 
-def _check_width(fitted: RandomProjection | Estimator, X: da.Array) -> None:
+def _check_width(fitted: BaseEstimator, X: da.Array) -> None:
     if (features := _features(X)) != fitted.n_features_in_:
         raise ValueError(f"X has {features} features, but {fitted.n_features_in_} were fitted")
 
@@ -208,5 +217,5 @@ def _require_known(size: float, what: str) -> None:
         raise ValueError(f"the number of {what} is unknown; call compute_chunk_sizes() first")
 
 
-def _precision(X: da.Array) -> np.dtype[np.floating]:
+def _precision(X: da.Array) -> Precision:
     return np.dtype(np.float32 if X.dtype == np.float32 else np.float64)

@@ -25,6 +25,8 @@ def reals(formula: str, family: FamilyLike = "gaussian", **arguments: ArrayLike 
         name: vector(np.broadcast_to(array, shape).ravel(), np.float64)
         for name, array in arrays.items()
     }
+    if family == "very-sparse":
+        raise ValueError('this family needs its parameter: give ("very-sparse", one_in)')
     family = (family, None) if isinstance(family, str) else family
     values = _native.evaluate(formula, family, [(name, columns.get(name)) for name in arguments])
     return values.reshape(shape)[()]

@@ -52,7 +52,7 @@ def max_points(
     family: FamilyLike = "gaussian",
     features: ArrayLike | None = None,
 ) -> Counts:
-    """The most points whose squared distances k dimensions keep within 1 ± eps."""
+    """The most points whose squared distances k dimensions keep within 1 ± eps, up to 2⁵³ − 1."""
     return counts("jl.max_points", family, features=features, k=k, eps=eps, delta=delta)
 
 
