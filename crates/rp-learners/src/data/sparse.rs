@@ -1,7 +1,7 @@
 //! A working copy of sparse input.
 
 use rayon::prelude::*;
-use rp_core::{CsrView, Matrix};
+use rp_core::{AnySamples, CsrView, Matrix, Samples};
 
 use super::Data;
 use crate::Error;
@@ -61,8 +61,20 @@ impl Data<'_> {
         Ok(Some(Sparse { stored, offset }))
     }
 
+    fn stored_len(&self, row: usize) -> usize {
+        let row = self.source_row(row);
+        let len = match self.source {
+            AnySamples::F32(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
+            AnySamples::F64(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
+            _ => None,
+        };
+        len.unwrap_or(0)
+    }
+
     fn canonical(&self) -> Csr {
-        let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
+        let stored = (0..self.rows()).map(|row| self.stored_len(row)).sum();
+        let (mut indices, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+        let mut offsets = vec![0];
         for row in 0..self.rows() {
             let start = indices.len();
             self.for_each_stored(row, |col, value| {

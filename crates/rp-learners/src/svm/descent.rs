@@ -29,12 +29,14 @@ struct Descent<'a> {
 pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> Iterate {
     let rows = problem.rows.rows();
     let mut descent = Descent::new(problem);
-    let (budget, mut visits, mut goal) = (max_passes.saturating_mul(rows), 0, f64::INFINITY);
+    let (budget, mut visits, mut goal) = (max_passes.saturating_mul(rows), 0, None);
     loop {
         let allowance = budget.min(visits + MAX_PASSES_PER_SET * rows);
         loop {
             visits += descent.working.len().max(1);
-            if descent.sweep() <= goal || visits >= allowance {
+            // A sweep meets each row before improving it, so this tends to overstate the gap.
+            let gap = descent.sweep();
+            if gap <= *goal.get_or_insert(PROGRESS * gap) || visits >= allowance {
                 break;
             }
         }
@@ -56,7 +58,7 @@ pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> 
         }
         // A check streams through the rows, which is cheaper than a sweep but not free.
         visits += rows / 4;
-        goal = (PROGRESS * gap).max(0.4 * problem.tolerance * (objective - gap));
+        goal = Some((PROGRESS * gap).max(problem.tolerance * (objective - gap)));
         descent.renew(&margins);
     }
 }

@@ -85,7 +85,7 @@ impl Problem<'_> {
         )
     }
 
-    /// The better of w and, if it separates the rows, its least multiple that has no loss. When C
+    /// The better of w and, if it separates the rows, its least multiple with no hinge loss. When C
     /// is large, a margin that rounding leaves just short of 1 would otherwise cost more than
     /// all the rest. `dual_normal` is Σαᵢzᵢ.
     pub(super) fn iterate(
@@ -107,7 +107,7 @@ impl Problem<'_> {
         };
         let least = margins.iter().copied().fold(1.0, f64::min);
         let mut best = stretched(1.0);
-        if 0.0 < least && least < 1.0 {
+        if self.loss == Loss::Hinge && 0.0 < least && least < 1.0 {
             let other = stretched((1.0 + CLEARANCE * self.tolerance) / least);
             best = if other.1 < best.1 { other } else { best };
         }
