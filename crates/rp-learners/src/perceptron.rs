@@ -7,7 +7,7 @@ use rp_core::{Purpose, Stream};
 
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::halfspace::{Augmented, Combination, Intercept, Solution, mistakes};
+use crate::halfspace::{Augmented, Combination, Intercept, Solution, mistakes, record_intercept};
 use crate::learner::Train;
 use crate::model::Rule;
 use crate::report::Run;
@@ -254,7 +254,7 @@ impl Train<Classes> for Perceptron {
             Ok(solution)
         })?;
         run.setting("keep", self.keep);
-        run.setting("intercept", self.intercept);
+        record_intercept(run, self.intercept);
         run.setting("updates", most_updates.into_inner());
         Ok(rule)
     }

@@ -10,6 +10,8 @@ use crate::vector::{dot, norm};
 
 /// An intercept constant that must not depend on the sample is 2ʲ, with |j| at most this.
 const MAX_EXPONENT: f64 = 31.0;
+/// A shorter length has lost digits to underflow, and could overstate a cosine.
+const SHORTEST: f64 = 1e-150;
 
 /// The margins of a halfspace in some coordinates.
 #[derive(Clone, Debug)]
@@ -85,6 +87,14 @@ impl Request<'_> {
         } else {
             length.hypot(intercept / constant)
         };
+        let underflows = |(&score, square): (&f64, &f64)| {
+            score != 0.0 && length.min(square.sqrt().hypot(constant)) < SHORTEST
+        };
+        if self.signed_scores.iter().zip(&squares).any(underflows) {
+            return Err(Error::Overflow {
+                what: "a squared length",
+            });
+        }
         let cosine = |(score, square): (&f64, &f64)| match length * square.sqrt().hypot(constant) {
             0.0 => 0.0,
             lengths => score / lengths,

@@ -6,6 +6,7 @@ use rp_theory::{Bound, Delta, Dim, Positive};
 use super::Certificate;
 use super::frame::{Frame, Request};
 use crate::data::Data;
+use crate::halfspace::was_told_no_intercept;
 use crate::model::Rule;
 use crate::{Error, Model};
 
@@ -37,10 +38,7 @@ impl Halfspace {
         signed_scores: &[f64],
         unseen: bool,
     ) -> Result<Option<Self>, Error> {
-        let settings = &model.report.settings;
-        let told_no_intercept = settings
-            .iter()
-            .any(|(name, value)| name == "intercept" && value == "false");
+        let told_no_intercept = was_told_no_intercept(&model.report);
         let request = Request {
             signed_scores,
             standardized: unseen,

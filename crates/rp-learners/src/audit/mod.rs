@@ -130,7 +130,7 @@ impl Audit {
         {
             match Halfspace::measure(model, &x, &signed, unseen) {
                 Err(Error::Overflow { .. }) => {
-                    Err("the rows are too long to measure angles in f64")
+                    Err("the rows are too large or too small to measure angles")
                 }
                 measured => measured?.ok_or("the model is not one halfspace"),
             }
@@ -238,13 +238,17 @@ impl Audit {
     }
 
     /// One proved bound that fails with probability at most δ, if any applies: the hold-out bound
-    /// on unseen rows, and otherwise the lesser of the VC and PAC-Bayes flip bounds, each at δ/2.
+    /// on unseen rows, and otherwise the lesser of the VC and PAC-Bayes flip bounds, which share δ
+    /// if both apply.
     pub fn best(&self, delta: Delta) -> Option<(Theorem, Bound)> {
-        let theorems: &[_] = if self.unseen {
-            &[Theorem::HoldOut]
-        } else {
-            &[Theorem::Vc, Theorem::FlipPacBayes]
+        let mut theorems = match self.unseen {
+            true => vec![Theorem::HoldOut],
+            false => vec![Theorem::Vc, Theorem::FlipPacBayes],
         };
+        // Where the VC bound cannot be proved, which the kind of model decides, it takes no share.
+        theorems.retain(|&theorem| {
+            theorem != Theorem::Vc || self.certify(theorem, delta).proved().is_some()
+        });
         let share = delta.split(theorems.len()).ok()?;
         let proved = theorems
             .iter()

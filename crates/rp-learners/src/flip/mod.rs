@@ -10,7 +10,7 @@ use rp_theory::{Delta, Dim, Probability, SampleSize, risk};
 
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::halfspace::{Augmented, Intercept, Solution, worst};
+use crate::halfspace::{Augmented, Intercept, Solution, record_intercept, worst};
 use crate::learner::Train;
 use crate::model::Rule;
 use crate::report::Run;
@@ -304,7 +304,7 @@ impl Train<Classes> for Flip {
         };
         let (normals, endings): (Vec<_>, Vec<_>) = path.swap_remove(at).into_iter().unzip();
         run.report.k = Some(ks[at]);
-        run.setting("intercept", self.intercept != Intercept::None);
+        record_intercept(run, self.intercept != Intercept::None);
         run.solved(worst(endings));
         Ok(Rule::Linear(rows.linear(&normals)?))
     }

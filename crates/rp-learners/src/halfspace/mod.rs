@@ -8,7 +8,20 @@ pub(crate) use rows::{Augmented, Combination, Intercept, balanced_constant};
 use crate::classes::Classes;
 use crate::model::Rule;
 use crate::report::Run;
-use crate::{Convergence, Error, Stop};
+use crate::{Convergence, Error, Report, Stop};
+
+const INTERCEPT: &str = "intercept";
+
+/// Records whether the learner was asked for an intercept, on which certificates depend.
+pub(crate) fn record_intercept(run: &mut Run<'_>, intercept: bool) {
+    run.setting(INTERCEPT, intercept);
+}
+
+/// Whether [`record_intercept`] said no. If it said nothing, certificates allow for an intercept.
+pub(crate) fn was_told_no_intercept(report: &Report) -> bool {
+    let mut settings = report.settings.iter();
+    settings.any(|(name, value)| name == INTERCEPT && value.parse() == Ok(false))
+}
 
 impl Augmented<'_> {
     /// Solves each class against the rest, or the one problem of two classes, and reports the

@@ -11,7 +11,7 @@ use problem::Problem;
 
 use crate::classes::{Classes, label_key};
 use crate::data::Data;
-use crate::halfspace::{Augmented, Intercept, Solution};
+use crate::halfspace::{Augmented, Intercept, Solution, record_intercept};
 use crate::learner::Train;
 use crate::model::Rule;
 use crate::report::Run;
@@ -199,7 +199,7 @@ impl Train<Classes> for Svm {
         let costs = self.costs(y)?;
         run.setting("cost", self.cost);
         run.setting("loss", self.loss);
-        run.setting("intercept", self.intercept);
+        record_intercept(run, self.intercept);
         run.setting("balanced", self.balanced);
         let intercept = if self.intercept {
             Error::check_positive("the intercept's constant", self.intercept_constant)?;

@@ -58,7 +58,8 @@ fn each_certificate_can_be_proved_and_below_a_half() {
 #[test]
 fn training_certificates_cover_the_true_risk() {
     const SAMPLES: u64 = 60;
-    let cases: [(Box<dyn Classify>, usize, f64, &[Theorem]); 3] = [
+    type Boxed = Box<dyn Classify>;
+    let cases: [(Boxed, _, _, &[_]); 3] = [
         (
             Box::new(Svm::new().intercept(false)),
             20,
@@ -322,6 +323,26 @@ fn a_bound_chosen_among_several_claims_only_the_confidence_asked_for() {
         (best.value(), best.delta()),
         (halved[0].min(halved[1]), Some(delta(0.05)))
     );
+}
+
+#[test]
+fn rows_beyond_measuring_lose_their_margins_but_not_the_hold_out_bound() {
+    let (x, labels) = two_classes(40, 2, 6.0, 8);
+    let through_origin = Svm::new().intercept(false).fit(&x, &labels).unwrap();
+    let [huge, tiny] = [1e200, 1e-162].map(|size| map(&x, |_, _, value| value * size));
+    let standardized = Svm::new().standardized().fit(&huge, &labels).unwrap();
+    for (model, x) in [(&standardized, &huge), (&through_origin, &tiny)] {
+        let certificate = Audit::training(model, x, &labels)
+            .unwrap()
+            .certify(Theorem::FlipPacBayes, delta(0.05));
+        assert!(certificate.reason().unwrap().contains("measure angles"));
+        assert!(
+            Audit::unseen(model, x, &labels)
+                .unwrap()
+                .best(delta(0.05))
+                .is_some()
+        );
+    }
 }
 
 #[test]
