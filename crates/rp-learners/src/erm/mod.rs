@@ -23,8 +23,9 @@ use crate::{Classify, Error, Learner, Linear, Note, Scaler, Stop, Svm};
 /// The search is exact for one feature, and for k features while Nᵏ ≤ 3.2·10⁷: up to 5,656 rows at
 /// k = 2, 317 at k = 3 and 75 at k = 4. Repeated and collinear rows are allowed; rows within 10⁻¹¹
 /// of the data's spread from being so are treated as such. The problem is NP-hard, so larger ones
-/// get a local search. The report tells which: its stop is [`Stop::Converged`] only for a proven
-/// minimum, and its objective is the number of errors.
+/// get a local search, as do those with several rows over 10³ median deviations from the median.
+/// The report tells which: its stop is [`Stop::Converged`] only for a proven minimum, and its
+/// objective is the number of errors.
 ///
 /// When [compressive](Learner::compressive), it never errs more on the training rows than the
 /// projection Rĥ of a data-space classifier ĥ, at any threshold. That is an [`Svm`], or the
@@ -156,6 +157,13 @@ impl Erm {
         run.setting("search", if exact { "exact" } else { "local" });
         if !exact {
             let choice = "a local search chose this halfspace, so another may make fewer errors";
+            run.note(Note::Chose {
+                choice: choice.to_owned(),
+            });
+        }
+        if y.count() > 2 {
+            let choice =
+                "errors were minimised for each class against the rest, not for all at once";
             run.note(Note::Chose {
                 choice: choice.to_owned(),
             });

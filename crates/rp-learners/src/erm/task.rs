@@ -12,6 +12,8 @@ use crate::{Convergence, Error, Linear, Scaler, Stop};
 
 /// The exact search runs while Nᵏ is at most this, which takes about a second.
 const EXACT_WORK: f64 = 3.2e7;
+/// Rows this many median deviations out are told apart by angles near the search's resolution.
+const FAR: f64 = 1e3;
 /// Steps that only move an exact answer away from the rows that it touches.
 pub(super) const CENTERING_STEPS: usize = 40;
 
@@ -61,13 +63,18 @@ impl Task<'_> {
             self.keep_better(&mut best, moved, false)?;
         }
         let (rows, cols) = (self.x.rows() as f64, self.x.cols() as f64);
-        let affordable = cols == 1.0 || rows.powf(cols) <= EXACT_WORK;
+        let mut provable = cols == 1.0 || rows.powf(cols) <= EXACT_WORK;
         let (mut least, mut max_steps) = (0, self.settings.max_steps);
-        if affordable && best.1 > 0 {
+        if provable && best.1 > 0 {
             let (halfspace, errors) = self.exact()?;
-            let touches_rows = errors < best.1;
+            let touches_rows = errors.is_some_and(|errors| errors < best.1);
             self.keep_better(&mut best, halfspace, false)?;
-            (least, max_steps) = (errors, if touches_rows { CENTERING_STEPS } else { 0 });
+            match errors {
+                Some(errors) => {
+                    (least, max_steps) = (errors, if touches_rows { CENTERING_STEPS } else { 0 })
+                }
+                None => provable = false,
+            }
         }
         let mut normal = self.standardized_normal(&best.0);
         let search = local::Search {
@@ -77,22 +84,18 @@ impl Task<'_> {
         };
         let (iterations, stop) = search.improve(
             &mut normal,
-            if best.1 > 0 || affordable {
-                max_steps
-            } else {
-                0
-            },
+            if best.1 > 0 || provable { max_steps } else { 0 },
             self.run,
         );
         normalize(&mut normal);
         let improved = self.rows.linear(&[normal])?.after_scaling(self.scaler)?;
         self.keep_better(&mut best, Halfspace::of(&improved, 0), true)?;
-        let stop = match (best.1 <= least, affordable) {
+        let stop = match (best.1 <= least, provable) {
             (true, _) => Stop::Converged,
             (false, true) => Stop::Stalled,
             (false, false) => stop,
         };
-        let gap = (affordable || best.1 == 0).then(|| best.1.saturating_sub(least) as f64);
+        let gap = (provable || best.1 == 0).then(|| best.1.saturating_sub(least) as f64);
         Ok((
             best.0,
             Convergence {
@@ -161,13 +164,14 @@ impl Task<'_> {
 
     /// A best halfspace, and the least number of errors. Rows are measured from their median in
     /// units of their median deviation, so that an outlier cannot crowd the others together.
-    fn exact(&self) -> Result<(Halfspace, usize), Error> {
+    /// Several far rows can still crowd each other, and then the least number is not known.
+    fn exact(&self) -> Result<(Halfspace, Option<usize>), Error> {
         let (x, cols) = (self.x.to_dense()?, self.x.cols());
         let (means, factors) = (0..cols)
             .map(|j| robust_scale(x.each_row().map(|row| row[j]).collect()))
             .unzip();
         let scaler = Scaler { means, factors };
-        let mut vectors = Vec::with_capacity(x.rows() * (cols + 1));
+        let (mut vectors, mut far) = (Vec::with_capacity(x.rows() * (cols + 1)), 0);
         for (row, sign) in scaler
             .apply(&Data::of(&x))?
             .to_dense()?
@@ -176,6 +180,7 @@ impl Task<'_> {
         {
             let length = norm(row).hypot(1.0);
             Error::check_finite("the length of a row", &[length])?;
+            far += usize::from(length > FAR);
             vectors.extend(row.iter().chain(&[1.0]).map(|value| sign * value / length));
         }
         let mut cell = exact::best_cell(&vectors, cols + 1);
@@ -183,7 +188,7 @@ impl Task<'_> {
         let linear = Linear::new(Matrix::from_vec(cell.normal, 1, cols)?, intercept)?;
         Ok((
             Halfspace::of(&linear.after_scaling(&scaler)?, 0),
-            x.rows() - cell.held,
+            (far < 2).then_some(x.rows() - cell.held),
         ))
     }
 }

@@ -12,6 +12,8 @@ use crate::data::{Data, ranges};
 
 /// Rows may be this long, so that no squared distance overflows.
 const MAX_LENGTH: f64 = 1e153;
+/// And this short, unless they are zero, so that no squared length underflows.
+const MIN_LENGTH: f64 = 1e-150;
 
 /// Rows prepared by [`NeighborSearch::index`].
 #[derive(Clone, Debug)]
@@ -209,7 +211,10 @@ fn lay_out(x: AnySamples<'_>, sparse: bool) -> Result<Points<'_>, Error> {
 }
 
 fn check_lengths(points: Points<'_>) -> Result<Points<'_>, Error> {
-    match points.lengths.iter().all(|&length| length < MAX_LENGTH) {
+    let in_range = |(row, &length): (usize, &f64)| {
+        (MIN_LENGTH..MAX_LENGTH).contains(&length) || points.is_zero(row)
+    };
+    match points.lengths.iter().enumerate().all(in_range) {
         true => Ok(points),
         false => Err(Error::Overflow {
             what: "a squared distance",

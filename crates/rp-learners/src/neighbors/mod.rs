@@ -36,7 +36,8 @@ pub enum Metric {
     /// ‖a − b‖.
     #[default]
     Euclidean,
-    /// 1 − cos∠(a, b). A zero row is at distance 1 from every row.
+    /// 1 − cos∠(a, b). A zero row is at distance 1 from every row. Angles below about 10⁻⁷ are
+    /// lost to rounding, so rows that close are in no particular order.
     Cosine,
 }
 

@@ -186,6 +186,15 @@ impl<'a> Points<'a> {
         matches!(self.storage, Storage::Sparse(_))
     }
 
+    pub(super) fn is_zero(&self, row: usize) -> bool {
+        let mut is_zero = true;
+        match self.samples() {
+            AnySamples::F32(x) => for_each_entry(x, row, |_, value| is_zero &= value == 0.0),
+            AnySamples::F64(x) => for_each_entry(x, row, |_, value| is_zero &= value == 0.0),
+        }
+        is_zero
+    }
+
     /// What the metric multiplies a row by before taking differences.
     pub(super) fn factor(&self, metric: Metric, row: usize) -> f64 {
         match metric {

@@ -112,6 +112,26 @@ fn equals_the_best_plane_through_its_points_at_the_promised_sizes() {
 }
 
 #[test]
+fn with_far_clusters_it_claims_a_minimum_only_when_it_has_one() {
+    let mut stream = stream(8);
+    for trial in 0..120 {
+        let apart = [1e2, 1e4, 1e7, 1e9][trial % 4];
+        let x = Matrix::from_fn(12, 2, |i, _| {
+            stream.below(6) as f64 + apart * (i / 7) as f64
+        })
+        .unwrap();
+        let labels: Vec<bool> = (0..12)
+            .map(|row| row == 1 || (row > 1 && stream.below(2) == 1))
+            .collect();
+        let model = Erm::new().fit(&x, &labels).unwrap();
+        let is_least = errors(&model, &x, &labels) == least_errors(&x, &labels);
+        let is_proved = ending(&model).stop == Stop::Converged;
+        assert!(is_least || !is_proved, "trial {trial}");
+        assert!(is_proved || apart > 1e2, "trial {trial}");
+    }
+}
+
+#[test]
 fn a_local_search_says_so_and_beats_the_hinge() {
     let (x, labels) = two_classes(300, 8, 1.5, 4);
     let model = Erm::new().fit(&x, &labels).unwrap();

@@ -307,6 +307,10 @@ fn refuses_bad_input() {
         NeighborSearch::new().index(&map(&x, |_, _, value| value * 1e200)),
         "range of f64",
     );
+    assert_refused(
+        NeighborSearch::new().index(&map(&x, |_, _, value| value * 1e-170)),
+        "range of f64",
+    );
     assert_refused(NeighborSearch::new().rerank(3).index(&x), "compressive");
     assert!(
         NeighborSearch::new()

@@ -125,5 +125,5 @@ fn rows_too_long_for_margins_still_have_their_errors_counted() {
     let model = Fld::new().standardized().fit(&x, &y).unwrap();
     let audit = Audit::training(&model, &x, &y).unwrap();
     assert_eq!(audit.errors(), 0);
-    assert_refused(audit.margins(), "too long");
+    assert_refused(audit.margins(), "too large");
 }
