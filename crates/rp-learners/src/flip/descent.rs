@@ -1,9 +1,11 @@
-//! Limited-memory BFGS (Liu and Nocedal 1989) with a backtracking line search.
+//! Descent along the `lbfgs` crate's quasi-Newton directions, with a backtracking line search.
 
-use std::collections::VecDeque;
+use lbfgs::{Lbfgs, UpdateStatus};
 
 use crate::vector::{add_scaled, dot, norm, scale};
 
+/// The length of a step that is taken with no curvature to go by.
+const FIRST_STEP: f64 = 0.1;
 const MEMORY: usize = 10;
 const SUFFICIENT_DECREASE: f64 = 1e-4;
 const MAX_HALVINGS: usize = 40;
@@ -17,13 +19,6 @@ pub(super) struct Point {
     pub(super) gradient: Vec<f64>,
 }
 
-/// One step, and the change of gradient along it.
-struct Secant {
-    step: Vec<f64>,
-    change: Vec<f64>,
-    curvature: f64,
-}
-
 /// Descends from `start`, which should be of about unit length. Returns the last point, and the
 /// number of iterations if it became stationary within `max_iterations`.
 pub(super) fn minimize(
@@ -32,55 +27,30 @@ pub(super) fn minimize(
     max_iterations: usize,
 ) -> (Point, Option<usize>) {
     let mut point = evaluate(start);
-    let mut history = VecDeque::with_capacity(MEMORY);
+    let mut history = Lbfgs::new(point.x.len(), MEMORY).with_sy_epsilon(f64::MIN_POSITIVE);
     for iteration in 0..max_iterations {
-        let Some(next) = backtrack(evaluate, &point, &newton_step(&history, &point.gradient))
-        else {
+        let mut step = point.gradient.clone();
+        // Where the objective is not convex the old curvature misleads, so start afresh.
+        if iteration > 0 && history.update_hessian(&step, &point.x) == UpdateStatus::UpdateOk {
+            history.apply_hessian(&mut step);
+            scale(&mut step, -1.0);
+        } else {
+            history.reset();
+            history.update_hessian(&step, &point.x);
+            scale(
+                &mut step,
+                -FIRST_STEP / norm(&point.gradient).max(f64::MIN_POSITIVE),
+            );
+        }
+        let Some(next) = backtrack(evaluate, &point, &step) else {
             return (point, Some(iteration));
         };
         if point.value - next.value <= LEAST_GAIN * point.value.abs() {
             return (next, Some(iteration + 1));
         }
-        let difference = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
-        let step: Vec<f64> = difference(&next.x, &point.x);
-        let change: Vec<f64> = difference(&next.gradient, &point.gradient);
-        let curvature = dot(&step, &change);
-        // Where the objective is not convex the old curvature misleads, so start afresh.
-        if curvature > f64::EPSILON * norm(&step) * norm(&change) {
-            history.truncate(MEMORY - 1);
-            history.push_front(Secant {
-                step,
-                change,
-                curvature,
-            });
-        } else {
-            history.clear();
-        }
         point = next;
     }
     (point, None)
-}
-
-/// The two-loop recursion, over a history that has the newest step first.
-fn newton_step(history: &VecDeque<Secant>, gradient: &[f64]) -> Vec<f64> {
-    let mut step: Vec<f64> = gradient.iter().map(|slope| -slope).collect();
-    let mut shares = Vec::with_capacity(history.len());
-    for secant in history {
-        let share = dot(&secant.step, &step) / secant.curvature;
-        add_scaled(&mut step, -share, &secant.change);
-        shares.push(share);
-    }
-    let first_guess = 0.1 / norm(gradient).max(f64::MIN_POSITIVE);
-    let newest = history.front();
-    scale(
-        &mut step,
-        newest.map_or(first_guess, |s| s.curvature / dot(&s.change, &s.change)),
-    );
-    for (secant, share) in history.iter().zip(shares).rev() {
-        let correction = share - dot(&secant.change, &step) / secant.curvature;
-        add_scaled(&mut step, correction, &secant.step);
-    }
-    step
 }
 
 fn backtrack(evaluate: &dyn Fn(Vec<f64>) -> Point, from: &Point, step: &[f64]) -> Option<Point> {
