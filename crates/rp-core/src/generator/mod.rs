@@ -6,6 +6,7 @@ mod normal;
 mod sampler;
 mod stream;
 
+#[cfg(feature = "serde")]
 pub(crate) use key::VERSION;
 pub(crate) use sampler::{Nonzero, Sampler, TILE_COLS, TILE_ROWS, Tile};
 pub use stream::{Purpose, Stream};
