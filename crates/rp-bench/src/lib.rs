@@ -61,3 +61,8 @@ pub fn curved_sheet(rows: usize, cols: usize, draw: u64) -> Result<Matrix<f32>> 
     });
     Ok(x)
 }
+
+/// Runs the README's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -1,5 +1,6 @@
 //! What a workload finds.
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 /// One side's figure. Lower is better.
@@ -19,6 +20,13 @@ pub(crate) enum Value {
 }
 
 impl Figure {
+    /// The memory stays the first round's: later ones reuse what it freed.
+    fn keep_best(&mut self, other: Self) {
+        if other.number() < self.number() {
+            self.value = other.value;
+        }
+    }
+
     pub(crate) fn number(self) -> f64 {
         let (Value::Seconds(number) | Value::ErrorRate(number)) = self.value;
         number
@@ -96,4 +104,20 @@ impl Case {
         self.note += note.as_ref();
         self
     }
+}
+
+/// Each side's best over several rounds. A shared machine's speed drifts by more than close rivals
+/// differ, so those must take turns.
+pub(crate) fn in_rounds(rounds: usize, round: impl Fn() -> Result<Vec<Case>>) -> Result<Vec<Case>> {
+    let mut best = round()?;
+    for _ in 1..rounds {
+        for (best, case) in best.iter_mut().zip(round()?) {
+            best.ours.keep_best(case.ours);
+            if let (Some(peer), Some(again)) = (&mut best.peer, case.peer) {
+                peer.figure.keep_best(again.figure);
+                best.ratio = Some(peer.figure.number() / best.ours.number());
+            }
+        }
+    }
+    Ok(best)
 }

@@ -14,7 +14,7 @@ mod svm;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 
 use case::Case;
@@ -90,16 +90,22 @@ fn main() -> Result<()> {
         }
         return Ok(());
     }
-    let mut results = Vec::new();
+    let (mut results, mut failed) = (Vec::new(), Vec::new());
     for workload in workloads {
         eprintln!("Running {}", workload.name);
-        let cases = (workload.run)(&Exchange::new(&arguments.python)?);
-        results.push((workload, cases.context(workload.name)?));
+        match (workload.run)(&Exchange::new(&arguments.python)?) {
+            Ok(cases) => results.push((workload, cases)),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                failed.push(workload.name);
+            }
+        }
     }
     if arguments.json {
         println!("{:#}", output::json(&results));
     } else {
         print!("{}", output::table(&results));
     }
+    ensure!(failed.is_empty(), "no result for {}", failed.join(", "));
     Ok(())
 }

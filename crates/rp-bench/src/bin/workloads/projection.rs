@@ -9,7 +9,7 @@ use rp_core::{
 };
 
 use crate::Workload;
-use crate::case::{Case, Figure, Peer};
+use crate::case::{Case, Figure, Peer, in_rounds};
 use crate::measure::measure;
 
 /// Rows, features and k.
@@ -26,7 +26,6 @@ pub(crate) const W1: Workload = Workload {
     run: |exchange| {
         let (rows, features, k) = TALL;
         let x = normal_matrix::<f32>(rows, features, 0)?;
-        let ours = project(Family::Gaussian, k, &x)?;
         exchange.matrix("x", x.view())?;
         exchange.matrix(
             "r",
@@ -34,12 +33,15 @@ pub(crate) const W1: Workload = Workload {
                 .to_matrix::<f32>()?
                 .view(),
         )?;
-        let peer = exchange.call("projection.given_matrix")?;
-        Ok(vec![Case::new(
-            "10,000 × 4,096 → 256, Gaussian",
-            ours,
-            peer,
-        )])
+        in_rounds(5, || {
+            let ours = project(Family::Gaussian, k, &x)?;
+            let peer = exchange.call("projection.given_matrix")?;
+            Ok(vec![Case::new(
+                "10,000 × 4,096 → 256, Gaussian",
+                ours,
+                peer,
+            )])
+        })
     },
 };
 
@@ -50,13 +52,15 @@ pub(crate) const W2: Workload = Workload {
     run: |_| {
         let (rows, features, k) = TALL;
         let x = normal_matrix::<f32>(rows, features, 0)?;
-        let gaussian = Peer::new("our Gaussian", project(Family::Gaussian, k, &x)?);
-        let ours = project(Family::Rademacher, k, &x)?;
-        Ok(vec![Case::new(
-            "10,000 × 4,096 → 256, Rademacher",
-            ours,
-            gaussian,
-        )])
+        in_rounds(5, || {
+            let gaussian = Peer::new("our Gaussian", project(Family::Gaussian, k, &x)?);
+            let ours = project(Family::Rademacher, k, &x)?;
+            Ok(vec![Case::new(
+                "10,000 × 4,096 → 256, Rademacher",
+                ours,
+                gaussian,
+            )])
+        })
     },
 };
 
@@ -69,15 +73,17 @@ pub(crate) const W3: Workload = Workload {
         let x = normal_matrix::<f32>(rows, features, 0)?;
         exchange.matrix("x", x.view())?;
         exchange.integers("k", [k])?;
-        let peer: Peer = exchange.call("projection.faster_projector")?;
-        let case = |(name, family)| {
-            let name = format!("10,000 × 4,096 → 256, {name}");
-            Ok(Case::new(name, project(family, k, &x)?, peer.clone()))
-        };
-        [("SRHT", Family::Srht), ("sparse-sign", Family::SPARSE_SIGN)]
-            .into_iter()
-            .map(case)
-            .collect()
+        in_rounds(3, || {
+            let peer: Peer = exchange.call("projection.faster_projector")?;
+            let case = |(name, family)| {
+                let name = format!("10,000 × 4,096 → 256, {name}");
+                Ok(Case::new(name, project(family, k, &x)?, peer.clone()))
+            };
+            [("SRHT", Family::Srht), ("sparse-sign", Family::SPARSE_SIGN)]
+                .into_iter()
+                .map(case)
+                .collect()
+        })
     },
 };
 
@@ -180,14 +186,16 @@ fn dense_variants(
     let double = normal_matrix::<f64>(rows, features, 0)?;
     let mut cases = Vec::new();
     for &family in families {
-        let usual = project(family, k, x)?;
-        let variants = [
-            ("AVX2", on_avx2(family, k, x.into())?),
-            ("f64", Some(project(family, k, &double)?)),
-            ("by columns", Some(project(family, k, by_columns)?)),
-            ("10 × rows", Some(project(family, k, &more)?)),
-        ];
-        cases.extend(beside(usual, &format!("{shape}, {family}"), variants));
+        cases.extend(in_rounds(2, || {
+            let usual = project(family, k, x)?;
+            let variants = [
+                ("AVX2", on_avx2(family, k, x.into())?),
+                ("f64", Some(project(family, k, &double)?)),
+                ("by columns", Some(project(family, k, by_columns)?)),
+                ("10 × rows", Some(project(family, k, &more)?)),
+            ];
+            Ok(beside(usual, &format!("{shape}, {family}"), variants))
+        })?);
     }
     Ok(cases)
 }
@@ -203,8 +211,7 @@ fn beside<const N: usize>(
             figure?,
             Peer::new("as usual", usual),
         );
-        let cost = figure?.number() / usual.number();
-        Some(case.aside().note(format!("{cost:.2} times the time")))
+        Some(case.aside())
     };
     variants.into_iter().filter_map(case).collect()
 }

@@ -4,7 +4,7 @@ use rp_bench::normal_matrix;
 use rp_core::Family;
 
 use crate::Workload;
-use crate::case::{Case, Peer};
+use crate::case::{Case, Peer, in_rounds};
 use crate::projection::{TALL, project};
 
 pub(crate) const PYTHON: Workload = Workload {
@@ -21,7 +21,7 @@ pub(crate) const PYTHON: Workload = Workload {
             let rust = Peer::new("from Rust", project(family, k, &x)?);
             Ok(Case::new(name, python.figure, rust))
         };
-        [
+        let calls = [
             ("W1, Gaussian", Family::Gaussian, "bindings.gaussian"),
             ("W3, SRHT", Family::Srht, "bindings.srht"),
             (
@@ -29,9 +29,7 @@ pub(crate) const PYTHON: Workload = Workload {
                 Family::SPARSE_SIGN,
                 "bindings.sparse_sign",
             ),
-        ]
-        .into_iter()
-        .map(case)
-        .collect()
+        ];
+        in_rounds(3, || calls.into_iter().map(case).collect())
     },
 };
