@@ -11,8 +11,9 @@ use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner};
 
-/// Beyond this many rows, the eigendecompositions of all the folds would take minutes.
-const MOST_WIDE_ROWS: usize = 2000;
+/// Beyond both of these, the eigendecompositions of all the folds would take minutes.
+const MOST_ROWS: usize = 2000;
+const MOST_FEATURES: usize = 1000;
 
 /// A linear classifier that tunes itself on the training rows, and reports what it chose.
 ///
@@ -21,7 +22,9 @@ const MOST_WIDE_ROWS: usize = 2000;
 /// 5-fold cross-validation each has its thresholds set, and its share of the blend divided by e² for
 /// each mistake. Everything that uses labels is recomputed in each fold.
 ///
-/// **Other data** gets an [`Svm`](crate::Svm) with the squared hinge and a cross-validated cost.
+/// **Tall data** gets that blend or an [`Svm`](crate::Svm) with the squared hinge and a tuned cost,
+/// whichever does better on the same folds. Past both 2,000 rows and 1,000 features, any data gets
+/// the SVM.
 ///
 /// The report's `out-of-fold error` comes from the rows that did the tuning, so it is a little
 /// optimistic; [`Evaluation`](crate::Evaluation) is not.
@@ -60,11 +63,20 @@ impl Classify for Auto {}
 impl Train<Classes> for Auto {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         run.setting("balanced", self.0.balanced);
-        if x.rows() <= x.cols().min(MOST_WIDE_ROWS) {
-            blended_ensemble(x, y, self.0, run)
-        } else {
-            svm::tuned(x, y, self.0, run)
+        let (rows, cols) = (x.rows(), x.cols());
+        if rows > MOST_ROWS && cols > MOST_FEATURES {
+            return Ok(Rule::Linear(svm::tuned(x, y, self.0, run)?.0));
         }
-        .map(Rule::Linear)
+        let mut rival = run.inner();
+        rival.report = run.report.clone();
+        let (blend, blend_loss) = blended_ensemble(x, y, self.0, run)?;
+        if rows > cols {
+            let (svm, svm_loss) = svm::tuned(x, y, self.0, &mut rival)?;
+            if svm_loss < blend_loss {
+                run.report = rival.report;
+                return Ok(Rule::Linear(svm));
+            }
+        }
+        Ok(Rule::Linear(blend))
     }
 }

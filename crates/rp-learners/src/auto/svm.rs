@@ -14,12 +14,13 @@ const COSTS: [f64; 4] = [3.0, 30.0, 0.3, 300.0];
 /// A looser duality gap is enough to rank the costs.
 const FOLD_TOLERANCE: f64 = 1e-3;
 
+/// The SVM, and its [loss](crate::evidence::HeldOut::loss) out of fold.
 pub(super) fn tuned(
     x: &Data<'_>,
     y: &Classes,
     tuning: Tuning,
     run: &mut Run<'_>,
-) -> Result<Linear, Error> {
+) -> Result<(Linear, f64), Error> {
     let length = x
         .means_and_deviations()?
         .1
@@ -70,7 +71,7 @@ pub(super) fn tuned(
             COSTS[best]
         ),
     });
-    linear.after_weighting(&factors)
+    Ok((linear.after_weighting(&factors)?, losses[best]))
 }
 
 fn weights(svm: &Svm, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {

@@ -40,15 +40,18 @@ enum Weighting {
     Ratio,
 }
 
+/// The blend, and its [loss](HeldOut::loss) out of fold.
 pub(crate) fn blended_ensemble(
     x: &Data<'_>,
     y: &Classes,
     tuning: Tuning,
     run: &mut Run<'_>,
-) -> Result<Linear, Error> {
+) -> Result<(Linear, f64), Error> {
     let (centered, mean) = x.centered()?;
     let sample = Sample {
-        gram: centered.gram()?,
+        gram: (x.rows() <= x.cols())
+            .then(|| centered.gram())
+            .transpose()?,
         centered,
     };
     let count = WEIGHTINGS.len() * SHARES.len();
@@ -67,9 +70,15 @@ pub(crate) fn blended_ensemble(
     });
     let parts: Vec<_> = parts.collect::<Result<_, Error>>()?;
     if let Some((_, axes)) = &parts[best / SHARES.len()] {
-        describe(axes, best, weights[best], run);
+        let shape = if sample.gram.is_some() {
+            "wide"
+        } else {
+            "tall"
+        };
+        describe(axes, shape, best, weights[best], run);
     }
-    HeldOut::blend(&held_out, &weights).report(run);
+    let blend = HeldOut::blend(&held_out, &weights);
+    blend.report(run);
 
     let mut intercepts = zeros(y.outputs())?;
     for (offsets, &weight) in offsets.iter().zip(&weights) {
@@ -77,9 +86,8 @@ pub(crate) fn blended_ensemble(
     }
     let offset = Linear::constant(intercepts, x.cols())?;
     let mut scores = parts.iter().flatten().map(|part| &part.0);
-    scores
-        .try_fold(offset, Linear::plus)?
-        .after_centering(&mean)
+    let sum = scores.try_fold(offset, Linear::plus)?;
+    Ok((sum.after_centering(&mean)?, blend.loss()))
 }
 
 /// Weights that sum to 1 and fall with each mistake, and which is the greatest.
@@ -106,7 +114,8 @@ fn exponential_weights(candidates: &[HeldOut]) -> (Vec<f64>, usize) {
 /// All the training rows. Centring uses no label and cancels from every score, so folds share it.
 struct Sample<'a> {
     centered: Data<'a>,
-    gram: Matrix<f64>,
+    /// Of the unweighted rows, unless they outnumber the features.
+    gram: Option<Matrix<f64>>,
 }
 
 impl Sample<'_> {
@@ -114,8 +123,14 @@ impl Sample<'_> {
     fn held_out(&self, fold: &Split, y: &Classes) -> Result<Matrix<f64>, Error> {
         let ratios = ratios(&self.centered.select(&fold.train), y)?;
         let score = |&weighting: &Weighting| {
+            let Some(gram) = self.gram(weighting, &ratios)? else {
+                let x = self.centered.scaled_by(&weighting.factors(&ratios))?;
+                let seen = Subspace::new(&x.select(&fold.train), y)?;
+                return seen
+                    .scores(&filters(&seen.axes)?)?
+                    .apply(&x.select(&fold.test));
+            };
             // A row stands for its products with the training rows, so nothing here is d wide.
-            let gram = self.gram(weighting, &ratios)?;
             let products = |rows: &[usize]| {
                 Matrix::from_fn(rows.len(), fold.train.len(), |i, j| {
                     gram.at(rows[i])[fold.train[j]]
@@ -149,21 +164,30 @@ impl Sample<'_> {
         ratios: &[f64],
         weights: &[f64],
     ) -> Result<(Linear, Axes), Error> {
-        let (factors, gram) = (weighting.factors(ratios), self.gram(weighting, ratios)?);
-        let subspace = Subspace::with_gram(self.centered.scaled_by(&factors)?, y, &gram)?;
+        let factors = weighting.factors(ratios);
+        let x = self.centered.scaled_by(&factors)?;
+        let subspace = match self.gram(weighting, ratios)? {
+            Some(gram) => Subspace::with_gram(x, y, &gram)?,
+            None => Subspace::new(&x, y)?,
+        };
         let mixed = Filter::mix(&filters(&subspace.axes)?, weights);
         let scores = subspace.scores(&[mixed])?.after_weighting(&factors)?;
         Ok((scores, subspace.axes))
     }
 
-    fn gram(&self, weighting: Weighting, ratios: &[f64]) -> Result<Cow<'_, Matrix<f64>>, Error> {
-        Ok(match weighting {
-            Weighting::None => Cow::Borrowed(&self.gram),
-            _ => Cow::Owned(
+    fn gram(
+        &self,
+        weighting: Weighting,
+        ratios: &[f64],
+    ) -> Result<Option<Cow<'_, Matrix<f64>>>, Error> {
+        Ok(match (&self.gram, weighting) {
+            (None, _) => None,
+            (Some(gram), Weighting::None) => Some(Cow::Borrowed(gram)),
+            _ => Some(Cow::Owned(
                 self.centered
                     .scaled_by(&weighting.factors(ratios))?
                     .gram()?,
-            ),
+            )),
         })
     }
 }
@@ -215,7 +239,7 @@ fn filters(axes: &Axes) -> Result<Vec<Filter>, Error> {
     SHARES.iter().map(filter).collect()
 }
 
-fn describe(axes: &Axes, best: usize, weight: f64, run: &mut Run<'_>) {
+fn describe(axes: &Axes, shape: &str, best: usize, weight: f64, run: &mut Run<'_>) {
     let rank = axes.rank();
     if rank == 0 {
         return run.note(Note::NearestMean);
@@ -228,7 +252,7 @@ fn describe(axes: &Axes, best: usize, weight: f64, run: &mut Run<'_>) {
     run.setting("feature weights", weighting);
     run.note(Note::Chose {
         choice: format!(
-            "the data is wide, so cross-validation blended converged ensembles; the best, with \
+            "the data is {shape}, so cross-validation blended converged ensembles; the best, with \
              {:.0}% of the weight, has k = {k} for rank {rank} (feature weights: {weighting})",
             100.0 * weight
         ),

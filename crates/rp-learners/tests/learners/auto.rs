@@ -96,7 +96,6 @@ fn on_tall_data_it_nears_the_best_possible_error_and_says_what_it_used() {
     let error = evaluate(&Auto::new(), &x, &y, 2000).error().mean();
     assert!((error - 0.1587).abs() < 0.025, "{error}");
     let model = Auto::new().fit(&x, &y).unwrap();
-    assert_eq!((setting(&model, "method"), model.report().k), ("svm", None));
     assert!(model.report().notes[0].to_string().contains("tall"));
 }
 
@@ -120,4 +119,24 @@ fn it_learns_from_the_smallest_samples_and_from_many_classes() {
         let error = evaluate(&learner, &x, &y, rows).error().mean();
         assert!(error < 0.1, "{rows} rows of {classes} classes: {error}");
     }
+}
+
+#[test]
+fn it_separates_classes_along_a_line_where_one_against_the_rest_cannot() {
+    let y = in_turn(600, 5);
+    let x = map(&noise(600, 3, 8), |i, j, z| {
+        z + f64::from(j == 0) * 10.0 * y[i] as f64
+    });
+    assert!(evaluate(&Auto::new(), &x, &y, 300).error().mean() < 0.01);
+}
+
+#[test]
+fn it_still_weights_features_when_rows_just_outnumber_them() {
+    let y = in_turn(1100, 2);
+    let x = map(&noise(1100, 99, 10), |i, j, z| {
+        z + f64::from(j < 3) * 1.5 * y[i] as f64
+    });
+    // The least possible error is 0.097; with no weighting it is about 0.18.
+    let error = evaluate(&Auto::new(), &x, &y, 100).error().mean();
+    assert!(error < 0.14, "{error}");
 }
