@@ -73,6 +73,9 @@ pub enum Note {
     },
     /// The rows of each class are identical, so the model assigns the nearest class mean.
     NearestMean,
+    /// The class means differ in a direction in which no class varies, and the pseudo-inverse
+    /// ignores that direction.
+    IgnoredContrast,
     /// k is so near the rank of the covariance that an ensemble's members have infinite variance.
     NearRank {
         /// The projected dimension.
@@ -117,6 +120,10 @@ impl fmt::Display for Note {
             Self::NearestMean => {
                 f.write_str("no class has any spread, so rows go to the nearest class mean")
             }
+            Self::IgnoredContrast => f.write_str(
+                "the classes differ in a direction in which none of them varies, which the \
+                 pseudo-inverse ignores; the ridge covariance would use it",
+            ),
             Self::NearRank { k, rank, usual } => write!(
                 f,
                 "k = {k} is within 3 of the covariance's rank, {rank}, where members have \

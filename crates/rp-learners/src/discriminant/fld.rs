@@ -91,7 +91,15 @@ impl Fld {
         let ridge = match self.covariance {
             Covariance::Ridge(ridge) => ridge,
             Covariance::TunedRidge => self.tune(x, y, &subspace, run)?,
-            _ => return subspace.scores(&[subspace.axes.pseudo_inverse()]),
+            _ => {
+                // With fewer rows, part of the contrast is always lost: that is this classical rule.
+                if freedom(y) >= x.cols() as f64
+                    && subspace.axes.basis.rows() > subspace.axes.rank()
+                {
+                    run.note(Note::IgnoredContrast);
+                }
+                return subspace.scores(&[subspace.axes.pseudo_inverse()]);
+            }
         };
         run.setting("ridge", format_args!("{ridge:.4e}"));
         subspace.scores(&[subspace.axes.ridge(ridge)])

@@ -197,7 +197,8 @@ impl Train<Classes> for Svm {
         Error::check_positive("the tolerance", self.tolerance)?;
         Error::check_size("the number of passes", self.max_passes, 1, usize::MAX)?;
         let costs = self.costs(y)?;
-        run.setting("cost", self.cost);
+        // `Debug` turns to an exponent where `Display` would print hundreds of digits.
+        run.setting("cost", format!("{:?}", self.cost).trim_end_matches(".0"));
         run.setting("loss", self.loss);
         record_intercept(run, self.intercept);
         run.setting("balanced", self.balanced);

@@ -140,3 +140,13 @@ fn it_still_weights_features_when_rows_just_outnumber_them() {
     let error = evaluate(&Auto::new(), &x, &y, 100).error().mean();
     assert!(error < 0.14, "{error}");
 }
+
+#[test]
+fn it_takes_the_svm_where_means_and_covariances_miss_the_boundary() {
+    // A halfspace labels log-normal features exactly, but their long tails pull Fisher's direction.
+    let x = map(&noise(1500, 6, 9), |_, _, z| (1.5 * z).exp());
+    let side = |row: &[f64]| usize::from(row[0] + 5.0 * row[1] - 3.0 * row[2] + 0.2 * row[3] > 4.0);
+    let y: Vec<_> = x.as_slice().chunks(6).map(side).collect();
+    let model = Auto::new().fit(&x, &y).unwrap();
+    assert_eq!((setting(&model, "method"), model.report().k), ("svm", None));
+}

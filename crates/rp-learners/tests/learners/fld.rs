@@ -109,3 +109,14 @@ fn bad_settings_and_sizes_are_refused() {
         "at most 10000 rows",
     );
 }
+
+#[test]
+fn the_pseudo_inverse_warns_when_it_ignores_a_feature_that_separates() {
+    let (y, spread) = (in_turn(40, 2), noise(40, 4, 3));
+    let x = map(&spread, |i, j, z| if j == 0 { y[i] as f64 } else { z });
+    let notes = |x: &Matrix<f64>| Fld::new().fit(x, &y).unwrap().report().notes.clone();
+    assert_eq!(notes(&x), [Note::IgnoredContrast]);
+    assert_eq!(notes(&spread), []);
+    let ridge = Fld::new().covariance(Covariance::TunedRidge);
+    assert_eq!(ridge.fit(&x, &y).unwrap().predict(&x).unwrap(), y);
+}
