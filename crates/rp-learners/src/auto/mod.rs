@@ -69,10 +69,10 @@ impl Train<Classes> for Auto {
         }
         let mut rival = run.inner();
         rival.report = run.report.clone();
-        let (blend, blend_loss) = blended_ensemble(x, y, self.0, run)?;
+        let (blend, blend_scores) = blended_ensemble(x, y, self.0, run)?;
         if rows > cols {
-            let (svm, svm_loss) = svm::tuned(x, y, self.0, &mut rival)?;
-            if svm_loss < blend_loss {
+            let (svm, svm_scores) = svm::tuned(x, y, self.0, &mut rival)?;
+            if svm_scores.beats(&blend_scores) {
                 run.report = rival.report;
                 return Ok(Rule::Linear(svm));
             }

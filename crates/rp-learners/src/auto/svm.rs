@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::evidence::Tuning;
+use crate::evidence::{HeldOut, Tuning};
 use crate::learner::Train;
 use crate::report::Run;
 use crate::{Error, Linear, Loss, Note, Svm};
@@ -14,13 +14,13 @@ const COSTS: [f64; 4] = [3.0, 30.0, 0.3, 300.0];
 /// A looser duality gap is enough to rank the costs.
 const FOLD_TOLERANCE: f64 = 1e-3;
 
-/// The SVM, and its [loss](crate::evidence::HeldOut::loss) out of fold.
+/// The SVM, and its scores out of fold.
 pub(super) fn tuned(
     x: &Data<'_>,
     y: &Classes,
     tuning: Tuning,
     run: &mut Run<'_>,
-) -> Result<(Linear, f64), Error> {
+) -> Result<(Linear, HeldOut), Error> {
     let length = x
         .means_and_deviations()?
         .1
@@ -50,9 +50,14 @@ pub(super) fn tuned(
         let fits: Result<Vec<_>, _> = COSTS.into_par_iter().map(fit).collect();
         Linear::stack(&fits?)?.apply(&unit.select(&fold.test))
     })?;
-    let losses: Vec<_> = held_out.iter().map(|scores| scores.loss()).collect();
-    let best = (0..COSTS.len()).min_by(|&a, &b| losses[a].total_cmp(&losses[b]));
-    let best = best.unwrap_or(0);
+    let better = |best: usize, next: usize| {
+        if held_out[next].beats(&held_out[best]) {
+            next
+        } else {
+            best
+        }
+    };
+    let best = (1..COSTS.len()).fold(0, better);
 
     let mut last = run.inner();
     let linear = weights(&svm(COSTS[best]), &unit, y, &mut last)?;
@@ -71,7 +76,7 @@ pub(super) fn tuned(
             COSTS[best]
         ),
     });
-    Ok((linear.after_weighting(&factors)?, losses[best]))
+    Ok((linear.after_weighting(&factors)?, held_out[best].clone()))
 }
 
 fn weights(svm: &Svm, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {

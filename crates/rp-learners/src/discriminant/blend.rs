@@ -40,13 +40,13 @@ enum Weighting {
     Ratio,
 }
 
-/// The blend, and its [loss](HeldOut::loss) out of fold.
+/// The blend, and its scores out of fold.
 pub(crate) fn blended_ensemble(
     x: &Data<'_>,
     y: &Classes,
     tuning: Tuning,
     run: &mut Run<'_>,
-) -> Result<(Linear, f64), Error> {
+) -> Result<(Linear, HeldOut), Error> {
     let (centered, mean) = x.centered()?;
     let sample = Sample {
         gram: (x.rows() <= x.cols())
@@ -87,7 +87,7 @@ pub(crate) fn blended_ensemble(
     let offset = Linear::constant(intercepts, x.cols())?;
     let mut scores = parts.iter().flatten().map(|part| &part.0);
     let sum = scores.try_fold(offset, Linear::plus)?;
-    Ok((sum.after_centering(&mean)?, blend.loss()))
+    Ok((sum.after_centering(&mean)?, blend))
 }
 
 /// Weights that sum to 1 and fall with each mistake, and which is the greatest.

@@ -83,6 +83,14 @@ impl HeldOut {
             .sum()
     }
 
+    /// Whether this model errs less than `other`, with the loss to break a tie.
+    ///
+    /// On many rows the count is fine enough, and the loss would mislead: a long tail of margins
+    /// widens its blur until it hides a sharp boundary.
+    pub(crate) fn beats(&self, other: &Self) -> bool {
+        (self.mistakes(), self.loss()) < (other.mistakes(), other.loss())
+    }
+
     /// Moves each class's score to where these rows put its thresholds, and returns what to add to
     /// the model's own scores to do the same.
     ///

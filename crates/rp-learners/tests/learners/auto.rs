@@ -149,4 +149,6 @@ fn it_takes_the_svm_where_means_and_covariances_miss_the_boundary() {
     let y: Vec<_> = x.as_slice().chunks(6).map(side).collect();
     let model = Auto::new().fit(&x, &y).unwrap();
     assert_eq!((setting(&model, "method"), model.report().k), ("svm", None));
+    // The best possible error is 0, and the ensemble alone errs on a tenth or more.
+    assert!(evaluate(&Auto::new(), &x, &y, 1000).error().mean() < 0.03);
 }
