@@ -449,3 +449,11 @@ fn a_column_with_no_values_may_be_dropped() {
         &["--drop note", "--impute mean"],
     );
 }
+
+#[test]
+fn a_damaged_first_sample_is_not_taken_for_a_title() {
+    let under = |first: &str| format!("{first}\nS2,1,2,3\nS3,3,4,5\nS4,3,4,6\n");
+    refused(&options(), under("S1,,,"), &["line 1", "--impute mean"]);
+    refused(&options(), under("S1,1"), &["line 1"]);
+    assert_eq!(read(&options(), under("Plate 1,,,")).rows(), 3);
+}

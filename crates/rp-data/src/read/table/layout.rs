@@ -53,6 +53,20 @@ impl<'a> Row<'a> {
         self.kinds.iter().filter_map(|kind| kind.number())
     }
 
+    /// Whether the first cells differ only in their digits, as `S1` and `S24` do.
+    fn is_numbered_like(&self, other: &Self) -> bool {
+        let stem = |row: &Self| {
+            let name = row.cells.first()?;
+            let stem: Vec<_> = name
+                .iter()
+                .copied()
+                .filter(|byte| !byte.is_ascii_digit())
+                .collect();
+            (stem.len() < name.len()).then_some(stem)
+        };
+        stem(self).is_some_and(|own| Some(own) == stem(other))
+    }
+
     fn names(&self) -> impl Iterator<Item = String> {
         self.cells.iter().map(|cell| number::name(cell))
     }
@@ -303,7 +317,8 @@ fn find_start(
     }
     let start = rows
         .iter()
-        .take_while(|row| body.is_title(row))
+        // A sample that has lost its values looks like a title, but for its name.
+        .take_while(|row| body.is_title(row) && !row.is_numbered_like(&rows[rows.len() - 1]))
         .count()
         .min(rows.len() - 1);
     if let Some(above) = start.checked_sub(1).map(|at| &rows[at])
