@@ -7,6 +7,9 @@ use rand_distr::{Distribution, Zeta};
 use rayon::prelude::*;
 use rp_core::{CsrMatrix, Matrix, Purpose, Real, Stream};
 
+/// Where `cargo xtask fetch` keeps the public data sets, from the root of the workspace.
+pub const DATA_CACHE: &str = ".cache/data";
+
 /// Independent standard normal values. Each `draw` gives another matrix.
 pub fn normal_matrix<T: Real>(rows: usize, cols: usize, draw: u64) -> Result<Matrix<T>> {
     let mut matrix = Matrix::zeros(rows, cols)?;

@@ -10,6 +10,7 @@ use crate::{Family, InstructionSet};
 pub enum Error {
     /// A size or count lies outside its stated limits.
     #[error("{name} must be between {least} and {most}, but is {got}")]
+    #[non_exhaustive]
     Size {
         /// The argument.
         name: &'static str,
@@ -22,6 +23,7 @@ pub enum Error {
     },
     /// A real argument lies outside its domain.
     #[error("{name} must be in {range}, but is {got}")]
+    #[non_exhaustive]
     OutOfRange {
         /// The argument.
         name: &'static str,
@@ -43,7 +45,7 @@ pub enum Error {
     },
     /// rp-theory describes a family that this version of rp-core cannot generate.
     #[error("this version of rp-core has no generator for the {family} family")]
-    UnknownFamily {
+    UnsupportedFamily {
         /// The family given.
         family: Family,
     },
@@ -87,6 +89,7 @@ pub enum Error {
     },
     /// The three arrays of a CSR matrix do not agree.
     #[error("not a CSR matrix: {reason}")]
+    #[non_exhaustive]
     Csr {
         /// What is wrong, with the position and value at fault.
         reason: String,

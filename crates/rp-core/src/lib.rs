@@ -74,6 +74,7 @@ mod interop;
 )]
 mod kernel;
 mod prepared;
+mod progress;
 mod projection;
 mod ranges;
 mod tuning;
@@ -87,9 +88,9 @@ pub use generator::{Purpose, Stream};
 #[doc(hidden)]
 pub use kernel::bytes::ByteProduct;
 pub use prepared::Prepared;
+pub use progress::Progress;
 pub use projection::Projection;
 pub use rp_theory::Family;
 pub use tuning::{InstructionSet, Tuning};
 
-/// A callback for long work, given the steps done and the total. Any thread may call it.
-pub type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;
+use progress::Watcher;

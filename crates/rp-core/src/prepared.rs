@@ -61,7 +61,7 @@ impl<T: Real> Prepared<T> {
     /// # Errors
     /// As [`Projection::apply`].
     pub fn apply<'a>(&self, x: impl Into<Samples<'a, T>>) -> Result<Matrix<T>, Error> {
-        self.apply_with_progress(x, &|_, _| {})
+        self.apply_with_progress(x, |_| ())
     }
 
     /// As [`Self::apply`], reporting as each piece of the work ends.
@@ -71,12 +71,13 @@ impl<T: Real> Prepared<T> {
     pub fn apply_with_progress<'a>(
         &self,
         x: impl Into<Samples<'a, T>>,
-        progress: &Progress<'_>,
+        progress: impl Fn(Progress) + Sync,
     ) -> Result<Matrix<T>, Error> {
         let x = x.into();
         x.check_shape(self.projection.features())?;
         let mut out = Matrix::zeros(x.rows(), self.projection.k())?;
-        self.operator.project(x, 0, out.as_mut_slice(), progress)?;
+        let watcher = |done, total| progress(Progress::new("tasks", done, total));
+        self.operator.project(x, 0, out.as_mut_slice(), &watcher)?;
         Ok(out)
     }
 

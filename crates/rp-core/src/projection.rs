@@ -74,7 +74,7 @@ impl Projection {
                 let name = "k for srht (at most the features, rounded up to a power of two)";
                 Error::check_size(name, k, 1, features.next_power_of_two() as u64)?;
             }
-            _ => return Err(Error::UnknownFamily { family }),
+            _ => return Err(Error::UnsupportedFamily { family }),
         }
         Ok(Self {
             family,

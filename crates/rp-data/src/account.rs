@@ -42,8 +42,8 @@ impl Account {
     }
 
     /// Readings that are allowed but may well be wrong, each with its cure. They are not part of
-    /// the one line: show them as warnings.
-    pub fn doubts(&self) -> &[String] {
+    /// the one line: show them apart.
+    pub fn warnings(&self) -> &[String] {
         &self.doubts
     }
 

@@ -1,12 +1,12 @@
 //! Seventeen public data sets: who made them, where they are, and how to read them.
 //!
 //! This crate holds no data and never downloads any. In the workspace, `cargo xtask fetch` puts
-//! the files in [`CACHE`].
+//! the files in `.cache/data`.
 //!
 //! ```no_run
 //! use rp_data::catalogue;
 //!
-//! let colon = catalogue::entry("colon")?.load(catalogue::CACHE)?;
+//! let colon = catalogue::entry("colon")?.load(".cache/data")?;
 //! assert_eq!((colon.rows(), colon.features()), (62, 2000));
 //! # Ok::<(), rp_data::Error>(())
 //! ```
@@ -21,19 +21,19 @@ use serde::Deserialize;
 use crate::read::decompressed;
 use crate::{Account, Dataset, Error, IndexBase, Labels, ReadOptions, Values};
 
-/// Where `cargo xtask fetch` keeps the files, from the root of the workspace.
-pub const CACHE: &str = ".cache/data";
-
 /// Every data set.
 pub fn entries() -> Vec<Entry> {
     #[derive(Deserialize)]
     struct Catalogue {
-        set: Vec<Entry>,
+        set: Vec<Record>,
     }
     let parsed = toml::from_str::<Catalogue>(include_str!("../catalogue.toml"));
     parsed
         .expect("the catalogue is built in, and tests parse it")
         .set
+        .into_iter()
+        .map(Entry)
+        .collect()
 }
 
 /// The data set of this name.
@@ -44,7 +44,7 @@ pub fn entry(name: &str) -> Result<Entry, Error> {
     let entries = entries();
     entries
         .iter()
-        .find(|entry| entry.name == name)
+        .find(|entry| entry.name() == name)
         .cloned()
         .ok_or_else(|| {
             let names: Vec<_> = entries.iter().map(Entry::name).collect();
@@ -57,9 +57,13 @@ pub fn entry(name: &str) -> Result<Entry, Error> {
 }
 
 /// One data set of the catalogue.
+#[derive(Clone, Debug)]
+pub struct Entry(Record);
+
+/// Apart from [`Entry`], so that the layout of the catalogue is not public.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Entry {
+struct Record {
     name: String,
     description: String,
     preparation: String,
@@ -103,42 +107,42 @@ struct File {
 impl Entry {
     /// The name by which it is fetched and loaded.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.0.name
     }
 
     /// What the samples, features and labels are.
     pub fn description(&self) -> &str {
-        &self.description
+        &self.0.description
     }
 
     /// What was done to the values before they were published in this form.
     pub fn preparation(&self) -> &str {
-        &self.preparation
+        &self.0.preparation
     }
 
     /// Whom to cite.
     pub fn credit(&self) -> &str {
-        &self.credit
+        &self.0.credit
     }
 
     /// The terms of use, as far as they are known.
-    pub fn licence(&self) -> &str {
-        &self.licence
+    pub fn license(&self) -> &str {
+        &self.0.licence
     }
 
     /// The number of samples.
     pub fn rows(&self) -> usize {
-        self.rows
+        self.0.rows
     }
 
     /// The number of features.
     pub fn features(&self) -> usize {
-        self.features
+        self.0.features
     }
 
     /// How many of the first rows are the standard training part, where the set has one.
     pub fn train_rows(&self) -> Option<usize> {
-        self.train_rows
+        self.0.train_rows
     }
 
     /// Whether all its files are under `folder`, at their full length.
@@ -150,7 +154,7 @@ impl Entry {
                 .metadata()
                 .is_ok_and(|found| found.len() == file.bytes)
         };
-        self.file.iter().all(is_whole)
+        self.0.file.iter().all(is_whole)
     }
 
     /// Reads the set, in `f64` and with its labels, from the cache or a mirror of it.
@@ -160,7 +164,7 @@ impl Entry {
     pub fn load(&self, folder: impl AsRef<Path>) -> Result<Dataset, Error> {
         let folder = folder.as_ref();
         let unusable = |fault: &str| {
-            let reason = format!("{0} {fault}; run `cargo xtask fetch {0}`", self.name);
+            let reason = format!("{0} {fault}; run `cargo xtask fetch {0}`", self.0.name);
             Error::malformed(reason).in_file(&folder.display().to_string())
         };
         if !self.is_cached(folder) {
@@ -168,19 +172,22 @@ impl Entry {
         }
         let read_part = |files: &[File]| {
             let labels = files.get(1).map(|file| folder.join(&file.path));
-            self.read_part(&folder.join(&files[0].path), labels)
+            self.0.read_part(&folder.join(&files[0].path), labels)
         };
-        let mut parts = self.file.chunk_by(|_, next| next.labels).map(read_part);
+        let mut parts = self.0.file.chunk_by(|_, next| next.labels).map(read_part);
         let first = parts.next().ok_or_else(Error::no_rows)??;
         let data = parts.try_fold(first, |above, below| stack(above, below?))?;
         let sizes = data.labels().map(|labels| labels.classes().counts());
-        let has_classes = self.class_sizes.is_empty() || sizes.as_ref() == Some(&self.class_sizes);
-        if (data.rows(), data.features()) != (self.rows, self.features) || !has_classes {
+        let has_classes =
+            self.0.class_sizes.is_empty() || sizes.as_ref() == Some(&self.0.class_sizes);
+        if (data.rows(), data.features()) != (self.0.rows, self.0.features) || !has_classes {
             return Err(unusable("has been altered"));
         }
-        Ok(data.with_account(Account::new(&self.name)))
+        Ok(data.with_account(Account::new(&self.0.name)))
     }
+}
 
+impl Record {
     fn read_part(&self, path: &Path, labels: Option<PathBuf>) -> Result<Dataset, Error> {
         let options = ReadOptions {
             label_column: self.read.label_column.clone(),

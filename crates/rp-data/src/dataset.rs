@@ -8,7 +8,7 @@ use crate::values::take_parts;
 use crate::{Account, Error, IndexBase, Labels, Values};
 
 /// Samples in rows, with whatever names and labels came with them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
     pub(crate) values: Values,
     pub(crate) row_names: Option<Vec<String>>,

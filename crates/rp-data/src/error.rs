@@ -9,6 +9,7 @@ use std::{fmt, io};
 pub enum Error {
     /// The file could not be opened, read, decompressed or written.
     #[error("{place}{cause}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         place: Box<Place>,
@@ -17,6 +18,7 @@ pub enum Error {
     },
     /// The file breaks the rules of its format, or is in a format that is not read.
     #[error("{place}{reason}")]
+    #[non_exhaustive]
     Malformed {
         /// Where.
         place: Box<Place>,
@@ -25,6 +27,7 @@ pub enum Error {
     },
     /// The file can be read in more than one way.
     #[error("{place}{reason}; settle it with {flags}")]
+    #[non_exhaustive]
     Ambiguous {
         /// Where.
         place: Box<Place>,
@@ -35,6 +38,7 @@ pub enum Error {
     },
     /// The file holds no samples, or no features.
     #[error("{place}there are no {what}")]
+    #[non_exhaustive]
     Empty {
         /// The file.
         place: Box<Place>,
@@ -43,6 +47,7 @@ pub enum Error {
     },
     /// A value is missing, and missing values were not allowed.
     #[error("{place}the value is missing ({text}); --impute mean fills such gaps")]
+    #[non_exhaustive]
     Missing {
         /// Where.
         place: Box<Place>,
@@ -51,6 +56,7 @@ pub enum Error {
     },
     /// Something other than a finite number stands where one is needed.
     #[error("{place}{text:?} is not a finite number{advice}")]
+    #[non_exhaustive]
     NotANumber {
         /// Where.
         place: Box<Place>,
@@ -64,6 +70,7 @@ pub enum Error {
         "{place}the column holds text such as {example:?}; leave it out with --drop {column}, \
          or use --label-column {column} if it holds the labels"
     )]
+    #[non_exhaustive]
     TextColumn {
         /// Where.
         place: Box<Place>,
@@ -74,6 +81,7 @@ pub enum Error {
     },
     /// A column was asked for that the file does not have.
     #[error("{place}there is no column {column:?}; {known}")]
+    #[non_exhaustive]
     NoSuchColumn {
         /// The file.
         place: Box<Place>,
@@ -84,6 +92,7 @@ pub enum Error {
     },
     /// The labels do not fit the samples.
     #[error("{place}{reason}")]
+    #[non_exhaustive]
     Labels {
         /// Where.
         place: Box<Place>,
@@ -95,6 +104,7 @@ pub enum Error {
         "{place}index {index} is past the last of the {features} features; \
          --ignore-new-features leaves such entries out"
     )]
+    #[non_exhaustive]
     NewFeature {
         /// Where.
         place: Box<Place>,
@@ -105,6 +115,7 @@ pub enum Error {
     },
     /// A size lies past a documented limit.
     #[error("{place}{what} is {got}, past the limit of {most}")]
+    #[non_exhaustive]
     Limit {
         /// Where.
         place: Box<Place>,
@@ -117,6 +128,7 @@ pub enum Error {
     },
     /// An argument is not one of those allowed.
     #[error("{what} must be {allowed}, but is {got:?}")]
+    #[non_exhaustive]
     Argument {
         /// The argument.
         what: &'static str,

@@ -41,6 +41,6 @@ pub use error::{Error, Place};
 pub use impute::MeanImputer;
 pub use labels::{Classes, Labels};
 pub use options::{Decimal, Delimiter, IndexBase, ReadOptions};
-pub use read::{Chunks, Count, Progress};
+pub use read::{Chunks, Count, ReadProgress};
 pub use values::Values;
 pub use write::{Output, OutputFormat, Writer};

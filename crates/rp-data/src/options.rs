@@ -11,7 +11,7 @@ use crate::Error;
 ///
 /// A column is given by its name or, failing that, by its number from 0, counting a column of row
 /// names. With [`transpose`](Self::transpose), that is a column of the transposed table.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
@@ -221,7 +221,7 @@ impl ReadOptions {
 }
 
 /// What separates the cells of a table. It parses from its name or its character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Delimiter {
     /// `comma`
@@ -268,7 +268,7 @@ impl FromStr for Delimiter {
 }
 
 /// The mark before the fraction of a number. It parses from its name or its character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Decimal {
     /// `point`, as in 1.5.
     Point,
@@ -289,7 +289,7 @@ impl FromStr for Decimal {
 }
 
 /// The index of the first feature of a LIBSVM file. It parses from `0` or `1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IndexBase {
     /// As scikit-learn writes.
     Zero = 0,

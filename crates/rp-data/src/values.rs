@@ -76,7 +76,7 @@ impl Values {
     ///
     /// # Errors
     /// If one is not in the matrix, or memory runs out.
-    pub fn select_columns(&self, columns: &[usize]) -> Result<Self, Error> {
+    pub fn select_cols(&self, columns: &[usize]) -> Result<Self, Error> {
         check_indices("columns", columns, self.cols())?;
         Ok(each!(self, x => x.with_columns(columns)?.into()))
     }

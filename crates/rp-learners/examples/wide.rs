@@ -38,11 +38,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let unseen = test.labels().ok_or("no labels")?.texts();
     let audit = Audit::unseen(&model, test.samples(), unseen)?;
-    let certificate = audit.certify(Theorem::HoldOut, Delta::new(0.05)?);
+    let certificate = audit.certify(Theorem::Holdout, Delta::new(0.05)?);
     println!("On {} new rows: {certificate}", audit.rows());
 
     let mut file = ModelFile::new(model);
-    file.certificates.extend(SavedCertificate::of(&certificate));
+    file.certificates
+        .extend(SavedCertificate::from_certificate(&certificate));
     println!("Its model file takes {} bytes.", file.to_bytes()?.len());
     Ok(())
 }

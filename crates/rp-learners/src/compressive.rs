@@ -3,7 +3,7 @@
 use rp_core::{Family, Projection};
 
 use crate::data::Data;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Regress};
@@ -15,7 +15,7 @@ const MOST_EXPANSION: usize = 1 << 16;
 ///
 /// The model keeps the projection's description and takes rows of the original width. k may be
 /// up to that width, or up to 65,536 if that is more.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Compressive<L> {
     learner: L,
     k: usize,
@@ -45,6 +45,8 @@ impl<L> Compressive<L> {
         Self { seed, ..self }
     }
 }
+
+impl<L> Sealed for Compressive<L> {}
 
 impl<L: Learner> Learner for Compressive<L> {
     fn name(&self) -> &'static str {

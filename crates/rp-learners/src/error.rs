@@ -15,6 +15,7 @@ pub enum Error {
     NoFeatures,
     /// Labels or targets do not pair up with the rows.
     #[error("there are {labels} labels for {rows} rows")]
+    #[non_exhaustive]
     LabelCount {
         /// The number of samples.
         rows: usize,
@@ -23,12 +24,14 @@ pub enum Error {
     },
     /// Every training row has the same label.
     #[error("all {rows} training rows are of one class; a classifier needs at least two")]
+    #[non_exhaustive]
     OneClass {
         /// The number of training rows.
         rows: usize,
     },
     /// A regression target is NaN or an infinity.
     #[error("the target is {value} at row {row} (from 0); targets must be finite")]
+    #[non_exhaustive]
     TargetNotFinite {
         /// The first such row.
         row: usize,
@@ -37,6 +40,7 @@ pub enum Error {
     },
     /// A count lies outside its limits.
     #[error("{name} must be between {least} and {most}, but is {got}")]
+    #[non_exhaustive]
     Size {
         /// The setting.
         name: &'static str,
@@ -49,6 +53,7 @@ pub enum Error {
     },
     /// A real setting lies outside its domain.
     #[error("{name} must be in {range}, but is {got}")]
+    #[non_exhaustive]
     OutOfRange {
         /// The setting.
         name: &'static str,
@@ -59,18 +64,21 @@ pub enum Error {
     },
     /// Settings that are each valid cannot be used together, or on this input.
     #[error("{reason}")]
+    #[non_exhaustive]
     Unsupported {
         /// What clashes, and what to use instead.
         reason: String,
     },
     /// The input is finite, but a result is not.
     #[error("{what} left the range of f64; rescale or standardise the features")]
+    #[non_exhaustive]
     Overflow {
         /// The result.
         what: &'static str,
     },
     /// A model file could not be read or written.
     #[error("cannot {action} {}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// `"read"` or `"write"`.
         action: &'static str,
@@ -84,6 +92,7 @@ pub enum Error {
     NotAModel,
     /// The model file was cut short or altered.
     #[error("the model file is damaged: {reason}")]
+    #[non_exhaustive]
     DamagedModel {
         /// What gives it away.
         reason: String,
@@ -92,6 +101,7 @@ pub enum Error {
     #[error(
         "the model file has format {version}, but this version reads up to {newest}; upgrade it"
     )]
+    #[non_exhaustive]
     NewerModel {
         /// The file's format.
         version: u64,

@@ -28,12 +28,17 @@ pub(crate) trait Train<Y: ?Sized> {
     }
 }
 
-/// Settings from which a model can be fitted. They are checked by `fit`.
-pub trait Learner: Debug + Send + Sync {
+/// Keeps other crates from implementing [`Learner`], so that it can gain methods.
+pub(crate) trait Sealed {}
+
+/// Settings from which a model can be fitted. They are checked by `fit`. This trait is sealed.
+#[expect(private_bounds, reason = "the private supertrait seals this one")]
+pub trait Learner: Sealed + Debug + Send + Sync {
     /// The name used on the command line and in model files.
     fn name(&self) -> &'static str;
 
     /// First gives each feature mean 0 and variance 1 over the training rows.
+    #[must_use]
     fn standardized(self) -> Standardized<Self>
     where
         Self: Sized,
@@ -45,6 +50,7 @@ pub trait Learner: Debug + Send + Sync {
     ///
     /// The step added last runs first: `svm.compressive(50).standardized()` standardises, projects
     /// and then trains.
+    #[must_use]
     fn compressive(self, k: usize) -> Compressive<Self>
     where
         Self: Sized,
@@ -130,6 +136,8 @@ pub trait Regress: Learner + Train<[f64]> {
         fit_model(self, self.name(), &x, targets, &progress).map(Regressor::new)
     }
 }
+
+impl<L: ?Sized> Sealed for Box<L> {}
 
 impl<L: Learner + ?Sized> Learner for Box<L> {
     fn name(&self) -> &'static str {

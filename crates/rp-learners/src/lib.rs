@@ -68,8 +68,7 @@
 //! bounds on the risk, each proved, or else marked as indicative or refused with the reason.
 //!
 //! ```
-//! use rp_learners::{Audit, Classify, Evaluation, Fld, Majority, Matrix, Splits, Theorem};
-//! use rp_theory::Delta;
+//! use rp_learners::{Audit, Classify, Delta, Evaluation, Fld, Majority, Matrix, Splits, Theorem};
 //!
 //! let y: Vec<_> = (0..400).map(|row| row % 2 == 0).collect();
 //! let x = Matrix::from_fn(400, 5, |i, j| f64::from(y[i]) + ((5 * i + j).pow(2) as f64).sin())?;
@@ -82,7 +81,7 @@
 //!
 //! let model = Fld::new().fit(x.view().slice_rows(0..200)?, &y[..200])?;
 //! let audit = Audit::unseen(&model, x.view().slice_rows(200..400)?, &y[200..])?;
-//! let certificate = audit.certify(Theorem::HoldOut, Delta::new(0.05)?);
+//! let certificate = audit.certify(Theorem::Holdout, Delta::new(0.05)?);
 //! assert!(certificate.proved().is_some_and(|risk| risk.value() < 0.2));
 //! # Ok::<(), rp_learners::Error>(())
 //! ```
@@ -147,7 +146,10 @@ pub use model::{Classifier, Linear, Model, Regressor};
 pub use neighbors::{Knn, Metric, NeighborIndex, NeighborSearch, Neighbors};
 pub use perceptron::{Keep, Perceptron};
 pub use recovery::{BasisPursuit, Recovery};
-pub use report::{Convergence, Note, Progress, Report, Stop};
-pub use rp_core::{AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Projection};
+pub use report::{Convergence, Note, Report, Stop};
+pub use rp_core::{
+    AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Progress, Projection,
+};
+pub use rp_theory::{Bound, Delta, Epsilon};
 pub use standardize::{Scaler, Standardized};
 pub use svm::{Loss, Svm};

@@ -8,14 +8,14 @@ use rp_core::{Purpose, Stream};
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::halfspace::{Augmented, Combination, Intercept, Solution, mistakes, record_intercept};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::vector::{add_scaled, normalize};
 use crate::{Classify, Convergence, Error, Learner, Stop};
 
 /// Which of the weights that a [`Perceptron`] passes through becomes the model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Keep {
     /// Those with the fewest training errors, among the weights after each pass and after each
@@ -56,11 +56,11 @@ impl fmt::Display for Keep {
 /// assert_eq!(stop(&[false, true, true, false])?, Some(Stop::IterationLimit));
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Perceptron {
     keep: Keep,
     intercept: bool,
-    max_passes: usize,
+    max_iterations: usize,
     seed: u64,
 }
 
@@ -76,7 +76,7 @@ impl Perceptron {
         Self {
             keep: Keep::Pocket,
             intercept: true,
-            max_passes: 200,
+            max_iterations: 200,
             seed: 0,
         }
     }
@@ -95,8 +95,11 @@ impl Perceptron {
 
     /// The most passes over the rows; 200 by default.
     #[must_use]
-    pub fn max_passes(self, max_passes: usize) -> Self {
-        Self { max_passes, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self {
+            max_iterations,
+            ..self
+        }
     }
 
     /// Seeds the order of the rows in each pass; 0 by default.
@@ -113,13 +116,13 @@ impl Perceptron {
         let mut order: Vec<usize> = (0..rows.rows()).filter(matters).collect();
         let mut stream = Stream::new(self.seed, Purpose::Learner, 0);
         let (mut passes, mut stop) = (0, Stop::IterationLimit);
-        while passes < self.max_passes && stop != Stop::Converged {
+        while passes < self.max_iterations && stop != Stop::Converged {
             stream.shuffle(&mut order);
             if walk.pass(&order) == 0 {
                 stop = Stop::Converged;
             }
             passes += 1;
-            run.progress("passes", passes, self.max_passes);
+            run.progress("passes", passes, self.max_iterations);
         }
         let mut normal = walk.kept();
         normalize(&mut normal);
@@ -228,6 +231,8 @@ impl<'a> Walk<'a> {
     }
 }
 
+impl Sealed for Perceptron {}
+
 impl Learner for Perceptron {
     fn name(&self) -> &'static str {
         "perceptron"
@@ -238,7 +243,7 @@ impl Classify for Perceptron {}
 
 impl Train<Classes> for Perceptron {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        Error::check_size("the number of passes", self.max_passes, 1, usize::MAX)?;
+        Error::check_size("the number of passes", self.max_iterations, 1, usize::MAX)?;
         let rows = Augmented::new(
             x,
             if self.intercept {

@@ -4,20 +4,10 @@ use std::collections::HashSet;
 use std::fmt;
 use std::mem::discriminant;
 
-/// How far a long piece of work has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// What is being counted, such as `"members"` or `"splits"`.
-    pub stage: &'static str,
-    /// How many are finished.
-    pub done: usize,
-    /// How many there are at most; a solver may stop sooner.
-    pub total: usize,
-}
+use rp_core::Progress;
 
 /// Why a solver stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "files", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
@@ -65,6 +55,7 @@ pub struct Convergence {
 #[non_exhaustive]
 pub enum Note {
     /// The solver stopped short of its tolerance.
+    #[non_exhaustive]
     NotConverged {
         /// Why.
         stop: Stop,
@@ -77,6 +68,7 @@ pub enum Note {
     /// ignores that direction.
     IgnoredContrast,
     /// k is so near the rank of the covariance that an ensemble's members have infinite variance.
+    #[non_exhaustive]
     NearRank {
         /// The projected dimension.
         k: usize,
@@ -86,6 +78,7 @@ pub enum Note {
         usual: usize,
     },
     /// The learner made a choice that was left to it.
+    #[non_exhaustive]
     Chose {
         /// What it chose, and why.
         choice: String,
@@ -145,6 +138,12 @@ pub struct Report {
     pub rows: usize,
     /// The projected dimension, given or chosen, if the learner has one.
     pub k: Option<usize>,
+    /// Whether a classifier was told to fit no intercept, which makes its certificates sharper.
+    #[cfg_attr(
+        feature = "files",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
+    pub(crate) through_origin: bool,
     /// The other settings in force, given or chosen, as names and values for people to read.
     pub settings: Vec<(String, String)>,
     /// How the solver ended, if the learner iterates.
@@ -181,7 +180,7 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn progress(&self, stage: &'static str, done: usize, total: usize) {
-        (self.watcher)(Progress { stage, done, total });
+        (self.watcher)(Progress::new(stage, done, total));
     }
 
     pub(crate) fn setting(&mut self, name: &str, value: impl fmt::Display) {

@@ -3,7 +3,7 @@
 use rp_core::{AnySamples, Matrix};
 
 use crate::data::Data;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Regress};
@@ -66,7 +66,7 @@ impl Scaler {
 /// A learner that sees standardised features. See [`Learner::standardized`] and [`Scaler`].
 ///
 /// The input is not copied, and sparse input stays sparse.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Standardized<L>(L);
 
 impl<L> Standardized<L> {
@@ -74,6 +74,8 @@ impl<L> Standardized<L> {
         Self(learner)
     }
 }
+
+impl<L> Sealed for Standardized<L> {}
 
 impl<L: Learner> Learner for Standardized<L> {
     fn name(&self) -> &'static str {

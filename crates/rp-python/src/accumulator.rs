@@ -74,12 +74,12 @@ impl Accumulator {
     fn fit(&self, py: Python<'_>, settings: Settings<'_>, classes: Vec<String>) -> Result<Model> {
         match &self.0 {
             Kind::Fld(sums) => {
-                let covariance = learners::covariance(&settings)?;
-                threads::run(py, || Ok(Model::named(sums.fit(covariance)?, &classes)))
+                let learner = learners::fld(&settings)?;
+                threads::run(py, || Ok(Model::named(sums.fit(&learner)?, &classes)))
             }
             Kind::LeastSquares(sums) => {
                 let learner = learners::least_squares(&settings)?;
-                threads::run(py, || Ok(Model::new(sums.fit(learner)?)))
+                threads::run(py, || Ok(Model::new(sums.fit(&learner)?)))
             }
         }
     }

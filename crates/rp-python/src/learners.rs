@@ -3,8 +3,8 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rp_learners::{
-    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Family, Fld, Flip,
-    FlipDimension, Keep, Knn, Learner, LeastSquares, Loss, Members, Perceptron, Regress, Svm,
+    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension,
+    Keep, Knn, Learner, LeastSquares, Loss, Members, Perceptron, Regress, Svm,
 };
 
 use crate::arrays::{Rows, slice};
@@ -12,9 +12,6 @@ use crate::error::{Result, value_error};
 use crate::model::Model;
 use crate::settings::Settings;
 use crate::{search, threads};
-
-/// The members of an ensemble that has no converged form, unless `n_estimators` says.
-const MEMBERS: usize = 100;
 
 /// `labels` are places in `classes`.
 #[pyfunction]
@@ -65,12 +62,12 @@ fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify
             }
             Box::new(knn.metric(search::metric(settings)?))
         }
-        "fld" => Box::new(Fld::new().covariance(covariance(settings)?).seed(seed)),
+        "fld" => Box::new(fld(settings)?.seed(seed)),
         "svm" => Box::new(svm(settings)?),
         "perceptron" => Box::new(perceptron(settings)?.seed(seed)),
         "erm" => Box::new(
             Erm::new()
-                .max_steps(settings.count("max_steps")?)
+                .max_iterations(settings.count("max_iter")?)
                 .seed(seed),
         ),
         _ => return Err(value_error(format!("no classifier is named {learner}"))),
@@ -102,22 +99,16 @@ fn compressive<L: Learner>(plain: L, k: usize, settings: &Settings<'_>) -> Resul
 
 fn ensemble(settings: &Settings<'_>) -> Result<Ensemble> {
     let combinations = [("average", Combine::Average), ("vote", Combine::Vote)];
-    let (family, combine) = (
-        settings.family()?,
-        settings.choice("combine", &combinations)?,
-    );
-    let members = if settings.is("n_estimators", "converged")? {
-        Members::Converged
-    } else {
-        match settings.get("n_estimators", "a positive integer, 'converged' or None")? {
-            None if family == Family::Gaussian && combine == Combine::Average => Members::Converged,
-            count => Members::Count(count.unwrap_or(MEMBERS)),
-        }
-    };
-    let ensemble = Ensemble::new()
-        .members(members)
-        .combine(combine)
-        .family(family);
+    let mut ensemble = Ensemble::new()
+        .family(settings.family()?)
+        .combine(settings.choice("combine", &combinations)?);
+    if settings.is("n_estimators", "converged")? {
+        ensemble = ensemble.members(Members::Converged);
+    } else if let Some(count) =
+        settings.get("n_estimators", "a positive integer, 'converged' or None")?
+    {
+        ensemble = ensemble.members(Members::Count(count));
+    }
     Ok(match settings.optional_count("n_components")? {
         Some(k) => ensemble.k(k),
         None => ensemble,
@@ -138,7 +129,11 @@ fn flip(settings: &Settings<'_>) -> Result<Flip> {
         .max_iterations(settings.count("max_iter")?))
 }
 
-pub(crate) fn covariance(settings: &Settings<'_>) -> Result<Covariance> {
+pub(crate) fn fld(settings: &Settings<'_>) -> Result<Fld> {
+    Ok(Fld::new().covariance(covariance(settings)?))
+}
+
+fn covariance(settings: &Settings<'_>) -> Result<Covariance> {
     let kinds = [
         ("pseudo-inverse", Covariance::PseudoInverse),
         ("ridge", Covariance::TunedRidge),
@@ -162,7 +157,7 @@ fn svm(settings: &Settings<'_>) -> Result<Svm> {
         .loss(settings.choice("loss", &losses)?)
         .intercept(settings.flag("fit_intercept")?)
         .tolerance(settings.number("tol")?)
-        .max_passes(settings.count("max_iter")?);
+        .max_iterations(settings.count("max_iter")?);
     if settings.is("class_weight", "balanced")? {
         return Ok(svm.balanced(true));
     }
@@ -184,7 +179,7 @@ fn perceptron(settings: &Settings<'_>) -> Result<Perceptron> {
     Ok(Perceptron::new()
         .keep(settings.choice("keep", &kept)?)
         .intercept(settings.flag("fit_intercept")?)
-        .max_passes(settings.count("max_iter")?))
+        .max_iterations(settings.count("max_iter")?))
 }
 
 pub(crate) fn least_squares(settings: &Settings<'_>) -> Result<LeastSquares> {

@@ -47,7 +47,7 @@ impl Model {
             "notes": Vec::from_iter(file.model.report().notes.iter().map(note)),
             "classes": match &file.model {
                 Predictor::Classifier(classifier) => Some(classifier.classes()),
-                Predictor::Regressor(_) => None,
+                _ => None,
             },
             "features": file.model.features(),
             "feature_names": file.feature_names,

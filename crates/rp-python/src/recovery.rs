@@ -31,15 +31,15 @@ pub(crate) fn basis_pursuit(
         }
         Sensor::Matrix(matrix) => {
             let matrix = matrix.samples()?;
-            threads::run(py, || Ok(BasisPursuit::with_matrix(matrix)?))?
+            threads::run(py, || Ok(BasisPursuit::from_matrix(matrix)?))?
         }
     };
     solver = solver.noise(settings.number("noise")?);
-    if let Some(steps) = settings.optional_count("max_steps")? {
-        solver = solver.max_steps(steps);
+    if let Some(steps) = settings.optional_count("max_iter")? {
+        solver = solver.max_iterations(steps);
     }
     let measurements = measurements.samples()?;
-    let found = threads::run(py, || Ok(solver.recover_rows(measurements, |_| ())?))?;
+    let found = threads::run(py, || Ok(solver.recover_rows(measurements)?))?;
     let features = found.first().map_or(0, |recovery| recovery.signal.len());
     let signals = Matrix::from_fn(found.len(), features, |i, j| found[i].signal[j])?;
     let solved = found.iter().map(|recovery| recovery.converged()).collect();

@@ -164,6 +164,7 @@ impl From<Dim> for Positive {
 ///
 /// The logarithm stays accurate where the probability itself underflows to 0 or rounds to 1.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[must_use]
 pub struct Probability {
     value: f64,
     ln: f64,

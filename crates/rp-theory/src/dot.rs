@@ -70,38 +70,6 @@ pub fn relative_bound(family: Family, k: Dim, cos: Cosine, eps: Epsilon) -> Resu
     ))
 }
 
-/// A bound on the probability that a dot product changes sign. Equation (4).
-///
-/// # Statement
-///
-/// > Pr{W/c < 0} ≤ exp(−kc²/8).
-///
-/// It is a [`tail_bound`] at ε = |c|. For Gaussian matrices, [`flip`](crate::flip) has the exact
-/// value and a bound with four times this exponent.
-///
-/// # Hypotheses
-/// The family [is sub-Gaussian](Family::is_sub_gaussian), and c ≠ 0.
-///
-/// # Accuracy
-/// A closed form, correct to rounding.
-///
-/// # Example
-/// ```
-/// # use rp_theory::*;
-/// let bound = dot::sign_bound(Family::Rademacher, Dim::new(320)?, Cosine::new(-0.5)?)?;
-/// assert_eq!(bound.ln(), -10.0);
-/// # Ok::<(), Error>(())
-/// ```
-///
-/// # Reference
-/// Kabán (KDD 2015), as given in the talk.
-pub fn sign_bound(family: Family, k: Dim, cos: Cosine) -> Result<Bound, Error> {
-    Ok(Bound::tail(
-        SOURCE,
-        -rate(family, magnitude(cos)?)? * k.real(),
-    ))
-}
-
 /// A dimension at which |W − c| ≤ ε with probability 1 − δ, from [`tail_bound`].
 ///
 /// # Hypotheses

@@ -8,6 +8,7 @@ use crate::Family;
 pub enum Error {
     /// A number lies outside its domain, or is NaN.
     #[error("{name} must be {range}, but is {}", readable(*got))]
+    #[non_exhaustive]
     OutOfRange {
         /// What the number stands for.
         name: &'static str,
@@ -18,6 +19,7 @@ pub enum Error {
     },
     /// Each argument is valid, but together they break a hypothesis of the result.
     #[error("this result needs {needs}, but {got}")]
+    #[non_exhaustive]
     Hypothesis {
         /// The hypothesis.
         needs: &'static str,
@@ -26,6 +28,7 @@ pub enum Error {
     },
     /// The target is met by no value within the limit.
     #[error("no {name} up to {limit} meets the target: ask for less")]
+    #[non_exhaustive]
     Unreachable {
         /// What was sought.
         name: &'static str,
@@ -53,6 +56,7 @@ pub enum Error {
     },
     /// No family has this name.
     #[error("unknown family {name:?}: choose from {}", Family::NAMES.join(", "))]
+    #[non_exhaustive]
     UnknownFamily {
         /// The name given.
         name: String,
@@ -62,6 +66,7 @@ pub enum Error {
         "the {family} family takes {takes}, but was given {}",
         got.map_or("none".to_owned(), |value| value.to_string())
     )]
+    #[non_exhaustive]
     FamilyParameter {
         /// The family's name.
         family: &'static str,

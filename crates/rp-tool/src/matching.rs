@@ -130,7 +130,7 @@ fn places(wanted: &[String], names: &[String]) -> Vec<Option<usize>> {
 impl Matching {
     pub(crate) fn apply(&self, values: Values) -> Result<Values> {
         Ok(match &self.0 {
-            Some(columns) => values.select_columns(columns)?,
+            Some(columns) => values.select_cols(columns)?,
             None => values,
         })
     }

@@ -31,7 +31,7 @@ impl Bar {
     }
 
     /// Shows how far the reading of a file has come.
-    pub(crate) fn bytes(&self, progress: &rp_data::Progress) {
+    pub(crate) fn bytes(&self, progress: &rp_data::ReadProgress) {
         let template = match progress.total_bytes() {
             Some(_) => "{prefix} [{bar:30}] {bytes}/{total_bytes}, {bytes_per_sec}, {eta} left",
             None => "{spinner} {prefix} {bytes}, {bytes_per_sec}",

@@ -34,7 +34,7 @@ impl Trial<'_> {
                 keep_warnings(&mut warnings, &model);
                 Ok(model.predict(test.samples())?)
             })?;
-            Evaluation::of_predictions(&predicted, labels, self.splits)?
+            Evaluation::from_predictions(&predicted, labels, self.splits)?
         } else {
             let x = self.values.samples();
             Evaluation::run_with_progress(learner, x, labels, self.splits, |at| {
@@ -58,7 +58,7 @@ impl Trial<'_> {
                 keep_warnings(&mut warnings, &model);
                 Ok(model.predict(test.samples())?)
             })?;
-            RegressionEvaluation::of_predictions(&predicted, targets, self.splits)?
+            RegressionEvaluation::from_predictions(&predicted, targets, self.splits)?
         } else {
             let x = self.values.samples();
             RegressionEvaluation::run_with_progress(learner, x, targets, self.splits, |at| {

@@ -7,6 +7,7 @@ use crate::engine::Engine;
 use crate::{AnySamples, Error, Projection, Samples, Tuning};
 
 /// `f32` or `f64`. This trait is sealed.
+#[expect(private_bounds, reason = "the private supertrait seals this one")]
 pub trait Real:
     sealed::Sealed
     + Copy
@@ -40,11 +41,11 @@ pub trait Real:
 pub(crate) mod sealed {
     use std::ops::Range;
 
-    use crate::{AnySamples, DenseView, Error, Progress, Projection, Samples, Tuning};
+    use crate::{AnySamples, DenseView, Error, Projection, Samples, Tuning, Watcher};
 
     /// The kernels, behind a pointer so that they are compiled once, in this crate and with its
     /// optimisation, rather than in every crate that calls them.
-    pub trait Operator<T: super::Real>: Send + Sync {
+    pub(crate) trait Operator<T: super::Real>: Send + Sync {
         fn prepare(&mut self) -> Result<(), Error>;
         fn is_cached(&self) -> bool;
         fn project(
@@ -52,7 +53,7 @@ pub(crate) mod sealed {
             x: Samples<'_, T>,
             first_column: usize,
             out: &mut [T],
-            progress: &Progress<'_>,
+            progress: &Watcher<'_>,
         ) -> Result<(), Error>;
         fn transpose(&self, y: DenseView<'_, T>, zeroed: &mut [T]) -> Result<(), Error>;
         fn block(
@@ -63,7 +64,7 @@ pub(crate) mod sealed {
         ) -> Result<(), Error>;
     }
 
-    pub trait Sealed: bytemuck::Pod {
+    pub(crate) trait Sealed: bytemuck::Pod {
         fn erase(samples: Samples<'_, Self>) -> AnySamples<'_>
         where
             Self: super::Real;

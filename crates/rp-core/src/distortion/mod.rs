@@ -24,7 +24,7 @@ use crate::{AnySamples, Error, Family, Matrix, Projection};
 /// assert!(Distortion::measure(&x, &projection, Pairs::All)?.share_within(0.1) > 0.95);
 ///
 /// // To keep every pair within 0.1 whatever the data, the lemma asks for k = 3,537.
-/// let k = Distortion::least_k(&x, &projection, Pairs::All, 0.1, 0.95)?;
+/// let k = Distortion::min_dim(&x, &projection, Pairs::All, 0.1, 0.95)?;
 /// assert!(k.is_some_and(|k| k < 1_000));
 /// # Ok::<(), rp_core::Error>(())
 /// ```
@@ -70,14 +70,14 @@ impl Distortion {
     ///
     /// # Errors
     /// As [`Self::measure`], and [`Error::OutOfRange`] unless `eps` > 0 and 0 < `share` ≤ 1.
-    pub fn least_k<'a>(
+    pub fn min_dim<'a>(
         x: impl Into<AnySamples<'a>>,
         projection: &Projection,
         pairs: Pairs,
         eps: f64,
         share: f64,
     ) -> Result<Option<usize>, Error> {
-        least_k(x.into(), projection, pairs, eps, share)
+        min_dim(x.into(), projection, pairs, eps, share)
     }
 
     /// Every ratio, in ascending order.
@@ -138,7 +138,7 @@ fn least_count(share: f64, total: usize) -> usize {
     floor + usize::from((floor as f64 / total as f64) < share)
 }
 
-fn least_k(
+fn min_dim(
     x: AnySamples<'_>,
     projection: &Projection,
     pairs: Pairs,

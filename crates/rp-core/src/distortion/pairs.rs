@@ -3,7 +3,7 @@
 use crate::{Error, Purpose, Stream};
 
 /// The pairs of rows that a [`Distortion`](crate::Distortion) is measured on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Pairs {
     /// Every pair.

@@ -9,7 +9,7 @@ use super::plan::{Plan, Shape};
 use super::{Engine, Scratch};
 use crate::kernel::memory;
 use crate::kernel::simd::Float;
-use crate::{Error, Progress, ranges};
+use crate::{Error, Watcher, ranges};
 
 /// What the tasks of one call share.
 struct Product<'a, T> {
@@ -25,7 +25,7 @@ impl<T: Float> Engine<T> {
         x: MatRef<'_, T>,
         first_column: usize,
         out: &mut [T],
-        progress: &Progress<'_>,
+        progress: &Watcher<'_>,
     ) -> Result<(), Error> {
         let (samples, k) = (x.nrows(), self.sampler.k);
         let columns = first_column..first_column + x.ncols();
@@ -69,7 +69,7 @@ impl<T: Float> Engine<T> {
         plan: &Plan,
         panels: usize,
         out: &mut [T],
-        progress: &Progress<'_>,
+        progress: &Watcher<'_>,
     ) -> Result<(), Error> {
         let parts = ranges::chunks(0..panels, plan.part_panels);
         let mut partials = memory::zeros::<T>(parts.len(), out.len())?;

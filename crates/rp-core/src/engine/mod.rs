@@ -17,7 +17,7 @@ use crate::data::{Operator, all_finite};
 use crate::generator::{Sampler, Tile};
 use crate::kernel::memory::Aligned;
 use crate::kernel::simd::{Float, dispatch};
-use crate::{DenseView, Error, Progress, Projection, Samples, Tuning};
+use crate::{DenseView, Error, Projection, Samples, Tuning, Watcher};
 
 /// A projection of one precision, bound to an instruction set.
 pub(crate) struct Engine<T> {
@@ -68,7 +68,7 @@ impl<T: Float> Engine<T> {
     fn run<Task: Send>(
         &self,
         mut tasks: impl ExactSizeIterator<Item = Task>,
-        progress: &Progress<'_>,
+        progress: &Watcher<'_>,
         work: impl Fn(Task, &mut Scratch<T>) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         let (total, done) = (tasks.len(), AtomicUsize::new(0));
@@ -188,7 +188,7 @@ impl<T: Float> Operator<T> for Engine<T> {
         x: Samples<'_, T>,
         first_column: usize,
         out: &mut [T],
-        progress: &Progress<'_>,
+        progress: &Watcher<'_>,
     ) -> Result<(), Error> {
         match x {
             Samples::Dense(x) => self.project_dense(x.0, first_column, out, progress),

@@ -8,7 +8,7 @@ use crate::generator::{TILE_COLS, Tile};
 use crate::kernel::scatter;
 use crate::kernel::simd::{Float, dispatch};
 use crate::kernel::strips::Strips;
-use crate::{CsrView, Error, Progress, ranges};
+use crate::{CsrView, Error, Watcher, ranges};
 
 /// The sums of a block of rows fit the second-level cache, or nearly.
 const BLOCK_BYTES: usize = 1 << 20;
@@ -35,7 +35,7 @@ impl<T: Float> Engine<T> {
         x: CsrView<'_, T>,
         first_column: usize,
         out: &mut [T],
-        progress: &Progress<'_>,
+        progress: &Watcher<'_>,
     ) -> Result<(), Error> {
         let k = self.sampler.k;
         let is_sparse_sign = self.sampler.nonzeros_per_column().is_some();

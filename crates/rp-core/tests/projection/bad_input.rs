@@ -65,9 +65,9 @@ fn the_first_row_to_overflow_is_named_though_a_later_task_fails_sooner() {
         .build()
         .unwrap();
     // Pausing after each task that succeeds lets the other thread reach the second half.
-    let pause = |_, _| std::thread::sleep(std::time::Duration::from_millis(5));
+    let pause = |_| std::thread::sleep(std::time::Duration::from_millis(5));
     let error = pool
-        .install(|| prepared.apply_with_progress(&x, &pause))
+        .install(|| prepared.apply_with_progress(&x, pause))
         .unwrap_err();
     assert!(
         matches!(error, Error::Overflow { row: 2_399, .. }),

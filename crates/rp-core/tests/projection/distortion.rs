@@ -96,7 +96,7 @@ fn near_duplicates_and_outliers_are_not_mistaken_for_distortion() {
         ] {
             let got = Distortion::measure(x, &projection, Pairs::All).unwrap();
             assert_relative_eq!(got.ratios(), &want[..], max_relative = 1e-12);
-            let reaches = |eps| Distortion::least_k(x, &projection, Pairs::All, eps, 1.0).unwrap();
+            let reaches = |eps| Distortion::min_dim(x, &projection, Pairs::All, eps, 1.0).unwrap();
             assert!(
                 reaches(1.001 * got.worst()).is_some() && reaches(0.999 * got.worst()).is_none()
             );
@@ -144,7 +144,7 @@ fn the_least_k_is_where_measuring_each_k_last_fails() {
         };
         let tried = std::iter::successors(Some(160), |&k| Some(k - step(k)));
         let want = tried.take_while(|&k| passes(k)).last();
-        let least = |k| Distortion::least_k(&x, &projection(family, k, 200), Pairs::All, 0.3, 0.9);
+        let least = |k| Distortion::min_dim(&x, &projection(family, k, 200), Pairs::All, 0.3, 0.9);
         assert!(want.is_some(), "{family}");
         assert_eq!((least(160), least(3)), (Ok(want), Ok(None)), "{family}");
     }
@@ -177,7 +177,7 @@ fn what_cannot_be_measured_is_refused() {
         (0.1, 1.1),
         (0.1, f64::NAN),
     ] {
-        let refused = Distortion::least_k(&with_duplicate, &projection, Pairs::All, eps, share);
+        let refused = Distortion::min_dim(&with_duplicate, &projection, Pairs::All, eps, share);
         assert!(matches!(refused, Err(Error::OutOfRange { .. })));
     }
 }

@@ -110,9 +110,9 @@ fn progress_counts_every_step_once() {
         .prepare(Tuning::default())
         .unwrap();
     let steps = Mutex::new(Vec::new());
-    let record = |done, total| steps.lock().unwrap().push((done, total));
+    let record = |at: rp_core::Progress| steps.lock().unwrap().push((at.done, at.total));
     prepared
-        .apply_with_progress(&normal::<f32>(2_000, 500), &record)
+        .apply_with_progress(&normal::<f32>(2_000, 500), record)
         .unwrap();
     let mut steps = steps.into_inner().unwrap();
     steps.sort_unstable();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::input::{Input, Progress};
+use super::input::{Input, ReadProgress};
 use super::{Budget, Source};
 use crate::{Account, Dataset, Error, IndexBase, ReadOptions};
 
@@ -25,7 +25,7 @@ pub struct Chunks {
     feature_names: Option<Arc<[String]>>,
     has_row_names: bool,
     index_base: Option<IndexBase>,
-    progress: Progress,
+    progress: ReadProgress,
     account: Account,
 }
 
@@ -110,7 +110,7 @@ impl Chunks {
     }
 
     /// A handle that tells any thread how far reading has come.
-    pub fn progress(&self) -> Progress {
+    pub fn progress(&self) -> ReadProgress {
         self.progress.clone()
     }
 

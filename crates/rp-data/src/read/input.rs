@@ -18,12 +18,12 @@ impl<T: Read + Seek + Send> Seekable for T {}
 
 /// How many bytes of a file have been consumed, before any decompression.
 #[derive(Clone, Debug, Default)]
-pub struct Progress {
+pub struct ReadProgress {
     read: Arc<AtomicU64>,
     total: Option<u64>,
 }
 
-impl Progress {
+impl ReadProgress {
     /// The bytes consumed so far.
     pub fn bytes_read(&self) -> u64 {
         self.read
@@ -53,7 +53,7 @@ pub(super) struct Input {
     pub(super) name: String,
     pub(super) reader: Reader,
     pub(super) content: Content,
-    pub(super) progress: Progress,
+    pub(super) progress: ReadProgress,
     /// The same file again, if it is on disk and needs no decoding.
     file: Option<File>,
     /// The compression and encoding that were undone.
@@ -82,9 +82,9 @@ impl Input {
 
     fn decode(name: &str, reader: Reader, on_disk: Option<(File, u64)>) -> Result<Self, Error> {
         let (file, total) = on_disk.unzip();
-        let progress = Progress {
+        let progress = ReadProgress {
             total,
-            ..Progress::default()
+            ..ReadProgress::default()
         };
         let (mut head, mut reader) = peek(Box::new(Counted(reader, progress.clone())))?;
         let mut layers = Vec::new();
@@ -199,7 +199,7 @@ fn utf16(head: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-struct Counted(Reader, Progress);
+struct Counted(Reader, ReadProgress);
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -17,7 +17,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use chunks::{Chunks, Count};
-pub use input::Progress;
+pub use input::ReadProgress;
 use input::{Content, Input};
 use lines::Lines;
 

@@ -16,7 +16,7 @@ use text::Text;
 use crate::Error;
 
 /// A format that can be written. It parses from `csv`, `tsv` or `npy`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum OutputFormat {
     /// Comma-separated text.
@@ -203,13 +203,13 @@ impl Writer {
     /// Completes the file and puts it in its place.
     ///
     /// # Errors
-    /// As [`Output::commit`].
+    /// As [`Output::finish`].
     pub fn finish(mut self) -> Result<(), Error> {
         if let Encoder::Npy(npy) = self.encoder {
             let (cols, item_bytes) = self.layout.unwrap_or((0, size_of::<f64>()));
             npy.finish(&mut self.out, (self.rows, cols), item_bytes)
                 .map_err(|cause| Error::io(cause).in_file(&self.out.name))?;
         }
-        self.out.commit()
+        self.out.finish()
     }
 }

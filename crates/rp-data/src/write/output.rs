@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
-/// A file that replaces its target only on [`commit`](Self::commit).
+/// A file that replaces its target only on [`finish`](Self::finish).
 ///
 /// Until then the data has no name on disk, so an error, a full disk or a killed process leaves
 /// any earlier file as it was. Standard output (`-`), pipes and devices are written directly.
@@ -45,7 +45,7 @@ impl Output {
     ///
     /// # Errors
     /// [`Error::Io`] if that fails, in which case any earlier file is as it was.
-    pub fn commit(mut self) -> Result<(), Error> {
+    pub fn finish(mut self) -> Result<(), Error> {
         let done = self.sink.flush().and_then(|()| match self.sink.get_mut() {
             Sink::Draft { file, target } => publish(file, target),
             Sink::Standard(_) | Sink::Device(_) => Ok(()),

@@ -87,7 +87,7 @@ fn columns_are_chosen_by_number() {
         let picked = values
             .select_rows(&[1])
             .unwrap()
-            .select_columns(&[2, 1, 2])
+            .select_cols(&[2, 1, 2])
             .unwrap();
         let mut data = data;
         *data.values_mut() = picked;

@@ -25,7 +25,7 @@ fn a_set_that_is_not_there_says_how_to_get_it() {
 fn real_data_loads_with_the_values_that_numpy_reads() {
     let cache = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
-        .join(catalogue::CACHE);
+        .join(".cache/data");
     let sums: [(&str, f64); 17] = [
         ("colon", 390982.0309991),
         ("leukemia", 800943.3915751),

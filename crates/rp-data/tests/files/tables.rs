@@ -434,7 +434,7 @@ fn identifiers_that_are_numbers_may_head_the_columns_in_any_order() {
 
 #[test]
 fn what_is_allowed_but_suspect_is_doubted() {
-    let doubts = |options, text| read(&options, text).account().doubts().join("; ");
+    let doubts = |options, text| read(&options, text).account().warnings().join("; ");
     let numbered = "Nr,a\n1,0.5\n2,0.1\n4,0.7\n5,0.2\n";
     assert!(doubts(options(), numbered).contains("--row-names"));
     assert_eq!(doubts(options().row_names(true), numbered), "");

@@ -75,7 +75,7 @@ fn an_unfinished_run_leaves_the_earlier_file_and_no_litter() {
 
     let mut output = Output::create(&path).unwrap();
     output.write_all(b"later").unwrap();
-    output.commit().unwrap();
+    output.finish().unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "later");
     fails(Output::create(folder.path("no/such/folder")), &["folder"]);
 }
@@ -101,7 +101,7 @@ fn links_and_permissions_survive() {
     symlink("real", folder.path("link")).unwrap();
     folder.file("usual", "");
     for name in ["link", "new"] {
-        Output::create(folder.path(name)).unwrap().commit().unwrap();
+        Output::create(folder.path(name)).unwrap().finish().unwrap();
     }
     assert!(folder.path("link").is_symlink());
     assert_eq!(

@@ -56,7 +56,7 @@ macro_rules! mergeable {
 /// What a compressive [`Fld`] needs to know of its rows: O(k²) numbers, however many they are.
 ///
 /// ```
-/// use rp_learners::{Covariance, DenseView, Family, FldAccumulator, Projection};
+/// use rp_learners::{DenseView, Family, Fld, FldAccumulator, Projection};
 ///
 /// let projection = Projection::new(Family::Gaussian, 1, 2, 7)?;
 /// let (mut here, mut there) = (FldAccumulator::new(projection, 2)?, FldAccumulator::new(projection, 2)?);
@@ -64,7 +64,7 @@ macro_rules! mergeable {
 /// there.add(DenseView::row_major(&[1.0, 1.0, 8.0, 8.0], 2, 2)?, &[0, 1])?;
 ///
 /// here.merge(&FldAccumulator::from_bytes(&there.to_bytes())?)?;
-/// let model = here.fit(Covariance::PseudoInverse)?;
+/// let model = here.fit(&Fld::new())?;
 /// assert_eq!(model.predict(DenseView::row_major(&[4.0, 4.0, 5.0, 5.0], 2, 2)?)?, [0, 1]);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
@@ -114,13 +114,13 @@ impl FldAccumulator {
         self.0.add(rows, classes)
     }
 
-    /// The model that `Fld::new().covariance(covariance).compressive(k)` would fit to all the rows,
-    /// up to rounding. Its classes are those that have rows, in increasing order.
+    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding. Its
+    /// classes are those that have rows, in increasing order.
     ///
     /// # Errors
     /// If fewer than two classes have rows, or the ridge is to be tuned, which needs the rows.
-    pub fn fit(&self, covariance: Covariance) -> Result<Classifier<usize>, Error> {
-        if covariance == Covariance::TunedRidge {
+    pub fn fit(&self, learner: &Fld) -> Result<Classifier<usize>, Error> {
+        if learner.covariance == Covariance::TunedRidge {
             return Err(Error::unsupported(
                 "an accumulator cannot tune the ridge; give its value",
             ));
@@ -128,7 +128,6 @@ impl FldAccumulator {
         let present: Vec<usize> = (0..self.0.counts.len())
             .filter(|&class| self.0.counts[class] > 0)
             .collect();
-        let learner = Fld::new().covariance(covariance);
         let mut run = self.0.start(learner.name())?;
         if present.len() < 2 {
             return Err(Error::OneClass {
@@ -172,7 +171,7 @@ impl FldAccumulator {
 /// for t in [0.0, 1.0, 2.0] {
 ///     total.add(DenseView::row_major(&[t, t], 1, 2)?, &[2.0 * t + 1.0])?;
 /// }
-/// let model = total.fit(LeastSquares::new())?;
+/// let model = total.fit(&LeastSquares::new())?;
 /// assert!((model.predict(DenseView::row_major(&[5.0, 5.0], 1, 2)?)?[0] - 11.0).abs() < 1e-9);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
@@ -220,17 +219,17 @@ impl LeastSquaresAccumulator {
         )
     }
 
-    /// The model that `settings.compressive(k)` would fit to all the rows, up to rounding.
+    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding.
     ///
     /// # Errors
     /// If there are no rows, or a setting is out of range.
-    pub fn fit(&self, settings: LeastSquares) -> Result<Regressor, Error> {
-        let (mut run, k) = (self.0.start(settings.name())?, self.0.projection.k());
-        let shrinkage = settings
+    pub fn fit(&self, learner: &LeastSquares) -> Result<Regressor, Error> {
+        let (mut run, k) = (self.0.start(learner.name())?, self.0.projection.k());
+        let shrinkage = learner
             .shrinkage(run.report.rows, k, &mut run)?
             .after_merging(k + 1);
         let (mut triangle, mut center) = (self.0.scatter.clone(), self.0.means.clone());
-        if !settings.intercept {
+        if !learner.intercept {
             scale(center.as_mut_slice(), (self.rows() as f64).sqrt());
             triangle.absorb(center.faer())?;
             center.as_mut_slice().fill(0.0);

@@ -9,7 +9,7 @@ use rp_theory::Bound;
 #[non_exhaustive]
 pub enum Theorem {
     /// [Clopper–Pearson](rp_theory::certificate::holdout), for any classifier on unseen rows.
-    HoldOut,
+    Holdout,
     /// The [VC bound](rp_theory::certificate::vc) for a halfspace in its projection, or else in
     /// the data space.
     Vc,
@@ -28,9 +28,9 @@ pub enum Theorem {
 }
 
 impl Theorem {
-    /// Every theorem, in the order of [`Audit::certificates`](super::Audit::certificates).
+    /// Every theorem that [`Audit::certify`](super::Audit::certify) takes.
     pub const ALL: &'static [Self] = &[
-        Self::HoldOut,
+        Self::Holdout,
         Self::Vc,
         Self::FlipPacBayes,
         Self::MarginPacBayes,
@@ -42,7 +42,7 @@ impl Theorem {
 impl fmt::Display for Theorem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Self::HoldOut => "hold-out",
+            Self::Holdout => "hold-out",
             Self::Vc => "VC",
             Self::FlipPacBayes => "PAC-Bayes flip",
             Self::MarginPacBayes => "PAC-Bayes margin",
@@ -55,11 +55,13 @@ impl fmt::Display for Theorem {
 /// What a theorem says about one model and one sample.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[must_use]
 pub enum Certificate {
     /// The bound holds with its stated probability, if the rows are independent draws from the
     /// distribution that the model will meet. It may still be vacuous.
     Proved(Bound),
     /// The formula's value, which is no guarantee because a hypothesis fails.
+    #[non_exhaustive]
     Indicative {
         /// What the theorem would give. Its own status is that of the theorem, not of this use.
         bound: Bound,
@@ -67,6 +69,7 @@ pub enum Certificate {
         reason: &'static str,
     },
     /// The theorem says nothing about this model or this sample.
+    #[non_exhaustive]
     Refused {
         /// Why.
         reason: String,

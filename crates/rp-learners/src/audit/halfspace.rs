@@ -6,7 +6,6 @@ use rp_theory::{Bound, Delta, Dim, Positive};
 use super::Certificate;
 use super::frame::{Frame, Request};
 use crate::data::Data;
-use crate::halfspace::was_told_no_intercept;
 use crate::model::Rule;
 use crate::{Error, Model};
 
@@ -38,7 +37,7 @@ impl Halfspace {
         signed_scores: &[f64],
         unseen: bool,
     ) -> Result<Option<Self>, Error> {
-        let told_no_intercept = was_told_no_intercept(&model.report);
+        let told_no_intercept = model.report.through_origin;
         let request = Request {
             signed_scores,
             standardized: unseen,

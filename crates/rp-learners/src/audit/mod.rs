@@ -29,8 +29,7 @@ const PUBLISHED: &str = "it is given as published, with a step that does not hol
 /// at several k or seeds say, pass [`Delta::split`] of K.
 ///
 /// ```
-/// use rp_learners::{Audit, Classify, Matrix, Svm, Theorem};
-/// use rp_theory::Delta;
+/// use rp_learners::{Audit, Classify, Delta, Matrix, Svm, Theorem};
 ///
 /// let sides: Vec<bool> = (0..200).map(|row| row % 2 == 0).collect();
 /// let x = Matrix::from_fn(200, 2, |i, j| [f64::from(sides[i]) - 0.5, (i as f64).sin() / 4.0][j])?;
@@ -38,7 +37,7 @@ const PUBLISHED: &str = "it is given as published, with a step that does not hol
 ///
 /// let (audit, delta) = (Audit::training(&model, &x, &sides)?, Delta::new(0.05)?);
 /// assert!(audit.certify(Theorem::Vc, delta).proved().is_some_and(|risk| risk.value() < 0.1));
-/// assert!(audit.certify(Theorem::HoldOut, delta).bound().is_none());
+/// assert!(audit.certify(Theorem::Holdout, delta).bound().is_none());
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -210,13 +209,16 @@ impl Audit {
     }
 
     /// What one theorem says about the model's risk.
+    ///
+    /// Each spends all of δ, so the least of several is no certificate: for that use
+    /// [`best`](Self::best).
     pub fn certify(&self, theorem: Theorem, delta: Delta) -> Certificate {
         match (theorem, &self.halfspace) {
-            (Theorem::HoldOut, _) if self.unseen => Certificate::new(
+            (Theorem::Holdout, _) if self.unseen => Certificate::new(
                 rp_theory::certificate::holdout(self.rows, self.errors, delta),
                 None,
             ),
-            (Theorem::HoldOut, _) => Certificate::refused(SEEN),
+            (Theorem::Holdout, _) => Certificate::refused(SEEN),
             (_, Err(reason)) => Certificate::refused(reason),
             (Theorem::Vc, Ok(halfspace)) => halfspace.vc(self.errors, delta),
             (Theorem::FlipPacBayes, Ok(halfspace)) => halfspace.flip_pac_bayes(delta),
@@ -228,21 +230,12 @@ impl Audit {
         }
     }
 
-    /// What each theorem says. Each holds at δ on its own, so the least of them does not: for one
-    /// number use [`best`](Self::best).
-    pub fn certificates(&self, delta: Delta) -> Vec<(Theorem, Certificate)> {
-        Theorem::ALL
-            .iter()
-            .map(|&theorem| (theorem, self.certify(theorem, delta)))
-            .collect()
-    }
-
     /// One proved bound that fails with probability at most δ, if any applies: the hold-out bound
     /// on unseen rows, and otherwise the lesser of the VC and PAC-Bayes flip bounds, which share δ
     /// if both apply.
     pub fn best(&self, delta: Delta) -> Option<(Theorem, Bound)> {
         let mut theorems = match self.unseen {
-            true => vec![Theorem::HoldOut],
+            true => vec![Theorem::Holdout],
             false => vec![Theorem::Vc, Theorem::FlipPacBayes],
         };
         // Where the VC bound cannot be proved, which the kind of model decides, it takes no share.

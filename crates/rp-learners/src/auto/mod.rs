@@ -6,7 +6,7 @@ use crate::classes::Classes;
 use crate::data::Data;
 use crate::discriminant::blended_ensemble;
 use crate::evidence::Tuning;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner};
@@ -30,7 +30,7 @@ const MOST_FEATURES: usize = 1000;
 /// optimistic; [`Evaluation`](crate::Evaluation) is not.
 ///
 /// It scales nothing: add [`standardized`](Learner::standardized) if the features' units differ.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Auto(Tuning);
 
 impl Auto {
@@ -51,6 +51,8 @@ impl Auto {
         Self(Tuning { seed, ..self.0 })
     }
 }
+
+impl Sealed for Auto {}
 
 impl Learner for Auto {
     fn name(&self) -> &'static str {

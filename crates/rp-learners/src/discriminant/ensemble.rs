@@ -12,11 +12,13 @@ use super::subspace::Subspace;
 use super::{explicit, gaussian};
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::{Rule, Vote};
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Note};
 
+/// The size of an ensemble that has no converged form, unless another is asked for.
+const USUAL_MEMBERS: usize = 100;
 const MOST_MEMBERS: usize = 10_000_000;
 const MOST_K: usize = 1 << 16;
 /// The most weights that the members of a vote may have together: 2 GiB of them.
@@ -27,11 +29,10 @@ const MOST_MEMBER_ENTRIES: usize = 1 << 24;
 const MOST_WORK: f64 = 1e14;
 
 /// The size of an [`Ensemble`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Members {
     /// The limit of infinitely many Gaussian members, computed exactly and with no random numbers.
-    #[default]
     Converged,
     /// This many, from 1 to 10⁷. More than 10¹⁴ multiply-adds in all are refused, as is a vote
     /// that would keep more than 2²⁸ weights.
@@ -54,7 +55,7 @@ impl fmt::Display for Members {
 }
 
 /// How the members of an [`Ensemble`] reach a decision.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Combine {
     /// Their scores are averaged, which gives one linear model.
@@ -97,10 +98,10 @@ impl fmt::Display for Combine {
 /// assert_eq!(model.predict(&x)?, labels);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ensemble {
     k: Option<usize>,
-    members: Members,
+    members: Option<Members>,
     combine: Combine,
     family: Family,
     seed: u64,
@@ -120,22 +121,23 @@ impl Ensemble {
         Self { k: Some(k), ..self }
     }
 
-    /// A number of members, or [`Members::Converged`], the default.
+    /// A number of members, or [`Members::Converged`]. That is the default where it exists, which
+    /// is for averaged Gaussian members; otherwise the default is 100.
     #[must_use]
     pub fn members(self, members: impl Into<Members>) -> Self {
         Self {
-            members: members.into(),
+            members: Some(members.into()),
             ..self
         }
     }
 
-    /// Averaging by default. Voting needs a number of members.
+    /// Averaging by default.
     #[must_use]
     pub fn combine(self, combine: Combine) -> Self {
         Self { combine, ..self }
     }
 
-    /// Gaussian by default. Other families need a number of members.
+    /// Gaussian by default.
     #[must_use]
     pub fn family(self, family: Family) -> Self {
         Self { family, ..self }
@@ -147,9 +149,16 @@ impl Ensemble {
         Self { seed, ..self }
     }
 
+    fn size(&self) -> Members {
+        self.members.unwrap_or(match (self.family, self.combine) {
+            (Family::Gaussian, Combine::Average) => Members::Converged,
+            _ => Members::Count(USUAL_MEMBERS),
+        })
+    }
+
     fn check(&self) -> Result<(), Error> {
         Error::check_size("k", self.k.unwrap_or(1), 1, MOST_K)?;
-        match self.members {
+        match self.size() {
             Members::Count(count) => Error::check_size("members", count, 1, MOST_MEMBERS),
             _ if self.combine == Combine::Vote => Err(Error::unsupported(
                 "the converged ensemble averages; to vote, give a number of members",
@@ -193,6 +202,8 @@ impl Ensemble {
     }
 }
 
+impl Sealed for Ensemble {}
+
 impl Learner for Ensemble {
     fn name(&self) -> &'static str {
         "ensemble"
@@ -213,8 +224,8 @@ impl Train<Classes> for Ensemble {
         let k = self.choose_k(axes, run);
         run.report.k = Some(k);
         run.setting("rank", axes.rank());
-        run.setting("members", self.members);
-        let Members::Count(count) = self.members else {
+        run.setting("members", self.size());
+        let Members::Count(count) = self.size() else {
             return subspace.scores(&[converged(axes, k)?]).map(Rule::Linear);
         };
         self.check_cost(axes, k, count)?;

@@ -7,7 +7,7 @@ use super::subspace::Subspace;
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::evidence::Tuning;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::linalg::Rows;
 use crate::model::Rule;
 use crate::report::Run;
@@ -57,9 +57,9 @@ impl fmt::Display for Covariance {
 /// assert_eq!(model.predict(DenseView::row_major(&[3.9, 4.1], 2, 1)?)?, ["low", "high"]);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Fld {
-    covariance: Covariance,
+    pub(crate) covariance: Covariance,
     seed: u64,
 }
 
@@ -127,6 +127,8 @@ impl Fld {
         Ok(unit * RIDGES[best.unwrap_or(0)])
     }
 }
+
+impl Sealed for Fld {}
 
 impl Learner for Fld {
     fn name(&self) -> &'static str {

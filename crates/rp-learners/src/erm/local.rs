@@ -26,7 +26,7 @@ impl Search<'_> {
     pub(super) fn improve(
         &self,
         normal: &mut [f64],
-        max_steps: usize,
+        max_iterations: usize,
         run: &Run<'_>,
     ) -> (usize, Stop) {
         let factors = self.rows.unit_factors(self.signs);
@@ -34,7 +34,7 @@ impl Search<'_> {
         normalize(normal);
         let mut cosines = self.rows.margins(&factors, normal);
         let mut last_gain = 0;
-        for step in 0..max_steps {
+        for step in 0..max_iterations {
             let wrong: Vec<usize> = (0..cosines.len())
                 .filter(|&row| cosines[row] <= 0.0)
                 .collect();
@@ -62,9 +62,9 @@ impl Search<'_> {
             if held > right {
                 last_gain = step;
             }
-            run.progress("steps", step + 1, max_steps);
+            run.progress("steps", step + 1, max_iterations);
         }
-        (max_steps, Stop::IterationLimit)
+        (max_iterations, Stop::IterationLimit)
     }
 
     /// A unit vector: by turns along a wrong row near the boundary, and at random.

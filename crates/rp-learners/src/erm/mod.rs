@@ -12,7 +12,7 @@ use task::{Halfspace, Task};
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::halfspace::{Augmented, Intercept, worst};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Linear, Note, Scaler, Stop, Svm};
@@ -41,10 +41,10 @@ use crate::{Classify, Error, Learner, Linear, Note, Scaler, Stop, Svm};
 /// assert_eq!(model.predict(x)?, ['a', 'a', 'b', 'b', 'b', 'b']);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Erm {
     reference: Option<(Vec<f64>, f64)>,
-    max_steps: usize,
+    max_iterations: usize,
     seed: u64,
 }
 
@@ -59,7 +59,7 @@ impl Erm {
     pub fn new() -> Self {
         Self {
             reference: None,
-            max_steps: 2000,
+            max_iterations: 2000,
             seed: 0,
         }
     }
@@ -76,8 +76,11 @@ impl Erm {
 
     /// The most line searches of the local search; 2,000 by default.
     #[must_use]
-    pub fn max_steps(self, max_steps: usize) -> Self {
-        Self { max_steps, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self {
+            max_iterations,
+            ..self
+        }
     }
 
     /// Seeds the local search; 0 by default.
@@ -130,7 +133,7 @@ impl Erm {
         mut starts: Vec<Linear>,
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
-        Error::check_size("the number of steps", self.max_steps, 1, usize::MAX)?;
+        Error::check_size("the number of steps", self.max_iterations, 1, usize::MAX)?;
         starts.insert(
             0,
             linear_fit(&Svm::new().tolerance(1e-2).standardized(), x, y)?,
@@ -181,6 +184,8 @@ fn linear_fit(learner: &dyn Train<Classes>, x: &Data<'_>, y: &Classes) -> Result
     let linear = learner.train(x, y, &mut Run::silent())?.linear()?;
     linear.ok_or_else(|| Error::unsupported("the search must start from a linear classifier"))
 }
+
+impl Sealed for Erm {}
 
 impl Learner for Erm {
     fn name(&self) -> &'static str {

@@ -64,14 +64,15 @@ impl Task<'_> {
         }
         let (rows, cols) = (self.x.rows() as f64, self.x.cols() as f64);
         let mut provable = cols == 1.0 || rows.powf(cols) <= EXACT_WORK;
-        let (mut least, mut max_steps) = (0, self.settings.max_steps);
+        let (mut least, mut max_iterations) = (0, self.settings.max_iterations);
         if provable && best.1 > 0 {
             let (halfspace, errors) = self.exact()?;
             let touches_rows = errors.is_some_and(|errors| errors < best.1);
             self.keep_better(&mut best, halfspace, false)?;
             match errors {
                 Some(errors) => {
-                    (least, max_steps) = (errors, if touches_rows { CENTERING_STEPS } else { 0 })
+                    (least, max_iterations) =
+                        (errors, if touches_rows { CENTERING_STEPS } else { 0 })
                 }
                 None => provable = false,
             }
@@ -84,7 +85,11 @@ impl Task<'_> {
         };
         let (iterations, stop) = search.improve(
             &mut normal,
-            if best.1 > 0 || provable { max_steps } else { 0 },
+            if best.1 > 0 || provable {
+                max_iterations
+            } else {
+                0
+            },
             self.run,
         );
         normalize(&mut normal);

@@ -2,14 +2,16 @@
 
 use crate::classes::Classes;
 use crate::data::Data;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Linear, Regress};
 
 /// Always predicts the commonest training class.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Majority;
+
+impl Sealed for Majority {}
 
 impl Learner for Majority {
     fn name(&self) -> &'static str {
@@ -27,8 +29,10 @@ impl Train<Classes> for Majority {
 }
 
 /// Always predicts the mean training target.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MeanTarget;
+
+impl Sealed for MeanTarget {}
 
 impl Learner for MeanTarget {
     fn name(&self) -> &'static str {

@@ -62,7 +62,7 @@ impl Evaluation {
     ///
     /// # Errors
     /// If the predictions do not match the splits, or the splits the labels.
-    pub fn of_predictions<L: Clone + Eq + Hash>(
+    pub fn from_predictions<L: Clone + Eq + Hash>(
         predicted: &[Vec<L>],
         labels: &[L],
         splits: &[Split],

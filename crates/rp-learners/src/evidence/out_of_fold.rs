@@ -16,7 +16,7 @@ const FOLDS: usize = 5;
 const ENOUGH_ROWS: usize = 1000;
 
 /// What to aim at, and how to draw the folds.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tuning {
     /// Whether each class counts equally, rather than each row.
     pub(crate) balanced: bool,

@@ -54,7 +54,7 @@ impl RegressionEvaluation {
         let warnings = Note::distinct_warnings(notes);
         Ok(Self {
             warnings,
-            ..Self::of_predictions(&predicted, targets, splits)?
+            ..Self::from_predictions(&predicted, targets, splits)?
         })
     }
 
@@ -62,7 +62,7 @@ impl RegressionEvaluation {
     ///
     /// # Errors
     /// If the predictions do not match the splits, or the splits the targets.
-    pub fn of_predictions(
+    pub fn from_predictions(
         predicted: &[Vec<f64>],
         targets: &[f64],
         splits: &[Split],

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rp_core::{Purpose, Stream};
 
-use crate::Error;
 use crate::classes::Classes;
-use crate::report::{Progress, Watcher};
+use crate::report::Watcher;
+use crate::{Error, Progress};
 
 /// The most row numbers that a list of splits may hold: 2 GiB of them.
 const MOST_INDICES: usize = 1 << 28;
@@ -256,11 +256,7 @@ pub(super) fn on_each<T: Send>(
             first_failed.fetch_min(index, Ordering::Relaxed);
         });
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        watcher(Progress {
-            stage: "splits",
-            done,
-            total: splits.len(),
-        });
+        watcher(Progress::new("splits", done, splits.len()));
         Some(outcome)
     };
     let outcomes: Vec<_> = splits.par_iter().enumerate().filter_map(attempt).collect();

@@ -31,7 +31,7 @@ pub struct SavedCertificate {
 
 impl SavedCertificate {
     /// The record of a certificate, unless it was refused. An indicative one keeps its reason.
-    pub fn of(certificate: &Certificate) -> Option<Self> {
+    pub fn from_certificate(certificate: &Certificate) -> Option<Self> {
         let saved = Self::from(certificate.bound()?);
         Some(match certificate.reason() {
             Some(reason) => Self {

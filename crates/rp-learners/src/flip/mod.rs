@@ -11,7 +11,7 @@ use rp_theory::{Delta, Dim, Probability, SampleSize, risk};
 use crate::classes::Classes;
 use crate::data::Data;
 use crate::halfspace::{Augmented, Intercept, Solution, record_intercept, worst};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::vector::normalize;
@@ -28,7 +28,7 @@ const LEAST_ROWS_FOR_BOUND: usize = 8;
 
 /// How a [`Flip`] classifier gets its k. The candidates are 2, 4, …, 256, and ties go to the
 /// smaller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FlipDimension {
     /// The fewest errors in stratified 5-fold cross-validation.
@@ -38,6 +38,12 @@ pub enum FlipDimension {
     LeastBound,
     /// This k, which must be at least 2.
     Fixed(usize),
+}
+
+impl From<usize> for FlipDimension {
+    fn from(k: usize) -> Self {
+        Self::Fixed(k)
+    }
 }
 
 /// The halfspace least likely to err after a Gaussian projection to k dimensions.
@@ -50,14 +56,14 @@ pub enum FlipDimension {
 /// The published experiments standardise the features: use [`Learner::standardized`].
 ///
 /// ```
-/// use rp_learners::{Classify, DenseView, Flip, FlipDimension};
+/// use rp_learners::{Classify, DenseView, Flip};
 ///
 /// let x = DenseView::row_major(&[1.0, 2.0, 6.0, 7.0], 4, 1)?;
-/// let model = Flip::new().k(FlipDimension::Fixed(8)).fit(x, &["low", "low", "high", "high"])?;
+/// let model = Flip::new().k(8).fit(x, &["low", "low", "high", "high"])?;
 /// assert_eq!(model.predict(DenseView::row_major(&[3.0, 5.0], 2, 1)?)?, ["low", "high"]);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Flip {
     k: FlipDimension,
     intercept: Intercept,
@@ -82,10 +88,13 @@ impl Flip {
         }
     }
 
-    /// How k is chosen.
+    /// A number, or how k is to be chosen.
     #[must_use]
-    pub fn k(self, k: FlipDimension) -> Self {
-        Self { k, ..self }
+    pub fn k(self, k: impl Into<FlipDimension>) -> Self {
+        Self {
+            k: k.into(),
+            ..self
+        }
     }
 
     /// With an intercept the rows are centred, and half their root-mean-square length is appended:
@@ -264,6 +273,8 @@ fn least_bound(path: &[Vec<Solution>], ks: &[usize], rows: usize) -> Result<usiz
     }
     Ok(best.0)
 }
+
+impl Sealed for Flip {}
 
 impl Learner for Flip {
     fn name(&self) -> &'static str {

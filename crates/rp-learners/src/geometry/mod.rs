@@ -33,7 +33,7 @@ const MAX_DRAWS: usize = 100_000;
 /// assert!(size.width() < 1.0);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Geometry {
     max_points: usize,
     max_chords: usize,

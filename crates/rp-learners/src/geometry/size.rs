@@ -1,7 +1,6 @@
 //! What a measurement of a sample's chords gives, and the dimensions that follow.
 
-use rp_core::Family;
-use rp_theory::{Bound, Delta, Dim, Epsilon, NonNegative, Positive, SampleSize, geometry, jl};
+use rp_theory::{Bound, Delta, Dim, Epsilon, NonNegative, SampleSize, geometry};
 
 use crate::Error;
 
@@ -42,6 +41,7 @@ impl SetSize {
     }
 
     /// γ̂ = ∫₀¹ √ln N(α) dα over those packing numbers. With all chords, γ̂ ≤ γ(T) ≤ 2γ̂.
+    /// [`geometry::klartag_mendelson_dim`] turns it into a scaling law for k.
     pub fn entropy_integral(&self) -> f64 {
         self.entropy.get()
     }
@@ -64,44 +64,14 @@ impl SetSize {
     /// Gordon's k, at which a Gaussian projection keeps the points' squared distances within 1 ± ε
     /// but with probability δ. Half of δ goes to estimating the width.
     ///
+    /// For a finite sample [`jl::min_dim`](rp_theory::jl::min_dim) is usually the smaller; the
+    /// width is what carries over to more points.
+    ///
     /// # Errors
     /// If ε is so small that k overflows.
     pub fn gordon_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
         let half = delta.split(2)?;
         let width = NonNegative::new(self.width_bound(half).value())?;
         Ok(geometry::gordon_dim(width, eps, half)?.weakened_to(delta))
-    }
-
-    /// The Johnson–Lindenstrauss k for the same promise, from the number of points alone. For a
-    /// finite sample it is usually the smaller; the width is what carries over to more points.
-    ///
-    /// # Errors
-    /// If ε is so small that k overflows.
-    pub fn worst_case_dim(&self, eps: Epsilon, delta: Delta) -> Result<Bound<Dim>, Error> {
-        Ok(jl::min_dim(
-            Family::Gaussian,
-            self.points,
-            None,
-            eps,
-            delta,
-        )?)
-    }
-
-    /// The Klartag–Mendelson scaling law at γ̂, for a guess at its unknown `constant`.
-    ///
-    /// # Errors
-    /// If k overflows.
-    pub fn entropy_dim(
-        &self,
-        constant: Positive,
-        eps: Epsilon,
-        delta: Delta,
-    ) -> Result<Bound<Dim>, Error> {
-        Ok(geometry::klartag_mendelson_dim(
-            constant,
-            self.entropy,
-            eps,
-            delta,
-        )?)
     }
 }

@@ -8,19 +8,12 @@ pub(crate) use rows::{Augmented, Combination, Intercept, balanced_constant};
 use crate::classes::Classes;
 use crate::model::Rule;
 use crate::report::Run;
-use crate::{Convergence, Error, Report, Stop};
-
-const INTERCEPT: &str = "intercept";
+use crate::{Convergence, Error, Stop};
 
 /// Records whether the learner was asked for an intercept, on which certificates depend.
 pub(crate) fn record_intercept(run: &mut Run<'_>, intercept: bool) {
-    run.setting(INTERCEPT, intercept);
-}
-
-/// Whether [`record_intercept`] said no. If it said nothing, certificates allow for an intercept.
-pub(crate) fn was_told_no_intercept(report: &Report) -> bool {
-    let mut settings = report.settings.iter();
-    settings.any(|(name, value)| name == INTERCEPT && value.parse() == Ok(false))
+    run.setting("intercept", intercept);
+    run.report.through_origin = !intercept;
 }
 
 impl Augmented<'_> {

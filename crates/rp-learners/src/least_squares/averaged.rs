@@ -5,7 +5,7 @@ use rp_core::{DenseView, Family, Projection};
 
 use super::{LeastSquares, Shrinkage};
 use crate::data::{Data, ranges};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::linalg::zeros;
 use crate::model::Rule;
 use crate::report::Run;
@@ -31,7 +31,7 @@ const MAX_MEMBERS: usize = 10_000_000;
 /// assert!((model.predict(&x)?[7] - 7.0).abs() < 1e-9);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AveragedLeastSquares {
     member: LeastSquares,
     k: usize,
@@ -99,6 +99,8 @@ impl AveragedLeastSquares {
         Ok(mean)
     }
 }
+
+impl Sealed for AveragedLeastSquares {}
 
 impl Learner for AveragedLeastSquares {
     fn name(&self) -> &'static str {

@@ -8,7 +8,7 @@ use rp_core::Matrix;
 pub(crate) use solve::Shrinkage;
 
 use crate::data::Data;
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Error, Learner, Linear, Regress};
@@ -30,7 +30,7 @@ use crate::{Error, Learner, Linear, Regress};
 /// assert!((model.predict(DenseView::row_major(&[10.0], 1, 1)?)?[0] - 21.0).abs() < 1e-12);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct LeastSquares {
     pub(crate) ridge: f64,
     pub(crate) intercept: bool,
@@ -64,6 +64,7 @@ impl LeastSquares {
     }
 
     /// The mean of compressive fits, each to its own projection to `k` dimensions.
+    #[must_use]
     pub fn averaged(self, k: usize) -> AveragedLeastSquares {
         AveragedLeastSquares::new(self, k)
     }
@@ -108,6 +109,8 @@ impl LeastSquares {
             .map(Rule::Linear)
     }
 }
+
+impl Sealed for LeastSquares {}
 
 impl Learner for LeastSquares {
     fn name(&self) -> &'static str {

@@ -5,7 +5,7 @@ use rp_core::{AnySamples, Matrix, Projection};
 use super::{BATCH_VALUES, Metric, NeighborIndex, NeighborSearch};
 use crate::classes::{Classes, outputs};
 use crate::data::{Data, ranges};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::linalg::Rows;
 use crate::model::Rule;
 use crate::report::Run;
@@ -29,7 +29,7 @@ const TIE_BREAK: f64 = 1e-12;
 /// assert_eq!(model.predict(DenseView::row_major(&[4.0, 6.0], 2, 1)?)?, ["left", "right"]);
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Knn {
     neighbors: usize,
     search: NeighborSearch,
@@ -90,6 +90,8 @@ impl Knn {
         Ok(Rule::Neighbors(Box::new(vote)))
     }
 }
+
+impl Sealed for Knn {}
 
 impl Learner for Knn {
     fn name(&self) -> &'static str {

@@ -30,7 +30,7 @@ use crate::Error;
 const BATCH_VALUES: usize = 1 << 23;
 
 /// How far apart two rows are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Metric {
     /// ‖a − b‖.

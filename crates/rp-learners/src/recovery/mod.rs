@@ -42,7 +42,7 @@ pub struct BasisPursuit {
     /// What the matrix was divided by, to keep its squares in range.
     size: f64,
     noise: f64,
-    max_steps: usize,
+    max_iterations: usize,
 }
 
 /// What [`BasisPursuit`] found for one vector of measurements.
@@ -81,19 +81,19 @@ impl BasisPursuit {
     ///
     /// # Errors
     /// If it is empty or not finite.
-    pub fn with_matrix<'a>(matrix: impl Into<AnySamples<'a>>) -> Result<Self, Error> {
+    pub fn from_matrix<'a>(matrix: impl Into<AnySamples<'a>>) -> Result<Self, Error> {
         Ok(Self::of(Data::new(matrix.into())?.to_dense()?))
     }
 
     fn of(mut matrix: rp_core::Matrix<f64>) -> Self {
         let size = largest_magnitude(matrix.as_slice()).max(f64::MIN_POSITIVE);
         scale(matrix.as_mut_slice(), size.recip());
-        let max_steps = 100 + 50 * matrix.rows();
+        let max_iterations = 100 + 50 * matrix.rows();
         Self {
             dictionary: Dictionary::new(matrix),
             size,
             noise: 0.0,
-            max_steps,
+            max_iterations,
         }
     }
 
@@ -105,8 +105,11 @@ impl BasisPursuit {
 
     /// The most changes of support; 50k + 100 by default, where 3k is seldom reached.
     #[must_use]
-    pub fn max_steps(self, max_steps: usize) -> Self {
-        Self { max_steps, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self {
+            max_iterations,
+            ..self
+        }
     }
 
     /// Recovers one signal from its k measurements.
@@ -118,11 +121,22 @@ impl BasisPursuit {
         self.solve(measurements)
     }
 
-    /// Recovers a signal from each row of measurements, in parallel, calling `progress` after each.
+    /// Recovers a signal from each row of measurements, in parallel.
     ///
     /// # Errors
     /// As [`recover`](Self::recover).
     pub fn recover_rows<'a>(
+        &self,
+        measurements: impl Into<AnySamples<'a>>,
+    ) -> Result<Vec<Recovery>, Error> {
+        self.recover_rows_with_progress(measurements, |_| ())
+    }
+
+    /// As [`recover_rows`](Self::recover_rows), calling `progress` after each row, from any thread.
+    ///
+    /// # Errors
+    /// As [`recover`](Self::recover).
+    pub fn recover_rows_with_progress<'a>(
         &self,
         measurements: impl Into<AnySamples<'a>>,
         progress: impl Fn(Progress) + Sync,
@@ -131,11 +145,11 @@ impl BasisPursuit {
         let (finished, total) = (AtomicUsize::new(0), rows.rows());
         let solve = |row| {
             let recovery = self.solve(rows.at(row));
-            progress(Progress {
-                stage: "rows",
-                done: finished.fetch_add(1, Ordering::Relaxed) + 1,
+            progress(Progress::new(
+                "rows",
+                finished.fetch_add(1, Ordering::Relaxed) + 1,
                 total,
-            });
+            ));
             recovery
         };
         (0..total).into_par_iter().map(solve).collect()
@@ -166,7 +180,7 @@ impl BasisPursuit {
             });
         }
         let noise = self.noise / length;
-        let mut end = Path::new(&self.dictionary, &y, noise).follow(self.max_steps);
+        let mut end = Path::new(&self.dictionary, &y, noise).follow(self.max_iterations);
         let objective: f64 = end.signal.iter().map(|value| value.abs()).sum();
         let gap = (objective - end.lower_bound).max(0.0);
         let stop = match end.residual <= noise + TOLERANCE && gap <= TOLERANCE * objective {

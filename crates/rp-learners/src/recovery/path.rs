@@ -135,7 +135,7 @@ impl<'a> Path<'a> {
         }
     }
 
-    pub(super) fn follow(mut self, max_steps: usize) -> End {
+    pub(super) fn follow(mut self, max_iterations: usize) -> End {
         let mut steps = 0;
         loop {
             let piece = self.piece();
@@ -145,7 +145,7 @@ impl<'a> Path<'a> {
                 .filter(|event| event.lambda > target)
             {
                 None => return self.end(&piece, target, steps, false),
-                Some(event) if steps == max_steps => {
+                Some(event) if steps == max_iterations => {
                     return self.end(&piece, event.lambda, steps, true);
                 }
                 Some(event) => {

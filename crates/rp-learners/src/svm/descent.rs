@@ -26,10 +26,10 @@ struct Descent<'a> {
     order: Stream,
 }
 
-pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> Iterate {
+pub(super) fn solve(problem: &Problem<'_>, max_iterations: usize, run: &Run<'_>) -> Iterate {
     let rows = problem.rows.rows();
     let mut descent = Descent::new(problem);
-    let (budget, mut visits, mut goal) = (max_passes.saturating_mul(rows), 0, None);
+    let (budget, mut visits, mut goal) = (max_iterations.saturating_mul(rows), 0, None);
     loop {
         let allowance = budget.min(visits + MAX_PASSES_PER_SET * rows);
         loop {
@@ -44,7 +44,7 @@ pub(super) fn solve(problem: &Problem<'_>, max_passes: usize, run: &Run<'_>) -> 
         let margins = problem.rows.margins(&problem.signs, &normal);
         let found = problem.iterate(&normal, &normal, &descent.alphas, &margins);
         let (objective, gap, passes) = (found.objective, found.gap, visits.div_ceil(rows));
-        run.progress("passes", passes.min(max_passes), max_passes);
+        run.progress("passes", passes.min(max_iterations), max_iterations);
         let stop = match problem.is_solved(objective, gap) {
             true => Stop::Converged,
             false => Stop::IterationLimit,

@@ -12,13 +12,13 @@ use problem::Problem;
 use crate::classes::{Classes, label_key};
 use crate::data::Data;
 use crate::halfspace::{Augmented, Intercept, Solution, record_intercept};
-use crate::learner::Train;
+use crate::learner::{Sealed, Train};
 use crate::model::Rule;
 use crate::report::Run;
 use crate::{Classify, Error, Learner, Stop};
 
 /// What an [`Svm`] pays for a row of margin m.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Loss {
     /// max(0, 1 − m).
@@ -55,7 +55,7 @@ impl fmt::Display for Loss {
 /// assert_eq!(model.report().convergence.map(|end| end.stop), Some(Stop::Converged));
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Svm {
     cost: f64,
     loss: Loss,
@@ -64,7 +64,7 @@ pub struct Svm {
     balanced: bool,
     class_weights: Vec<(u64, f64)>,
     tolerance: f64,
-    max_passes: usize,
+    max_iterations: usize,
 }
 
 impl Default for Svm {
@@ -84,7 +84,7 @@ impl Svm {
             balanced: false,
             class_weights: Vec::new(),
             tolerance: 1e-4,
-            max_passes: 2000,
+            max_iterations: 2000,
         }
     }
 
@@ -140,8 +140,11 @@ impl Svm {
 
     /// The most work to do, in passes over the rows; 2,000 by default. A Newton step counts as one.
     #[must_use]
-    pub fn max_passes(self, max_passes: usize) -> Self {
-        Self { max_passes, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self {
+            max_iterations,
+            ..self
+        }
     }
 
     /// Cᵢ for each row.
@@ -175,14 +178,16 @@ impl Svm {
 
     fn solve(&self, problem: &Problem<'_>, run: &Run<'_>) -> Result<Solution, Error> {
         let patience = newton::worthwhile_after(problem).unwrap_or(usize::MAX);
-        let mut best = descent::solve(problem, patience.min(self.max_passes), run);
-        if best.stop != Stop::Converged && patience < self.max_passes {
-            best = newton::solve(problem, best, self.max_passes, run)?;
+        let mut best = descent::solve(problem, patience.min(self.max_iterations), run);
+        if best.stop != Stop::Converged && patience < self.max_iterations {
+            best = newton::solve(problem, best, self.max_iterations, run)?;
         }
         Error::check_finite("the objective", &[best.objective, best.gap])?;
         Ok(best.into_solution())
     }
 }
+
+impl Sealed for Svm {}
 
 impl Learner for Svm {
     fn name(&self) -> &'static str {
@@ -195,7 +200,7 @@ impl Classify for Svm {}
 impl Train<Classes> for Svm {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         Error::check_positive("the tolerance", self.tolerance)?;
-        Error::check_size("the number of passes", self.max_passes, 1, usize::MAX)?;
+        Error::check_size("the number of passes", self.max_iterations, 1, usize::MAX)?;
         let costs = self.costs(y)?;
         // `Debug` turns to an exponent where `Display` would print hundreds of digits.
         run.setting("cost", format!("{:?}", self.cost).trim_end_matches(".0"));

@@ -60,7 +60,7 @@ struct Lagrangian<'a> {
 pub(super) fn solve(
     problem: &Problem<'_>,
     start: Iterate,
-    max_passes: usize,
+    max_iterations: usize,
     run: &Run<'_>,
 ) -> Result<Iterate, Error> {
     let Problem {
@@ -92,7 +92,7 @@ pub(super) fn solve(
         }
         if problem.is_solved(best.objective, best.gap) {
             break Stop::Converged;
-        } else if passes >= max_passes {
+        } else if passes >= max_iterations {
             break Stop::IterationLimit;
         } else if passes >= best.passes + PATIENCE {
             break Stop::Stalled;
@@ -113,7 +113,7 @@ pub(super) fn solve(
         let length = lagrangian.line_search(&normal, &margins, &step);
         add_scaled(&mut normal, length, &step);
         passes += 1;
-        run.progress("passes", passes, max_passes);
+        run.progress("passes", passes, max_iterations);
     };
     Ok(Iterate {
         passes,

@@ -52,7 +52,7 @@ fn merged_chunks_give_the_discriminant_of_all_rows() {
                 .seed(3);
             let (whole, merged) = (
                 whole.fit(&x, &classes).unwrap(),
-                total.fit(covariance).unwrap(),
+                total.fit(&Fld::new().covariance(covariance)).unwrap(),
             );
             let (got, wanted) = (
                 merged.scores(&x).unwrap().into_vec(),
@@ -91,12 +91,13 @@ fn merged_chunks_give_the_least_squares_fit_of_all_rows() {
             LeastSquares::new().intercept(false),
         ] {
             let whole = settings
+                .clone()
                 .compressive(k)
                 .family(projection(k).family())
                 .seed(3)
                 .fit(&x, &targets)
                 .unwrap();
-            let merged = total.fit(settings).unwrap();
+            let merged = total.fit(&settings).unwrap();
             let (got, wanted) = (merged.predict(&x).unwrap(), whole.predict(&x).unwrap());
             assert!(
                 distance(&got, &wanted) < 100.0 * tolerance,
@@ -133,7 +134,11 @@ fn state_survives_exactly_and_damage_is_refused() {
 fn a_refused_chunk_changes_nothing() {
     let (x, classes, _) = sample(0.0);
     let mut accumulator = FldAccumulator::new(projection(4), 2).unwrap();
-    assert!(accumulator.fit(Covariance::PseudoInverse).is_err());
+    assert!(
+        accumulator
+            .fit(&Fld::new().covariance(Covariance::PseudoInverse))
+            .is_err()
+    );
     accumulator.add(&x, &[1; 90]).unwrap();
     let before = accumulator.clone();
     assert_refused(accumulator.add(&x, &classes), "class number");
@@ -144,6 +149,12 @@ fn a_refused_chunk_changes_nothing() {
         "same projection",
     );
     assert_eq!(accumulator, before);
-    assert_refused(accumulator.fit(Covariance::PseudoInverse), "one class");
-    assert_refused(accumulator.fit(Covariance::TunedRidge), "tune");
+    assert_refused(
+        accumulator.fit(&Fld::new().covariance(Covariance::PseudoInverse)),
+        "one class",
+    );
+    assert_refused(
+        accumulator.fit(&Fld::new().covariance(Covariance::TunedRidge)),
+        "tune",
+    );
 }

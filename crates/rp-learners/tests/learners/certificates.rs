@@ -44,7 +44,7 @@ fn each_certificate_can_be_proved_and_below_a_half() {
     let certificates = FROM_TRAINING.map(|theorem| seen.certify(theorem, delta(0.05)));
     for certificate in certificates
         .iter()
-        .chain([&unseen.certify(Theorem::HoldOut, delta(0.05))])
+        .chain([&unseen.certify(Theorem::Holdout, delta(0.05))])
     {
         let bound = certificate.proved().unwrap();
         assert!(bound.status() == Status::Proved && bound.confidence() >= 0.95);
@@ -145,7 +145,7 @@ fn the_hold_out_bound_covers_at_nearly_its_stated_rate() {
             .unwrap()
             .best(delta(0.2))
             .unwrap();
-        assert_eq!(theorem, Theorem::HoldOut);
+        assert_eq!(theorem, Theorem::Holdout);
         bound.value() < true_risk(&model, 1.5)
     });
     let misses = misses.count();
@@ -243,7 +243,7 @@ fn failed_hypotheses_are_named() {
         Knn::new().fit(&x, &labels).unwrap(),
     );
     says(
-        certify(&plain, Theorem::HoldOut),
+        certify(&plain, Theorem::Holdout),
         false,
         "trained on these rows",
     );
@@ -360,7 +360,7 @@ fn any_classifier_has_a_hold_out_bound_and_unknown_labels_are_errors() {
     assert_eq!((audit.rows(), audit.errors()), (3, 1));
     assert!(
         audit
-            .certify(Theorem::HoldOut, delta(0.05))
+            .certify(Theorem::Holdout, delta(0.05))
             .proved()
             .is_some()
     );

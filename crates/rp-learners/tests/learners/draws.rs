@@ -146,7 +146,7 @@ pub(crate) fn assert_refused<T>(result: Result<T, rp_learners::Error>, cause: &s
 pub(crate) fn real_data(name: &str) -> (Matrix<f64>, rp_data::Labels) {
     let cache = std::path::Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
-        .join(catalogue::CACHE);
+        .join(".cache/data");
     let data = catalogue::entry(name).unwrap().load(cache).unwrap();
     let labels = data.labels().unwrap().clone();
     let x = match data.into_values() {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use faer::Mat;
 use rp_learners::{
-    Classify, Combine, Ensemble, Evaluation, Family, Fld, Matrix, Note, Projection, Split,
+    Classify, Combine, Ensemble, Evaluation, Family, Fld, Matrix, Members, Note, Projection, Split,
 };
 
 use crate::samples::{assert_close, assert_refused, blobs, map, noise, weights};
@@ -209,12 +209,18 @@ fn near_the_rank_it_warns_or_says_which_k_to_use() {
             .report()
             .notes
             .clone();
-        let expected = (17..=23).contains(&k).then_some(Note::NearRank {
-            k,
-            rank: 20,
-            usual: 10,
-        });
-        assert_eq!(notes, Vec::from_iter(expected));
+        match notes[..] {
+            [] => assert!(!(17..=23).contains(&k)),
+            [
+                Note::NearRank {
+                    k: named,
+                    rank: 20,
+                    usual: 10,
+                    ..
+                },
+            ] => assert!(named == k && (17..=23).contains(&k)),
+            _ => panic!("k = {k}: {notes:?}"),
+        }
     }
     for k in 19..=21 {
         assert_refused(Ensemble::new().k(k).fit(&x, &y), "k ≤ 18");
@@ -295,6 +301,18 @@ fn progress_counts_the_members() {
 }
 
 #[test]
+fn an_ensemble_with_no_converged_form_has_a_hundred_members() {
+    let (x, y) = blobs([10, 20], 2, 1.0, 14);
+    for ensemble in [
+        Ensemble::new().combine(Combine::Vote),
+        Ensemble::new().family(Family::Srht),
+    ] {
+        let by_default = ensemble.fit(&x, &y).unwrap();
+        assert_eq!(by_default, ensemble.members(100).fit(&x, &y).unwrap());
+    }
+}
+
+#[test]
 fn bad_settings_are_refused() {
     let (x, y) = blobs([10, 20], 2, 1.0, 14);
     for (ensemble, cause) in [
@@ -309,11 +327,15 @@ fn bad_settings_are_refused() {
             "members must be between 1",
         ),
         (
-            Ensemble::new().combine(Combine::Vote),
+            Ensemble::new()
+                .members(Members::Converged)
+                .combine(Combine::Vote),
             "give a number of members",
         ),
         (
-            Ensemble::new().family(Family::Srht),
+            Ensemble::new()
+                .members(Members::Converged)
+                .family(Family::Srht),
             "give a number of members",
         ),
     ] {

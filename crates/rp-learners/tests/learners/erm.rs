@@ -160,7 +160,7 @@ fn never_errs_more_than_the_projected_reference() {
             (Erm::new(), svm.clone()),
             (given.clone(), (axis.clone(), 0.0)),
         ] {
-            let boxed: Box<dyn Classify> = Box::new(erm.max_steps(1));
+            let boxed: Box<dyn Classify> = Box::new(erm.max_iterations(1));
             let model = boxed.compressive(5).seed(seed).fit(&x, &labels).unwrap();
             let project = |x: &Matrix<f64>| model.projection().unwrap().apply(x).unwrap();
             let normal = project(&Matrix::from_vec(weights, 1, 6).unwrap()).into_vec();
@@ -183,7 +183,9 @@ fn far_from_the_origin_it_keeps_up_with_the_centred_reference() {
     let axis = Matrix::from_fn(1, 6, |_, j| f64::from(j == 0)).unwrap();
     let far = map(&x, |_, _, value| value + 1e4);
     for seed in 0..8 {
-        let erm = Erm::new().reference(axis.as_slice(), -1e4).max_steps(1);
+        let erm = Erm::new()
+            .reference(axis.as_slice(), -1e4)
+            .max_iterations(1);
         let model = erm.compressive(5).seed(seed).fit(&far, &labels).unwrap();
         let [normal, projected] =
             [&axis, &x].map(|x| model.projection().unwrap().apply(x).unwrap());

@@ -107,7 +107,7 @@ fn impossible_splits_are_refused() {
     assert_refused(Evaluation::run(&Majority, &x, &y, &splits), "row 6");
     assert_refused(Evaluation::run(&Majority, &x, &y, &[]), "no splits");
     assert_refused(
-        Evaluation::of_predictions(&[vec![0]], &[0; 7], &splits),
+        Evaluation::from_predictions(&[vec![0]], &[0; 7], &splits),
         "one prediction",
     );
 }
@@ -202,14 +202,15 @@ fn warnings_and_errors_of_the_fits_reach_the_caller() {
     let (x, y) = blobs([15, 30], 2, 1.0, 3);
     let folds = Splits::folds(5).stratified(&y).unwrap();
     let evaluation = Evaluation::run(&Ensemble::new().k(8), &x, &y, &folds).unwrap();
-    assert_eq!(
+    assert!(matches!(
         evaluation.warnings(),
         [Note::NearRank {
             k: 8,
             rank: 10,
-            usual: 5
+            usual: 5,
+            ..
         }]
-    );
+    ));
     assert_refused(
         Evaluation::run(&Ensemble::new().k(10), &x, &y, &folds),
         "no converged",

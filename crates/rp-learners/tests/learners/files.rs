@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rp_learners::{
     Audit, Classify, Error, Fld, Learner, Matrix, ModelFile, Predictor, Regress, SavedCertificate,
-    Theorem,
+    Svm, Theorem,
 };
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
@@ -212,8 +212,10 @@ fn a_saved_certificate_is_no_stronger_than_the_one_it_records() {
     let (x, y) = blobs([60, 4], 2, 4.0, 3);
     let model = Fld::new().standardized().fit(&x, &y).unwrap();
     let audit = Audit::training(&model, &x, &y).unwrap();
-    let saved = |theorem| SavedCertificate::of(&audit.certify(theorem, Delta::new(0.05).unwrap()));
-    assert_eq!(saved(Theorem::HoldOut), None);
+    let saved = |theorem| {
+        SavedCertificate::from_certificate(&audit.certify(theorem, Delta::new(0.05).unwrap()))
+    };
+    assert_eq!(saved(Theorem::Holdout), None);
     assert_eq!(saved(Theorem::Vc).unwrap().caveat, None);
     let centered = saved(Theorem::CenteredFlipPacBayes).unwrap();
     assert!(centered.status == "indicative" && centered.caveat.is_some());
@@ -240,4 +242,18 @@ fn a_failed_save_leaves_the_earlier_file_and_no_litter() {
         ModelFile::load(folder.path().join("absent")),
         Err(Error::Io { .. })
     ));
+}
+
+#[test]
+fn a_loaded_model_keeps_the_sharper_certificate_of_one_through_the_origin() {
+    let (x, y) = blobs([40, 3], 2, 2.0, 1);
+    let labels: Vec<String> = y.iter().map(ToString::to_string).collect();
+    let model = Svm::new().intercept(false).fit(&x, &labels).unwrap();
+    let bytes = ModelFile::new(model).to_bytes().unwrap();
+    let Predictor::Classifier(loaded) = ModelFile::from_bytes(&bytes).unwrap().model else {
+        panic!("a classifier was saved");
+    };
+    let audit = Audit::training(&loaded, &x, &labels).unwrap();
+    let certificate = audit.certify(Theorem::CenteredFlipPacBayes, Delta::new(0.05).unwrap());
+    assert!(certificate.proved().is_some(), "{certificate}");
 }

@@ -11,7 +11,7 @@ use rp_learners::{
 fn load(name: &str) -> (Dataset, Vec<usize>) {
     let cache = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
-        .join(catalogue::CACHE);
+        .join(".cache/data");
     let set = catalogue::entry(name).unwrap().load(cache).unwrap();
     let y = set.labels().unwrap().classes().indices().to_vec();
     (set, y)

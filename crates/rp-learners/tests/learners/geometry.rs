@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use rp_learners::{Family, Geometry, Matrix, Projection};
-use rp_theory::{Delta, Epsilon, Positive};
+use rp_theory::{Delta, Epsilon};
 
 use crate::draws::*;
 
@@ -77,16 +77,6 @@ fn sees_the_intrinsic_dimension_and_its_k_keeps_distances() {
     let (eps, delta) = (Epsilon::new(0.5).unwrap(), Delta::new(0.05).unwrap());
     let k = flat.gordon_dim(eps, delta).unwrap().value();
     assert!(k < round.gordon_dim(eps, delta).unwrap().value());
-    assert_eq!(flat.worst_case_dim(eps, delta).unwrap().value().get(), 169);
-    let law = flat
-        .entropy_dim(Positive::new(1.0).unwrap(), eps, delta)
-        .unwrap()
-        .value()
-        .get();
-    assert_eq!(
-        law as f64,
-        (4.0 * (flat.entropy_integral().powi(2) + 40.0_f64.ln())).ceil()
-    );
     let chords = Matrix::from_vec(chords(&plane)[..200].concat(), 200, 100).unwrap();
     for seed in 0..10 {
         let projected = Projection::new(Family::Gaussian, k.get(), 100, seed)

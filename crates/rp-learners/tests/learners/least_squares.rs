@@ -97,6 +97,7 @@ fn the_average_is_the_mean_of_its_members() {
     assert!(
         distance(
             &averaged
+                .clone()
                 .members(20)
                 .fit(&x, &y)
                 .unwrap()

@@ -22,3 +22,4 @@ mod samples;
 mod standardize;
 mod svm;
 mod textbook;
+mod traits;

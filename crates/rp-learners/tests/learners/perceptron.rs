@@ -48,7 +48,7 @@ fn pocket_and_average_beat_the_last_weights_on_noisy_rows() {
         let errors_at = |seed| {
             let model = Perceptron::new()
                 .keep(keep)
-                .max_passes(20)
+                .max_iterations(20)
                 .seed(seed)
                 .fit(&x, &labels)
                 .unwrap();

@@ -59,7 +59,7 @@ fn equals_the_best_vertex_of_a_small_linear_programme() {
             .flat_map(|i| (0..i).map(move |j| (i, j)))
             .map(vertex)
             .fold(f64::INFINITY, f64::min);
-        let recovery = BasisPursuit::with_matrix(&a).unwrap().recover(&y).unwrap();
+        let recovery = BasisPursuit::from_matrix(&a).unwrap().recover(&y).unwrap();
         assert!((l1(&recovery.signal) / best - 1.0).abs() < 1e-12);
     }
 }
@@ -90,7 +90,7 @@ fn solves_degenerate_problems_and_those_beyond_recovery() {
             .map(signs)
             .collect();
         let y = measure(&a, &signal);
-        let recovery = BasisPursuit::with_matrix(&a).unwrap().recover(&y).unwrap();
+        let recovery = BasisPursuit::from_matrix(&a).unwrap().recover(&y).unwrap();
         assert!(
             recovery.converged(),
             "{name} {seed}: {:?}",
@@ -109,7 +109,7 @@ fn proves_its_answer_when_entries_run_down_to_rounding_noise() {
         for (j, value) in signal.iter_mut().enumerate() {
             *value *= 0.1_f64.powi(j as i32 % 14);
         }
-        let recovery = BasisPursuit::with_matrix(&a)
+        let recovery = BasisPursuit::from_matrix(&a)
             .unwrap()
             .recover(&measure(&a, &signal))
             .unwrap();
@@ -130,7 +130,7 @@ fn the_noisy_form_meets_its_optimality_conditions() {
         .zip(&noise)
         .map(|(clean, noise)| clean + noise)
         .collect();
-    let recovery = BasisPursuit::with_matrix(&a)
+    let recovery = BasisPursuit::from_matrix(&a)
         .unwrap()
         .noise(length(&noise))
         .recover(&y)
@@ -164,16 +164,16 @@ fn the_noisy_form_meets_its_optimality_conditions() {
 fn says_when_it_has_not_converged() {
     let a = matrix(Family::Gaussian, 40, 100, 3);
     let y = measure(&a, &sparse_signal(100, 6, 3));
-    let cut_short = BasisPursuit::with_matrix(&a)
+    let cut_short = BasisPursuit::from_matrix(&a)
         .unwrap()
-        .max_steps(2)
+        .max_iterations(2)
         .recover(&y)
         .unwrap();
     assert_eq!(cut_short.convergence.stop, Stop::IterationLimit);
     assert!((cut_short.residual - distance(&measure(&a, &cut_short.signal), &y)).abs() < 1e-12);
 
     let equal_rows = Matrix::from_vec(vec![1.0, 2.0, 1.0, 2.0], 2, 2).unwrap();
-    let impossible = BasisPursuit::with_matrix(&equal_rows)
+    let impossible = BasisPursuit::from_matrix(&equal_rows)
         .unwrap()
         .recover(&[1.0, 3.0])
         .unwrap();
@@ -184,17 +184,12 @@ fn says_when_it_has_not_converged() {
 fn takes_rows_at_any_scale_and_refuses_bad_ones() {
     let (a, signal) = (matrix(Family::Gaussian, 30, 80, 4), sparse_signal(80, 3, 4));
     let (pursuit, y, sizes) = (
-        BasisPursuit::with_matrix(&a).unwrap(),
+        BasisPursuit::from_matrix(&a).unwrap(),
         measure(&a, &signal),
         [1e-200, 1e200, 0.0],
     );
     let measured = Matrix::from_fn(3, 30, |i, j| sizes[i] * y[j]).unwrap();
-    for (recovery, size) in pursuit
-        .recover_rows(&measured, |_| ())
-        .unwrap()
-        .iter()
-        .zip(sizes)
-    {
+    for (recovery, size) in pursuit.recover_rows(&measured).unwrap().iter().zip(sizes) {
         assert!(recovery.converged());
         assert!(
             recovery

@@ -113,7 +113,7 @@ fn an_evaluation_learns_the_scaling_from_training_rows_alone() {
     let predicted = model.predict(x.view().slice_rows(30..61).unwrap()).unwrap();
     assert_eq!(
         evaluation,
-        Evaluation::of_predictions(&[predicted], &y, &split).unwrap()
+        Evaluation::from_predictions(&[predicted], &y, &split).unwrap()
     );
     assert!(evaluation.error().mean() < 0.3);
 }

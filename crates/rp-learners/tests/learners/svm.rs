@@ -86,7 +86,7 @@ fn objective_matches_an_independent_solver() {
 fn the_gap_of_an_unfinished_fit_covers_its_distance_from_the_optimum() {
     let (x, labels) = two_classes(60, 3, 1.0, 2);
     let (z, costs) = (signed_rows(&x, &labels, 1.0), vec![1.0; 60]);
-    let model = Svm::new().max_passes(2).fit(&x, &labels).unwrap();
+    let model = Svm::new().max_iterations(2).fit(&x, &labels).unwrap();
     let excess = primal(&z, &costs, Loss::Hinge, &centered_normal(&model, &x, 1.0))
         - dual_optimum(&z, &costs, Loss::Hinge);
     assert!(0.0 < excess && excess <= ending(&model).gap.unwrap());

@@ -52,7 +52,7 @@ class Estimator(BaseEstimator):
         self.n_iter_: int | None = report["convergence"] and report["convergence"]["iterations"]
         self.seed_ = seed
         self.report_: dict[str, Any] = {
-            **report,
+            **{name: report[name] for name in ("learner", "rows", "k", "convergence")},
             "settings": dict(report["settings"]),
             "notes": [note["text"] for note in notes],
             "certificates": described["certificates"],

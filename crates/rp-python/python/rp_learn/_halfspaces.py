@@ -142,7 +142,7 @@ class ErmClassifier(Classifier):
     ----------
     n_components : int or None
         Project the rows to this many dimensions first. None learns from them as they are.
-    max_steps : int
+    max_iter : int
         The most line searches of the local search.
     family, one_in, nonzeros
         The kind of random matrix, as in `RandomProjection`.
@@ -158,7 +158,7 @@ class ErmClassifier(Classifier):
         self,
         n_components: int | None = None,
         *,
-        max_steps: int = 2000,
+        max_iter: int = 2000,
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
@@ -166,7 +166,7 @@ class ErmClassifier(Classifier):
         random_state: RandomState = None,
     ) -> None:
         self.n_components = n_components
-        self.max_steps = max_steps
+        self.max_iter = max_iter
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros

@@ -17,7 +17,7 @@ def basis_pursuit(
     measurements: MatrixLike,
     *,
     noise: float = 0.0,
-    max_steps: int | None = None,
+    max_iter: int | None = None,
 ) -> Array:
     """For each row y of `measurements`, the x of least ℓ₁ norm with ‖Rx − y‖ ≤ `noise`.
 
@@ -33,7 +33,7 @@ def basis_pursuit(
         The projected rows. The result has as many dimensions.
     noise : float
         The Euclidean length that the noise in one row may have.
-    max_steps : int or None
+    max_iter : int or None
         The most changes of support. None is 50k + 100.
     """
     sensor: _native.Projection | Rows
@@ -44,7 +44,7 @@ def basis_pursuit(
         sensor = borrow(check_array(projection, **ACCEPTED))
     is_vector = np.ndim(measurements) == 1
     rows = check_array([measurements] if is_vector else measurements, **ACCEPTED)
-    settings = {"noise": noise, "max_steps": max_steps}
+    settings = {"noise": noise, "max_iter": max_iter}
     signals, solved = _native.basis_pursuit(sensor, borrow(rows), settings)
     if not all(solved):
         warnings.warn(

@@ -157,6 +157,8 @@ pub fn slope_at_angle(k: impl Into<Positive>, theta: Angle) -> f64 {
 ///
 /// > Pr{the sign changes} ≤ exp(−kc²/2) for Gaussian R, and ≤ exp(−kc²/8) for sub-Gaussian R.
 ///
+/// The second is [`dot::tail_bound`](crate::dot::tail_bound) at ε = |c|.
+///
 /// # Hypotheses
 /// The family [is sub-Gaussian](Family::is_sub_gaussian); otherwise the error is
 /// [`Error::NotProved`].

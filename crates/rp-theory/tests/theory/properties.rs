@@ -89,7 +89,7 @@ proptest! {
         prop_assert!(g(2 * k, c) < g(k, c) && g(k, c) < g(k, 0.9 * c));
         let sine = flip::sine_bound(dim(k), cos(c)).ln();
         let seven = flip::bound(Family::Gaussian, dim(k), cos(c)).unwrap().ln();
-        let four = dot::sign_bound(Family::Gaussian, dim(k), cos(c)).unwrap().ln();
+        let four = flip::bound(Family::Rademacher, dim(k), cos(c)).unwrap().ln();
         prop_assert!(at_most(g(k, c).ln(), sine) && sine < seven && seven < four);
     }
 

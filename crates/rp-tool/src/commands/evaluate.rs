@@ -179,7 +179,7 @@ fn baseline(labels: &[String], splits: &[Split]) -> Result<Evaluation> {
         .iter()
         .map(|split| vec![commonest.clone(); split.test().len()])
         .collect();
-    Ok(Evaluation::of_predictions(&predicted, labels, splits)?)
+    Ok(Evaluation::from_predictions(&predicted, labels, splits)?)
 }
 
 fn compare_with_best(results: &mut [Outcome]) -> Result<()> {

@@ -124,7 +124,7 @@ impl Args {
         output
             .write_all(&file.to_bytes()?)
             .with_context(|| name.clone())?;
-        output.commit()?;
+        output.finish()?;
 
         let notes = file.model.report().notes.iter();
         notes
@@ -233,7 +233,7 @@ fn regress(
             [model.predict(test.samples())?],
             std::slice::from_ref(split),
         );
-        let rmse = RegressionEvaluation::of_predictions(&predicted, targets, splits)?.rmse();
+        let rmse = RegressionEvaluation::from_predictions(&predicted, targets, splits)?.rmse();
         holdout = Some(Holdout {
             rows: test.rows(),
             score: Score::Rmse(rmse),

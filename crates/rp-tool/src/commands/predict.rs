@@ -215,7 +215,7 @@ impl Batch {
     ) -> Result<Self> {
         let classes = match &file.model {
             Predictor::Classifier(classifier) => Some(classifier.predict(x.samples())?),
-            Predictor::Regressor(_) => None,
+            _ => None,
         };
         let has_numbers = scored.is_some() || classes.is_none();
         let mut numbers = has_numbers

@@ -81,7 +81,7 @@ impl Args {
         let rows = stream::each_chunk(chunks, console, "recovering", |chunk| {
             let (names, mut signals) = (chunk.row_names().map(<[String]>::to_vec), Vec::new());
             let chunk = matching.apply(chunk.into_values())?;
-            for recovery in solver.recover_rows(chunk.samples(), |_| ())? {
+            for recovery in solver.recover_rows(chunk.samples())? {
                 unconverged.extend((!recovery.converged()).then_some(nonzeros.len()));
                 nonzeros.push(significant_entries(&recovery));
                 signals.extend(recovery.signal);

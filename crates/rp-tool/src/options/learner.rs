@@ -6,15 +6,12 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rp_core::Family;
 use rp_learners::{
-    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension, Knn,
-    Learner, LeastSquares, Loss, Members, Metric, Perceptron, Regress, Svm,
+    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, Knn, Learner,
+    LeastSquares, Loss, Members, Metric, Perceptron, Regress, Svm,
 };
 
 use super::{FamilyArgs, parse, set};
 use crate::failure::bad_usage;
-
-/// The members of an ensemble that has no converged form, unless `--members` says.
-const MEMBERS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Kind {
@@ -214,11 +211,7 @@ impl LearnerArgs {
             }
             Kind::Perceptron => Box::new(Perceptron::new().seed(seed)),
             Kind::Erm => Box::new(Erm::new().seed(seed)),
-            Kind::Flip => Box::new(set(
-                Flip::new().seed(seed),
-                self.k.map(FlipDimension::Fixed),
-                Flip::k,
-            )),
+            Kind::Flip => Box::new(set(Flip::new().seed(seed), self.k, Flip::k)),
             Kind::Knn => {
                 let knn = set(Knn::new(), self.neighbors, Knn::neighbors);
                 Box::new(set(knn, self.metric, Knn::metric))
@@ -255,11 +248,7 @@ impl LearnerArgs {
     }
 
     fn ensemble(&self, seed: u64) -> Result<Ensemble> {
-        let usual = match self.can_converge()? {
-            true => Members::Converged,
-            false => Members::Count(MEMBERS),
-        };
-        let ensemble = Ensemble::new().members(self.members.unwrap_or(usual));
+        let ensemble = set(Ensemble::new(), self.members, Ensemble::members);
         let ensemble = ensemble.family(self.family.get()?).seed(seed);
         Ok(set(
             set(ensemble, self.k, Ensemble::k),

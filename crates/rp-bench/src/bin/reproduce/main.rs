@@ -39,7 +39,7 @@ struct Options {
     #[arg(long, default_value = "target/reproduction")]
     out: PathBuf,
     /// The folder of the data sets.
-    #[arg(long, default_value = catalogue::CACHE)]
+    #[arg(long, default_value = rp_bench::DATA_CACHE)]
     data: PathBuf,
     /// A Markdown page whose results and figures are to be replaced.
     #[arg(long, conflicts_with = "quick")]
@@ -113,7 +113,7 @@ fn conduct(chosen: &[&'static Experiment], options: &Options) -> Result<Results>
                 "{name} was left out for lack of data. Get it with `cargo xtask fetch {}`; with no \
                  internet, set RP_DATA_MIRROR to a copy of another machine's {}.",
                 missing.join(" "),
-                catalogue::CACHE,
+                rp_bench::DATA_CACHE,
             ));
             continue;
         }

@@ -21,7 +21,7 @@ pub(crate) fn save(path: &Path, text: &str) -> Result<()> {
     let mut output = Output::create(path)?;
     (output.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(output.commit()?)
+    Ok(output.finish()?)
 }
 
 /// Gives the path of the page.

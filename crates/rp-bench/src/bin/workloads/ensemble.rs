@@ -59,7 +59,7 @@ pub(crate) const DOROTHEA: Workload = Workload {
         let case = |name, learner: Box<dyn Classify>, most_error| {
             let (figure, model) = measure(|| learner.fit(seen.samples(), &y[..train]))?;
             let predicted = [model.predict(unseen.samples())?];
-            let evaluation = Evaluation::of_predictions(&predicted, &y, &split)?;
+            let evaluation = Evaluation::from_predictions(&predicted, &y, &split)?;
             let error = evaluation.balanced_error().mean();
             ensure!(error <= most_error, "{name}: balanced error {error:.3}");
             let met = figure.number() < DOROTHEA_SECONDS
@@ -122,7 +122,7 @@ pub(crate) const ACCURACY: Workload = Workload {
 };
 
 fn load(name: &str) -> Result<(Dataset, Vec<usize>)> {
-    let set = catalogue::entry(name)?.load(catalogue::CACHE)?;
+    let set = catalogue::entry(name)?.load(rp_bench::DATA_CACHE)?;
     let labels = set.labels().context("the set has no labels")?;
     let y = labels.classes().indices().to_vec();
     Ok((set, y))

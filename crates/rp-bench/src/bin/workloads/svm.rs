@@ -129,7 +129,7 @@ impl Problem<'_> {
 }
 
 fn load(name: &str) -> Result<(Dataset, Vec<f64>)> {
-    let data = catalogue::entry(name)?.load(catalogue::CACHE)?;
+    let data = catalogue::entry(name)?.load(rp_bench::DATA_CACHE)?;
     let labels = data.labels().context("the set has labels")?.numbers()?;
     Ok((data, labels))
 }

@@ -9,7 +9,7 @@ pub(super) use header::{Header, expect_end};
 use rp_core::{Matrix, Real};
 
 use super::array::Selection;
-use super::input::{Input, Progress, Reader, Seekable};
+use super::input::{Input, ReadProgress, Reader, Seekable};
 use super::{Budget, Source};
 use crate::{Account, Dataset, Error, ReadOptions, Values, limits};
 
@@ -154,7 +154,7 @@ impl Source for Npy {
 struct Columns {
     reader: BufReader<Box<dyn Seekable>>,
     start: u64,
-    progress: Progress,
+    progress: ReadProgress,
 }
 
 impl Columns {

@@ -74,7 +74,7 @@ impl Bounds {
             let unseen = Audit::unseen(&model, test.samples(), unknown)?;
             for &theorem in Theorem::ALL {
                 let (audit, flaw) = match theorem {
-                    Theorem::HoldOut => (&unseen, None),
+                    Theorem::Holdout => (&unseen, None),
                     _ => (&seen, flaw),
                 };
                 let certificate = audit.certify(theorem, delta);

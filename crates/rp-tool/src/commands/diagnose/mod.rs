@@ -133,7 +133,7 @@ impl Args {
         let name = name.map_or("standard input".into(), |name| name.to_string_lossy());
         (output.write_all(page::html(&name, &diagnosis).as_bytes()))
             .with_context(|| destination(path))?;
-        output.commit()?;
+        output.finish()?;
         console.print_beside(path, &diagnosis)
     }
 

@@ -67,7 +67,7 @@ impl Distances {
         let proved_k = jl::min_dim_exact(points, eps, delta)?.value().get();
         let largest_k = proved_k.min(x.cols() / 2).min(CEILING);
         Ok(Self {
-            k: Distortion::least_k(
+            k: Distortion::min_dim(
                 x.samples(),
                 &projection(largest_k)?,
                 pairs,
@@ -159,7 +159,8 @@ impl Size {
         let size = Geometry::new()
             .seed(study.console.seed)
             .measure(x.samples())?;
-        let worst = Set::Points(SampleSize::new(size.points())?);
+        let points = SampleSize::new(size.points())?;
+        let worst = Set::Points(points);
         let scales = (1..=50).map(|step| f64::from(step) / 50.0);
         Ok(Self {
             rows: size.points(),
@@ -171,7 +172,9 @@ impl Size {
             worst_entropy_integral: geometry::entropy_integral(worst)?.value(),
             all_chords: size.has_all_chords(),
             gordon_k: size.gordon_dim(study.eps, study.delta)?.value().get(),
-            worst_case_k: size.worst_case_dim(study.eps, study.delta)?.value().get(),
+            worst_case_k: jl::min_dim_exact(points, study.eps, study.delta)?
+                .value()
+                .get(),
             packing: scales
                 .map(|alpha| (alpha, size.packing_number(alpha) as f64))
                 .collect(),

@@ -80,7 +80,7 @@ fn trial(seed: u64) -> Result<Trial> {
     let weights = reference.linear()?.context("an SVM is linear")?;
     let erm = Erm::new()
         .reference(weights.weights().as_slice(), 0.0)
-        .max_steps(SEARCH_STEPS);
+        .max_iterations(SEARCH_STEPS);
     let errors = |learner: &dyn Fn() -> Box<dyn Classify>| -> Result<Vec<f64>> {
         let error = |&k| {
             let model = learner().compressive(k).seed(seed).fit(&x, &labels)?;
