@@ -61,6 +61,8 @@
 //! | `ndarray-0_17` | ndarray's `Array2` and `ArrayView2` as input, and [`Matrix`] into `Array2` |
 //! | `serde` | `Serialize` and `Deserialize` for [`Projection`], with a checked generator version |
 
+#![warn(clippy::missing_errors_doc)]
+
 mod data;
 mod distortion;
 mod engine;

@@ -19,6 +19,7 @@
 //! The `catalogue` feature adds a module of that name, which loads 17 public data sets.
 
 #![forbid(unsafe_code)]
+#![warn(clippy::missing_errors_doc)]
 
 mod account;
 #[cfg(feature = "catalogue")]

@@ -96,6 +96,7 @@
 //! - Sparse input is centred implicitly, and stays sparse.
 
 #![forbid(unsafe_code)]
+#![warn(clippy::missing_errors_doc)]
 
 mod accumulator;
 mod audit;

@@ -27,6 +27,9 @@ use crate::{Bound, Delta, Dim, Error, Positive, Probability, SampleSize, Subject
 /// Bisection to the last bit on the logarithm of the tail. Tested to a relative error of 10⁻¹⁰ for
 /// n up to 10⁹ and δ down to 10⁻³⁰⁰.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if there are more errors than points.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -65,6 +68,9 @@ pub fn holdout(n: SampleSize, errors: usize, delta: Delta) -> Result<Bound, Erro
 ///
 /// # Accuracy
 /// That of [`kl_inverse`](crate::risk::kl_inverse).
+///
+/// # Errors
+/// [`Error::Hypothesis`] if N < 8.
 ///
 /// # Example
 /// ```
@@ -115,6 +121,9 @@ pub fn margin_pac_bayes(
 ///
 /// # Accuracy
 /// K is tested to be exact against integer arithmetic, for N up to 5,000.
+///
+/// # Errors
+/// [`Error::Hypothesis`] if there are more errors than points; [`Error::OutOfRange`] if N > 10⁹.
 ///
 /// # Example
 /// The classical bound gives 0.61 here.

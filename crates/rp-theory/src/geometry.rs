@@ -75,6 +75,9 @@ pub fn chi_mean(k: Dim) -> f64 {
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for a set of one point; [`Error::Hypothesis`] if 2s > d.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -114,6 +117,9 @@ pub fn entropy_integral(set: Set) -> Result<Bound, Error> {
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::OutOfRange`] for a set of one point; [`Error::Hypothesis`] if 2s > d.
 ///
 /// # Example
 /// ```
@@ -252,6 +258,9 @@ pub fn entropy_from_radii(radii: &[f64]) -> Result<f64, Error> {
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -290,6 +299,9 @@ pub fn klartag_mendelson_dim(
 ///
 /// # Accuracy
 /// Tested to be exact against 50-digit tables.
+///
+/// # Errors
+/// [`Error::Unreachable`] if k would pass [`Dim::MAX`].
 ///
 /// # Example
 /// Every distance in a plane, of any ambient dimension:

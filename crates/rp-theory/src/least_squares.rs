@@ -101,6 +101,9 @@ impl Model {
     /// That of [`ensemble::converged`]. The difference 1 − λᵢeᵢ is taken from the [dual
     /// problem](ensemble#identities), so nothing cancels.
     ///
+    /// # Errors
+    /// Those of [`ensemble::converged`].
+    ///
     /// # Example
     /// With a flat spectrum, a share 1 − k/ρ of the signal is lost.
     /// ```
@@ -133,7 +136,7 @@ impl Model {
     /// The terms are `noise` and `bias`. If D was not supplied, its worst value is used.
     ///
     /// # Hypotheses
-    /// The entries of R are independent; otherwise the error is [`Error::NotProved`].
+    /// The entries of R are independent.
     ///
     /// # Proof
     /// Least squares fits Xw at least as well as the weights Rw do, and E‖Xw − XRᵀRw‖²/N = V/k by
@@ -141,6 +144,9 @@ impl Model {
     ///
     /// # Accuracy
     /// A closed form, correct to rounding.
+    ///
+    /// # Errors
+    /// [`Error::NotProved`] for the sparse-sign and SRHT families.
     ///
     /// # Example
     /// ```
@@ -196,6 +202,9 @@ impl Model {
     ///
     /// # Accuracy
     /// A closed form, correct to rounding.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`] if k < 2.
     ///
     /// # Example
     /// Two more projections than the rank leave no bias.

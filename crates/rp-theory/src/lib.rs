@@ -1,5 +1,6 @@
 #![doc = include_str!("book/index.md")]
 #![forbid(unsafe_code)]
+#![warn(clippy::missing_errors_doc)]
 
 pub mod certificate;
 pub mod dot;

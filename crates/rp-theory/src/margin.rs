@@ -28,6 +28,9 @@ const MARGIN: &str = "margin preservation";
 /// # Accuracy
 /// Tested to a relative error of 10⁻¹⁰ for k up to 5,000.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] unless 0 ≤ `after` < `before`.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -57,6 +60,10 @@ pub fn failure_bound(k: Dim, before: Cosine, after: Cosine) -> Result<Bound, Err
 ///
 /// # Accuracy
 /// That of [`failure_bound`].
+///
+/// # Errors
+/// [`Error::Hypothesis`] unless 0 ≤ `after` < `before`; [`Error::Unreachable`] if k would pass
+/// [`Dim::MAX`].
 ///
 /// # Example
 /// ```
@@ -131,6 +138,9 @@ pub fn kept(n: SampleSize, k: Dim, before: Cosine, delta: Delta) -> Result<Cosin
 /// # Accuracy
 /// δ has the accuracy of [`failure_bound`].
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if the margin is not positive, or k is too small for δ to be below 1.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -171,6 +181,9 @@ pub fn perceptron(n: SampleSize, k: Dim, margin: Cosine) -> Result<Bound, Error>
 /// # Accuracy
 /// That of [`failure_bound`].
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if the margin is not positive.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -209,6 +222,9 @@ pub fn shortfall(k: Dim, margin: Cosine, delta: Delta) -> Result<Bound, Error> {
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::NotProved`] unless the family is sub-Gaussian.
 ///
 /// # Example
 /// ```

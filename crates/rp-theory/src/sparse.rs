@@ -28,6 +28,10 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Subject};
 /// # Accuracy
 /// Closed forms, rounded up, and tested to be exact for d up to 10⁹.
 ///
+/// # Errors
+/// [`Error::NotProved`] unless the family is sub-Gaussian; [`Error::Hypothesis`] if s > d;
+/// [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -54,6 +58,9 @@ pub fn rip_dim(
 }
 
 /// The ε that a given k guarantees: the inverse of [`rip_dim`]. It is infinite if no ε below 1 is.
+///
+/// # Errors
+/// [`Error::NotProved`] unless the family is sub-Gaussian; [`Error::Hypothesis`] if s > d.
 ///
 /// # Example
 /// ```
@@ -117,6 +124,10 @@ fn rip_curve(
 /// # Accuracy
 /// That of [`rip_dim`].
 ///
+/// # Errors
+/// [`Error::NotProved`] unless the family is sub-Gaussian; [`Error::Hypothesis`] if s > d;
+/// [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -176,6 +187,9 @@ impl Transition {
 /// # Accuracy
 /// Tested to a relative error of 10⁻¹⁰ for d up to 10¹².
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if s > d.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -226,6 +240,9 @@ pub fn transition(sparsity: usize, features: Dim) -> Result<Transition, Error> {
 ///
 /// # Accuracy
 /// Rounded up, and tested to be exact for d up to 10¹².
+///
+/// # Errors
+/// [`Error::Hypothesis`] if s > d.
 ///
 /// # Example
 /// ```

@@ -21,6 +21,9 @@ use crate::{Bound, Delta, Dim, Error, NonNegative, Positive, Probability, Sample
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] unless k ≤ ρ − 2.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -57,6 +60,9 @@ pub fn condition_bound(spectrum: &Spectrum, k: Dim) -> Result<Bound, Error> {
 ///
 /// # Accuracy
 /// Summed in logarithms, so that the far tail is kept.
+///
+/// # Errors
+/// [`Error::OutOfRange`] unless both means are finite.
 ///
 /// # Example
 /// ```
@@ -148,6 +154,9 @@ impl GaussianClasses {
 ///
 /// # Accuracy
 /// Tested to a relative error of 10⁻¹⁰, and 10⁻¹¹ in the logarithm.
+///
+/// # Errors
+/// [`Error::Hypothesis`] unless each class has two points, N < d and k ≤ ρ − 2.
 ///
 /// # Example
 /// ```

@@ -160,11 +160,13 @@ pub fn slope_at_angle(k: impl Into<Positive>, theta: Angle) -> f64 {
 /// The second is [`dot::tail_bound`](crate::dot::tail_bound) at ε = |c|.
 ///
 /// # Hypotheses
-/// The family [is sub-Gaussian](Family::is_sub_gaussian); otherwise the error is
-/// [`Error::NotProved`].
+/// The family [is sub-Gaussian](Family::is_sub_gaussian).
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::NotProved`] unless the family is sub-Gaussian.
 ///
 /// # Example
 /// ```

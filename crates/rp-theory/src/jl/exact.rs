@@ -84,6 +84,9 @@ pub fn pair_stretches(k: Dim, eps: Epsilon) -> Probability {
 /// takes p to fall as k grows, which is observed rather than proved; the k returned is valid either
 /// way.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;

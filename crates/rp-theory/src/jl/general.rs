@@ -26,6 +26,9 @@ const BERNSTEIN: &str = "Hoeffding–Bernstein bound";
 /// # Accuracy
 /// A closed form, rounded up.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -59,6 +62,9 @@ pub fn min_dim_chernoff(
 /// # Accuracy
 /// A closed form, rounded up.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -79,6 +85,9 @@ pub fn min_dim_classical(points: SampleSize, eps: Epsilon) -> Result<Bound<Dim>,
 /// The number that scikit-learn's `johnson_lindenstrauss_min_dim` gives. **Not a guarantee.**
 ///
 /// It is [`min_dim_classical`] rounded down instead of up.
+///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
 ///
 /// # Example
 /// ```
@@ -117,6 +126,9 @@ pub fn min_dim_scikit_learn(points: SampleSize, eps: Epsilon) -> Result<Bound<Di
 ///
 /// # Accuracy
 /// A closed form, rounded up.
+///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
 ///
 /// # Example
 /// ```
@@ -167,6 +179,9 @@ pub fn min_dim_chebyshev(
 /// # Accuracy
 /// A closed form, rounded up.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -197,6 +212,9 @@ pub fn min_dim_srht(
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::Hypothesis`] for SRHT without `features`, or with k above the padded d.
 ///
 /// # Example
 /// A matrix of signs keeps the length of a coordinate vector exactly.

@@ -34,6 +34,10 @@ use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
 /// # Accuracy
 /// That of the result used. The one term is `pairs`.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Hypothesis`] for SRHT without `features`;
+/// [`Error::Unreachable`] if k would pass [`Dim::MAX`].
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -70,6 +74,9 @@ pub fn min_dim(
 /// # Accuracy
 /// For Gaussian matrices, tested to a relative error of 10⁻¹⁰ for k up to 10⁶.
 ///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Hypothesis`] for SRHT without `features`.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -101,6 +108,9 @@ pub fn distortion(
 /// It is the result of [`min_dim`], solved for δ. With M pairs it is M times [`pair_failure`] for
 /// Gaussian matrices, and 2M exp(−k(ε²/4 − ε³/6)) for the other sub-Gaussian families. The one term
 /// is `pairs`.
+///
+/// # Errors
+/// [`Error::OutOfRange`] for one point; [`Error::Hypothesis`] for SRHT without `features`.
 ///
 /// # Example
 /// The textbook dimension is far safer than its proof says.
@@ -134,6 +144,9 @@ pub fn failure_bound(
 /// # Formula
 /// The largest N at which [`min_dim`] is at most k. It is 1 if k is too small for one pair, and it
 /// stops at [`SampleSize::MAX`].
+///
+/// # Errors
+/// [`Error::Hypothesis`] for SRHT without `features`.
 ///
 /// # Example
 /// ```

@@ -30,6 +30,9 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Subject};
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] unless N > k.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -75,6 +78,9 @@ pub fn compressive_erm(
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::Hypothesis`] unless N > k.
 ///
 /// # Example
 /// ```

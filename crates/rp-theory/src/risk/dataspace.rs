@@ -23,6 +23,9 @@ const SOURCE: &str = "PAC-Bayes flip bound";
 /// margins the search uses a histogram of them. The bound is then computed from the margins
 /// themselves, and is valid whichever k was found.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if N < 8.
+///
 /// # Example
 /// With every margin at 0.5, the bound falls below ½ at 63 points, whatever d is.
 /// ```
@@ -91,6 +94,9 @@ pub fn dataspace(margins: &Margins, delta: Delta) -> Result<Bound, Error> {
 /// # Accuracy
 /// Tested to a relative error of 10⁻¹⁰ for k up to 10⁶ and N up to 10⁷.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] if N < 8.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -118,6 +124,9 @@ pub fn flip_pac_bayes(
 /// G of [`flip_pac_bayes`]: the risk of sign⟨Rh, Rx⟩, **averaged over Gaussian R**.
 ///
 /// It is half the bound for h itself, and says nothing of one particular R.
+///
+/// # Errors
+/// [`Error::Hypothesis`] if N < 8.
 ///
 /// # Example
 /// ```
@@ -164,6 +173,9 @@ pub fn flip_gibbs(
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::OutOfRange`] if k < 2.
 ///
 /// # Example
 /// ```

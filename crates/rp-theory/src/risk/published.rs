@@ -20,6 +20,9 @@ use crate::{Bound, Delta, Dim, Error, Probability, SampleSize, Status};
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] unless N > k.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -60,6 +63,9 @@ pub fn compressive_erm_published(
 ///
 /// # Accuracy
 /// A closed form, correct to rounding.
+///
+/// # Errors
+/// [`Error::Hypothesis`] unless N > k.
 ///
 /// # Example
 /// ```
@@ -103,6 +109,9 @@ pub fn compressive_oracle_published(
 /// # Accuracy
 /// A closed form, correct to rounding.
 ///
+/// # Errors
+/// [`Error::Hypothesis`] unless N > k.
+///
 /// # Example
 /// ```
 /// # use rp_theory::*;
@@ -140,6 +149,9 @@ pub fn dataspace_published_at(
 /// # Accuracy
 /// For up to 1,024 margins the minimum is exact, by branch and bound. Past that, k is found to 0.1%
 /// on a histogram of them, and the bound at that k is computed from the margins themselves.
+///
+/// # Errors
+/// [`Error::Hypothesis`] for one point.
 ///
 /// # Example
 /// ```
