@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import re
 from pathlib import Path
 
@@ -13,6 +14,14 @@ DOCS = Path(__file__).parents[3] / "docs"
 def test_docstring_examples(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("name", [name for name in rp_learn.__all__ if name[0].isupper()])
+def test_an_estimator_describes_exactly_its_parameters(name):
+    estimator = getattr(rp_learn, name)
+    section = inspect.getdoc(estimator).split("Parameters\n----------\n")[1].split("\n\n")[0]
+    headings = [line.split(" : ")[0] for line in section.splitlines() if line[0] != " "]
+    assert sorted(", ".join(headings).split(", ")) == sorted(estimator().get_params())
 
 
 @pytest.mark.parametrize("page", ["python.md", "scaling.md"])

@@ -109,6 +109,8 @@ def test_inverse_transform_gives_the_shortest_preimage(rng):
         ({"n_components": 2.5}, "n_components must be a positive integer, but is 2.5"),
         ({"n_components": 2, "family": "cauchy"}, "family must be one of .*but is 'cauchy'"),
         ({"n_components": 2, "family": "sparse-sign", "nonzeros": 0}, "nonzeros must be"),
+        ({"n_components": 2, "one_in": 3}, "one_in belongs to family='very-sparse'"),
+        ({"n_components": 2, "family": "very-sparse", "nonzeros": 3}, "nonzeros belongs to"),
         ({"n_components": 2, "random_state": -1}, "random_state must be from 0"),
         ({"n_components": 17, "family": "srht"}, "k for srht"),
     ],

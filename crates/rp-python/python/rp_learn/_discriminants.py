@@ -2,10 +2,12 @@
 
 from typing import Literal
 
+from ._docs import with_shared_parameters
 from ._estimator import Classifier
 from ._settings import Family, RandomState
 
 
+@with_shared_parameters
 class AutoClassifier(Classifier):
     """A linear classifier that tunes itself on the training rows; `report_` says what it chose.
 
@@ -17,10 +19,6 @@ class AutoClassifier(Classifier):
     ----------
     balanced : bool
         Let a rare class count as much as a common one.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the folds. An integer means the same as `rp --seed`.
     """
 
     _learner = "auto"
@@ -37,6 +35,7 @@ class AutoClassifier(Classifier):
         self.random_state = random_state
 
 
+@with_shared_parameters
 class EnsembleClassifier(Classifier):
     """Fisher discriminants in many random projections, for few rows of many features.
 
@@ -52,12 +51,6 @@ class EnsembleClassifier(Classifier):
         Gaussian members have. None is that where it exists, and otherwise 100.
     combine : "average" or "vote"
         Averaging gives one linear model. A vote keeps every member, and has no `coef_`.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the members. An integer means the same as `rp --seed`.
     """
 
     _learner = "ensemble"
@@ -84,6 +77,7 @@ class EnsembleClassifier(Classifier):
         self.random_state = random_state
 
 
+@with_shared_parameters
 class FldClassifier(Classifier):
     """Fisher's linear discriminant: the nearest class mean, in the pooled covariance's metric.
 
@@ -91,18 +85,10 @@ class FldClassifier(Classifier):
 
     Parameters
     ----------
-    n_components : int or None
-        Project the rows to this many dimensions first. None learns from them as they are.
     covariance : "pseudo-inverse", "ridge" or "diagonal"
         How to invert the covariance.
     ridge : float or None
         For "ridge": what is added to the diagonal. None chooses it by cross-validation.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection and the folds. An integer means the same as `rp --seed`.
     """
 
     _learner = "fld"

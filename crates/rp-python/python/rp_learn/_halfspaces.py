@@ -3,10 +3,12 @@
 from typing import Any, Literal
 
 from ._arrays import Array
+from ._docs import with_shared_parameters
 from ._estimator import Classifier
 from ._settings import Family, RandomState, Settings
 
 
+@with_shared_parameters
 class SvmClassifier(Classifier):
     """The linear support vector machine, on the rows or on their projection.
 
@@ -14,26 +16,16 @@ class SvmClassifier(Classifier):
 
     Parameters
     ----------
-    n_components : int or None
-        Project the rows to this many dimensions first. None learns from them as they are.
     C : float
         The price of the loss; a smaller one regularises more.
     loss : "hinge" or "squared_hinge"
         What a row pays for a margin below 1.
-    fit_intercept : bool
-        False makes the boundary pass through the origin.
     class_weight : dict, "balanced" or None
         A factor on `C` for each label, 1 for those left out. "balanced" weighs classes alike.
     tol : float
         The duality gap to stop at, as a share of the optimum.
     max_iter : int
         The most passes over the rows.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection. An integer means the same as `rp --seed`.
     """
 
     _learner = "svm"
@@ -86,25 +78,16 @@ class SvmClassifier(Classifier):
         return record
 
 
+@with_shared_parameters
 class PerceptronClassifier(Classifier):
     """The perceptron, on rows scaled to unit length. It warns if they stay unseparated.
 
     Parameters
     ----------
-    n_components : int or None
-        Project the rows to this many dimensions first. None learns from them as they are.
     keep : "pocket", "average" or "last"
         The weights to keep: those with the fewest training errors, their mean, or the last.
-    fit_intercept : bool
-        False makes the boundary pass through the origin.
     max_iter : int
         The most passes over the rows.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection and the order of the rows. An integer means the same as `rp --seed`.
     """
 
     _learner = "perceptron"
@@ -133,6 +116,7 @@ class PerceptronClassifier(Classifier):
         self.random_state = random_state
 
 
+@with_shared_parameters
 class ErmClassifier(Classifier):
     """The halfspace with the fewest training errors, which the compressive bounds are about.
 
@@ -140,16 +124,8 @@ class ErmClassifier(Classifier):
 
     Parameters
     ----------
-    n_components : int or None
-        Project the rows to this many dimensions first. None learns from them as they are.
     max_iter : int
         The most line searches of the local search.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection and the local search. An integer means the same as `rp --seed`.
     """
 
     _learner = "erm"
@@ -174,6 +150,7 @@ class ErmClassifier(Classifier):
         self.random_state = random_state
 
 
+@with_shared_parameters
 class FlipClassifier(Classifier):
     """The halfspace least likely to err after a Gaussian projection. Nothing is projected.
 
@@ -182,14 +159,8 @@ class FlipClassifier(Classifier):
     k : int, "least-bound" or None
         That projection's dimension, from 2; a smaller one regularises more. None chooses among
         2, 4, …, 256 by cross-validation, and "least-bound" by the PAC-Bayes flip bound.
-    fit_intercept : bool
-        False makes the boundary pass through the origin.
     max_iter : int
         The most L-BFGS iterations at each dimension.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the folds. An integer means the same as `rp --seed`.
     """
 
     _learner = "flip"

@@ -8,10 +8,12 @@ from sklearn.utils.validation import validate_data
 
 from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
+from ._docs import with_shared_parameters
 from ._estimator import Estimator
 from ._settings import Family, RandomState, forget, resolve
 
 
+@with_shared_parameters
 class LeastSquaresRegressor(RegressorMixin, Estimator):
     """Least squares for one target, on the rows, on a projection, or averaged over several.
 
@@ -19,20 +21,10 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
 
     Parameters
     ----------
-    n_components : int or None
-        Project the rows to this many dimensions first. None learns from them as they are.
     n_estimators : int or None
         Average the fits to this many projections, which removes the variance that one adds.
     alpha : float
         The ridge penalty.
-    fit_intercept : bool
-        False makes b zero.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projections. An integer means the same as `rp --seed`.
     """
 
     _learner = "least-squares"

@@ -10,10 +10,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow
+from ._docs import with_shared_parameters
 from ._estimator import Classifier
 from ._settings import Family, RandomState, Settings, forget, resolve
 
 
+@with_shared_parameters
 class KnnClassifier(Classifier):
     """A vote of the nearest training rows. A tie goes to the class with the nearer one.
 
@@ -24,18 +26,6 @@ class KnnClassifier(Classifier):
     ----------
     n_neighbors : int
         The number of rows that vote.
-    metric : "euclidean" or "cosine"
-        The distance.
-    n_components : int or None
-        Search among the rows projected to this many dimensions. None is exact.
-    rerank : int or None
-        Take this many candidates from the projection, and order them by true distance.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    standardized : bool
-        Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection. An integer means the same as `rp --seed`.
     """
 
     _learner = "knn"
@@ -64,6 +54,7 @@ class KnnClassifier(Classifier):
         self.random_state = random_state
 
 
+@with_shared_parameters
 class NeighborSearch(BaseEstimator):
     """Finds the rows nearest to each query, as scikit-learn's `NearestNeighbors` does.
 
@@ -71,16 +62,6 @@ class NeighborSearch(BaseEstimator):
     ----------
     n_neighbors : int
         The number of rows to find, unless `kneighbors` is given another.
-    metric : "euclidean" or "cosine"
-        The distance.
-    n_components : int or None
-        Search among the rows projected to this many dimensions. None is exact.
-    rerank : int or None
-        Take this many candidates from the projection, and order them by true distance.
-    family, one_in, nonzeros
-        The kind of random matrix, as in `RandomProjection`.
-    random_state : int, RandomState, Generator or None
-        Seeds the projection. An integer means the same as `rp --seed`.
     """
 
     def __init__(

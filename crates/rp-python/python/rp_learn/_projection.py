@@ -34,9 +34,9 @@ class RandomProjection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     eps, delta : float
         For "auto", each strictly between 0 and 1.
     one_in : int or None
-        For "very-sparse": one entry in this many is not zero. None is √n_features.
+        For "very-sparse" only: one entry in this many is not zero. None is √n_features.
     nonzeros : int or None
-        For "sparse-sign": the non-zeros in each column. None is 8.
+        For "sparse-sign" only: the non-zeros in each column. None is 8.
     random_state : int, RandomState, Generator or None
         An integer gives the same matrix on every machine, in every version, and from `rp --seed`.
 

@@ -13,6 +13,9 @@ Family: TypeAlias = Literal[
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 Settings: TypeAlias = dict[str, Any]
 
+#: The families that have a parameter, and its name.
+_PARAMETERS = {"very-sparse": "one_in", "sparse-sign": "nonzeros"}
+
 
 def resolve(parameters: Settings, features: int) -> Settings:
     """Draws the seed, and pairs the family with its own parameter."""
@@ -41,7 +44,10 @@ def _family(parameters: Settings, features: int) -> tuple[str, int | None]:
     family = parameters["family"]
     if family not in get_args(Family):
         raise ValueError(f"family must be one of {get_args(Family)}, but is {family!r}")
-    name = {"very-sparse": "one_in", "sparse-sign": "nonzeros"}.get(family)
+    for owner, parameter in _PARAMETERS.items():
+        if family != owner and parameters[parameter] is not None:
+            raise ValueError(f"{parameter} belongs to family={owner!r}, but family is {family!r}")
+    name = _PARAMETERS.get(family)
     if name is None:
         return family, None
     value = parameters[name]

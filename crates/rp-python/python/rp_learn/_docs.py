@@ -1,0 +1,42 @@
+"""The descriptions of the parameters that estimators share."""
+
+import inspect
+import re
+from typing import TypeVar
+
+Class = TypeVar("Class", bound=type)
+
+_HEADING = "Parameters\n----------\n"
+_SHARED = """\
+n_components : int or None
+    Project the rows to this many dimensions first. None uses them as they are.
+fit_intercept : bool
+    False makes the intercept zero.
+metric : "euclidean" or "cosine"
+    The distance.
+rerank : int or None
+    Take this many candidates from the projection, and order them by true distance.
+family, one_in, nonzeros
+    The kind of random matrix, as in `RandomProjection`.
+standardized : bool
+    Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
+random_state : int, RandomState, Generator or None
+    Seeds every random choice. An integer means the same as `rp --seed`.
+"""
+
+
+def with_shared_parameters(estimator: Class) -> Class:
+    """Completes the list of parameters that ends a docstring, in the order of the signature."""
+    # `python -OO` strips docstrings.
+    if estimator.__doc__:
+        summary, own = inspect.cleandoc(estimator.__doc__).split(_HEADING)
+        entries = _entries(_SHARED) | _entries(own)
+        names = inspect.signature(estimator).parameters
+        listed = "\n".join(entries[name] for name in names if name in entries)
+        estimator.__doc__ = summary + _HEADING + listed
+    return estimator
+
+
+def _entries(text: str) -> dict[str, str]:
+    """Each entry, under the first name that it describes."""
+    return {entry[1]: entry[0] for entry in re.finditer(r"^(\w+).*(?:\n .*)*", text, re.MULTILINE)}
