@@ -1,10 +1,10 @@
-//! Ruling rows out by products of bytes, which some processors make four times as fast as `f32`.
+//! Ruling rows out by products of bytes, which x86 makes two to four times as fast as `f32`.
 
 use std::ops::Range;
 
 use rp_core::ByteProduct;
 
-use super::codes::{BIAS, Codes, MAX_WIDTH, Panel};
+use super::codes::{BIAS, Codes, Coding, MAX_WIDTH, Panel};
 use super::dense::Scan;
 use super::frame::Frame;
 use super::mask::{GROUP, doubts, set_bits};
@@ -31,10 +31,10 @@ impl ByteScreen {
     /// `None` if bytes would gain nothing on this processor, or for this shape.
     pub(super) fn new(frame: &Frame, base: &Points<'_>) -> Result<Option<Self>, Error> {
         let suits = base.len() >= LEAST_ROWS && (LEAST_WIDTH..=MAX_WIDTH).contains(&frame.width());
-        let Some(product) = ByteProduct::new().filter(|_| suits) else {
+        let Some(product) = ByteProduct::available().next().filter(|_| suits) else {
             return Ok(None);
         };
-        let base = Codes::new(frame, base, 0..base.len(), BIAS)?;
+        let base = Codes::new(frame, base, 0..base.len(), Coding::UNSIGNED)?;
         Ok(Some(Self { product, base }))
     }
 
@@ -46,8 +46,13 @@ impl ByteScreen {
         rows: Range<usize>,
     ) -> Result<Range<usize>, Error> {
         let (count, gain) = (scan.queries.len(), scan.frame.gain);
-        let queries =
-            Codes::<QUERIES>::new(scan.frame, scan.pairing.queries, scan.queries.clone(), 0)?;
+        let coding = Coding::signed(self.product.left_limit());
+        let queries = Codes::<QUERIES>::new(
+            scan.frame,
+            scan.pairing.queries,
+            scan.queries.clone(),
+            coding,
+        )?;
         let mut reaches = vec![[f32::INFINITY; QUERIES]; queries.panels()];
         for start in rows.clone().step_by(GROUP) {
             if scan.measured() * PAIRS_PER_MEASUREMENT > count * (start - rows.start) {

@@ -1,6 +1,6 @@
 //! Rows rounded to bytes, each with a radius that covers the rounding.
 //!
-//! A row v of a [`Frame`] becomes v̂ = step · code, with a step of its own and integer codes up to
+//! A row v of a [`Frame`] becomes v̂ = step · code, with a step of its own and integer codes within
 //! ±127. Its radius is at least ‖v − v̂‖ + 2⁻¹⁰‖v̂‖. By the triangle inequality the first term covers
 //! the change in a distance. The second covers computing ‖â − b̂‖² in `f32` from the codes' exact
 //! product, which errs by under 9·2⁻²⁴(‖â‖² + ‖b̂‖²), with room to spare for every other rounding.
@@ -22,6 +22,25 @@ pub(super) const BIAS: u8 = 128;
 /// A row is coded if its largest entry is in this range, where no square leaves that of `f32`.
 const CODED: Range<f32> = 1e-15..1e15;
 
+/// How codes are chosen and stored.
+#[derive(Clone, Copy)]
+pub(super) struct Coding {
+    /// The code of a row's largest magnitude.
+    limit: u8,
+    bias: u8,
+}
+
+impl Coding {
+    pub(super) const UNSIGNED: Self = Self {
+        limit: 127,
+        bias: BIAS,
+    };
+
+    pub(super) fn signed(limit: u8) -> Self {
+        Self { limit, bias: 0 }
+    }
+}
+
 /// What is known of each of `N` rows besides its codes.
 #[derive(Clone, Debug)]
 pub(super) struct Panel<const N: usize> {
@@ -41,12 +60,11 @@ pub(super) struct Codes<const N: usize> {
 }
 
 impl<const N: usize> Codes<N> {
-    /// `bias` is 0 for signed codes, or [`BIAS`].
     pub(super) fn new(
         frame: &Frame,
         points: &Points<'_>,
         rows: Range<usize>,
-        bias: u8,
+        Coding { limit, bias }: Coding,
     ) -> Result<Self, Error> {
         let depth = frame.width().div_ceil(4);
         let memory = Matrix::<f32>::zeros(rows.len().div_ceil(N), depth * N)?;
@@ -57,7 +75,7 @@ impl<const N: usize> Codes<N> {
             let mut panel = Panel::<N>::empty();
             for (lane, row) in (rows.start + index * N..rows.end).take(N).enumerate() {
                 panel.squares[lane] = frame.place(points, row, values);
-                panel.round(lane, values, codes);
+                panel.round(lane, limit, values, codes);
                 panel.radii[lane] += frame.disagreement().sqrt() as f32;
                 let columns = words.as_chunks_mut::<N>().0.iter_mut();
                 for (words, four) in columns.zip(codes.as_chunks().0) {
@@ -94,10 +112,10 @@ impl<const N: usize> Panel<N> {
     }
 
     /// Codes one row, and leaves v − v̂ in `values`. A row too small or too large gets zero codes.
-    fn round(&mut self, lane: usize, values: &mut [f32], codes: &mut [u8]) {
+    fn round(&mut self, lane: usize, limit: u8, values: &mut [f32], codes: &mut [u8]) {
         let (step, sum, sum_of_squares) = vectorized(
             #[inline(always)]
-            || round_to_bytes(values, codes),
+            || round_to_bytes(limit.into(), values, codes),
         );
         (self.steps[lane], self.sums[lane]) = (step, sum);
         self.squares[lane] += step * step * sum_of_squares as f32;
@@ -108,7 +126,7 @@ impl<const N: usize> Panel<N> {
 
 /// Returns the step, and the sums of the codes and of their squares.
 #[inline(always)]
-fn round_to_bytes(values: &mut [f32], codes: &mut [u8]) -> (f32, i32, i32) {
+fn round_to_bytes(limit: f32, values: &mut [f32], codes: &mut [u8]) -> (f32, i32, i32) {
     /// Adding 1.5 · 2²³ rounds to an integer, which is left in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     // Magnitudes sort like their bits, and a maximum of integers vectorises.
@@ -118,7 +136,7 @@ fn round_to_bytes(values: &mut [f32], codes: &mut [u8]) -> (f32, i32, i32) {
         codes.fill(0);
         return (0.0, 0, 0);
     }
-    let (step, steps_per_unit) = (largest / 127.0, 127.0 / largest);
+    let (step, steps_per_unit) = (largest / limit, limit / largest);
     let (mut sum, mut sum_of_squares) = (0_i32, 0_i32);
     for (value, byte) in values.iter_mut().zip(codes) {
         let shifted = *value * steps_per_unit + ROUNDER;

@@ -55,7 +55,7 @@ impl fmt::Display for Metric {
 /// Exact search returns what a brute force in `f64` would, in order of (distance, row), whatever
 /// the batch or the number of threads. Fast products rule out most rows, and every row that their
 /// rounding error leaves in doubt is measured directly. The products are in `f32` for dense rows,
-/// and through an inverted index for sparse ones. With AVX-512 VNNI, a dense base of 1,024 rows or
+/// and through an inverted index for sparse ones. With AVX2 or better, a dense base of 1,024 rows or
 /// more is screened in 8-bit integers, for which the index keeps one byte of each value.
 ///
 /// Compressive search does the same among projected rows, and can then re-rank a shortlist by true
