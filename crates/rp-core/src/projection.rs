@@ -258,7 +258,9 @@ impl Projection {
         } else {
             self.k
         };
-        Sampler::new(&self.with_k(k), Level::best()).fill(&columns, 0..rows, &mut tile);
+        let sampler = Sampler::new(&self.with_k(k), Level::best());
+        let sampler = sampler.expect("a tile's rows take less memory than the tile");
+        sampler.fill(&columns, 0..rows, &mut tile);
         let entries = tile.columns.iter().flat_map(|column| &column[..rows]);
         // FNV-1a, a word at a time, with a rotation so that sign bits reach the low bits too.
         ([self.k as u64, self.features as u64].into_iter())

@@ -54,7 +54,7 @@ impl<T: Float> Engine<T> {
     pub(crate) fn new(projection: Projection, tuning: Tuning) -> Result<Self, Error> {
         Ok(Self {
             projection,
-            sampler: Sampler::new(&projection, tuning.level()?),
+            sampler: Sampler::new(&projection, tuning.level()?)?,
             scale: T::from_f64(projection.scale()),
             cache_budget: tuning.budget(),
             caches: Vec::new(),

@@ -101,7 +101,8 @@ impl<T: Float> Engine<T> {
                 &columns.map(|column| first_column + column),
                 &mut tile.nonzeros,
             );
-            dispatch!(self.sampler.level, |_| scatter::add_columns(
+            dispatch!(self.sampler.level, |simd| scatter::add_columns(
+                simd,
                 &tile.nonzeros,
                 &values,
                 &starts,

@@ -8,8 +8,9 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use super::key::{self, Key};
 use super::normal;
 use crate::kernel::chacha::{self, BLOCK, Streams};
+use crate::kernel::memory;
 use crate::kernel::simd::{Isa, Level, dispatch};
-use crate::{Family, Projection};
+use crate::{Error, Family, Projection};
 
 pub(crate) const TILE_COLS: usize = BLOCK;
 pub(crate) const TILE_ROWS: usize = 256;
@@ -38,6 +39,8 @@ impl Tile {
 pub(crate) struct Nonzero(u32);
 
 impl Nonzero {
+    pub(crate) const SIGN: u32 = SIGN;
+
     #[inline(always)]
     pub(crate) fn row(self) -> usize {
         (self.0 & !SIGN) as usize
@@ -69,7 +72,7 @@ pub(crate) struct Sampler {
 }
 
 impl Sampler {
-    pub(crate) fn new(projection: &Projection, level: Level) -> Self {
+    pub(crate) fn new(projection: &Projection, level: Level) -> Result<Self, Error> {
         let (key, k) = (Key::of_matrix(projection), projection.k());
         let thinned = |one_in: u32| Law::Thinned((SIGN + one_in / 2) / one_in);
         let law = match projection.family() {
@@ -81,10 +84,10 @@ impl Sampler {
                 key,
                 k,
                 projection.features().next_power_of_two(),
-            )),
+            )?),
             _ => Law::Normal,
         };
-        Self { key, law, k, level }
+        Ok(Self { key, law, k, level })
     }
 
     /// Non-zeros in each column, if the family is sparse-sign.
@@ -208,8 +211,6 @@ impl Sampler {
     }
 
     /// The non-zeros of up to [`TILE_COLS`] sparse-sign columns, as `[which][column]`.
-    ///
-    /// Floyd's algorithm draws distinct rows with no rejection, so all lanes keep in step.
     pub(crate) fn place_nonzeros(&self, columns: &[usize], placed: &mut Vec<[Nonzero; TILE_COLS]>) {
         let count = self.nonzeros_per_column().unwrap_or(0);
         placed.resize(count, Default::default());
@@ -220,36 +221,37 @@ impl Sampler {
         ));
     }
 
+    /// Floyd's algorithm draws distinct rows with no rejection, so all lanes keep in step.
     #[inline(always)]
     fn floyd<S: Isa>(&self, simd: S, streams: &Streams, placed: &mut [[Nonzero; TILE_COLS]]) {
+        const DRAWS: usize = BLOCK / 2;
         let (count, sign) = (placed.len(), simd.splat_u32s(SIGN));
         let mut words = [[0; TILE_COLS]; BLOCK];
-        for which in 0..count {
-            let word = 2 * which % BLOCK;
-            if word == 0 {
-                chacha::by_word(
-                    simd,
-                    &self.key.0,
-                    streams,
-                    (2 * which / BLOCK) as u64,
-                    &mut words,
-                );
-            }
-            let top = (self.k - count + which) as u32;
+        for counter in 0..count.div_ceil(DRAWS) {
+            chacha::by_word(simd, &self.key.0, streams, counter as u64, &mut words);
+            let (before, placed) = placed.split_at_mut(counter * DRAWS);
             for part in 0..TILE_COLS / S::U32_LANES {
-                let drawn = cast_slice(&words[word])[part];
-                let drawn = simd.widening_mul_u32s(drawn, simd.splat_u32s(top + 1)).1;
-                let mut row = drawn;
-                for earlier in &placed[..which] {
-                    let earlier = simd.and_u32s(cast_slice(earlier)[part], simd.not_u32s(sign));
-                    row = simd.select_u32s(
-                        simd.equal_u32s(earlier, drawn),
-                        simd.splat_u32s(top),
-                        row,
-                    );
+                let word = |at: usize| cast_slice::<_, S::u32s>(&words[at])[part];
+                let mut rows = [sign; DRAWS];
+                // Written out, so that the rows of one block's draws stay in registers.
+                macro_rules! draw {
+                    ($($step:literal)*) => {$(if let Some(nonzeros) = placed.get_mut($step) {
+                        let top = (self.k - count + before.len() + $step) as u32;
+                        let drawn = simd.widening_mul_u32s(word(2 * $step), simd.splat_u32s(top + 1)).1;
+                        let (top, mut row) = (simd.splat_u32s(top), drawn);
+                        for earlier in &*before {
+                            let earlier = simd.and_u32s(cast_slice(earlier)[part], simd.not_u32s(sign));
+                            row = simd.select_u32s(simd.equal_u32s(earlier, drawn), top, row);
+                        }
+                        for &earlier in &rows[..$step] {
+                            row = simd.select_u32s(simd.equal_u32s(earlier, drawn), top, row);
+                        }
+                        rows[$step] = row;
+                        let signs = simd.and_u32s(word(2 * $step + 1), sign);
+                        cast_slice_mut(nonzeros)[part] = simd.or_u32s(rows[$step], signs);
+                    })*};
                 }
-                let signs = simd.and_u32s(cast_slice(&words[word + 1])[part], sign);
-                cast_slice_mut(&mut placed[which])[part] = simd.or_u32s(row, signs);
+                draw!(0 1 2 3 4 5 6 7);
             }
         }
     }
@@ -271,14 +273,16 @@ fn unit(word: u32) -> f32 {
 }
 
 /// The first `count` steps of a Fisher–Yates shuffle of `0..order`, storing only what moved.
-fn distinct_rows(key: Key, count: usize, order: usize) -> Vec<u32> {
-    let mut words = key.sequential(u64::MAX);
-    let mut moved = HashMap::with_capacity(count);
-    (0..count)
-        .map(|step| {
-            let drawn = (step + key::below(&mut words, order - step)) as u32;
-            let displaced = moved.get(&(step as u32)).copied().unwrap_or(step as u32);
-            moved.insert(drawn, displaced).unwrap_or(drawn)
-        })
-        .collect()
+fn distinct_rows(key: Key, count: usize, order: usize) -> Result<Vec<u32>, Error> {
+    let (mut words, mut rows) = (key.sequential(u64::MAX), memory::zeros(1, count)?);
+    let mut moved = HashMap::new();
+    moved.try_reserve(count).map_err(|_| Error::Allocation {
+        bytes: (count * size_of::<[u32; 2]>()) as u128,
+    })?;
+    for (step, row) in rows.iter_mut().enumerate() {
+        let drawn = (step + key::below(&mut words, order - step)) as u32;
+        let displaced = moved.get(&(step as u32)).copied().unwrap_or(step as u32);
+        *row = moved.insert(drawn, displaced).unwrap_or(drawn);
+    }
+    Ok(rows)
 }

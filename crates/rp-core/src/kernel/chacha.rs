@@ -18,8 +18,14 @@ impl Streams {
     /// Lanes past the end of `numbers` take stream 0.
     #[inline(always)]
     pub(crate) fn new(numbers: &[usize]) -> Self {
+        let mut padded = [0; BLOCK];
+        match numbers.first_chunk() {
+            Some(whole) => padded = *whole,
+            None => padded[..numbers.len()].copy_from_slice(numbers),
+        }
         let mut halves = [[0; BLOCK]; 2];
-        for (lane, &number) in numbers.iter().take(BLOCK).enumerate() {
+        // From memory, this compiles to a few shuffles.
+        for (lane, &number) in std::hint::black_box(&padded).iter().enumerate() {
             halves[0][lane] = number as u32;
             halves[1][lane] = (number as u64 >> 32) as u32;
         }

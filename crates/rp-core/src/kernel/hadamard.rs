@@ -99,12 +99,14 @@ impl<T: Float> Sideways<T> for Transform<'_, T> {
 /// Multiplies `block` by `signs`, then by the Hadamard matrix of its length.
 #[inline(always)]
 fn transform<T: Float, S: Isa>(simd: S, signs: &[T], block: &mut [T::Vector<S>], ahead: Ahead<T>) {
-    let (mut wanted, runs) = (0.., block.as_chunks_mut::<RADIX>().0);
+    // The first two passes each fetch half of the next columns, four lines at a time.
+    let (mut wanted, fours) = (0.., ahead.lines::<S>(RADIX / 2 * RADIX).div_ceil(4 * RADIX));
     let mut fetch = || {
-        for index in wanted.by_ref().take(RADIX / 2) {
-            ahead.fetch(simd, index);
+        for index in wanted.by_ref().take(fours) {
+            ahead.fetch::<4, S>(simd, index);
         }
     };
+    let runs = block.as_chunks_mut::<RADIX>().0;
     for (run, signs) in runs.iter_mut().zip(signs.as_chunks::<RADIX>().0) {
         fetch();
         let mut values = *run;

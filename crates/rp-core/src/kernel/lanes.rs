@@ -114,36 +114,51 @@ pub(super) fn load<T: Float, S: Isa>(
 #[derive(Clone, Copy)]
 pub(super) struct Ahead<T> {
     start: *const T,
-    /// From one vector of a square to the next, and from one square to the next.
+    /// From one line of a run to the next, and from one run to the next. A run has a line for each
+    /// lane: of the same columns, if the samples are stored by rows.
     steps: [isize; 2],
+    /// The columns that a run covers.
+    width: usize,
 }
 
 impl<T: Float> Ahead<T> {
     /// From `column` on, or from the start of the next samples if `x` ends there.
     #[inline(always)]
     pub(super) fn new<S: Isa>(x: MatRef<'_, T>, column: usize) -> Self {
-        let (lanes, down, across) = (T::lanes::<S>() as isize, x.row_stride(), x.col_stride());
+        let (lanes, down, across) = (T::lanes::<S>(), x.row_stride(), x.col_stride());
         let offset = if column < x.ncols() {
             across.wrapping_mul(column as isize)
         } else {
-            down.wrapping_mul(lanes)
+            down.wrapping_mul(lanes as isize)
+        };
+        let (step, width) = if across == 1 {
+            (down, 64 / size_of::<T>())
+        } else {
+            (across, lanes)
         };
         Self {
             start: x.as_ptr().wrapping_offset(offset),
-            steps: [
-                if across == 1 { down } else { across },
-                across.wrapping_mul(lanes),
-            ],
+            steps: [step, across.wrapping_mul(width as isize)],
+            width,
         }
     }
 
-    /// One vector's worth; `index` counts as the features of the next load do.
+    /// The cache lines that hold this many columns.
     #[inline(always)]
-    pub(super) fn fetch<S: Isa>(self, simd: S, index: usize) {
-        let (vector, square) = (index % T::lanes::<S>(), index / T::lanes::<S>());
-        let start = self
-            .start
-            .wrapping_offset(self.steps[1].wrapping_mul(square as isize));
-        simd.prefetch(start.wrapping_offset(self.steps[0].wrapping_mul(vector as isize)));
+    pub(super) fn lines<S: Isa>(self, columns: usize) -> usize {
+        (columns >> self.width.ilog2()) * T::lanes::<S>()
+    }
+
+    /// The `index`th `N` lines, which share the arithmetic on their addresses.
+    #[inline(always)]
+    pub(super) fn fetch<const N: usize, S: Isa>(self, simd: S, index: usize) {
+        let (line, run) = (N * index % T::lanes::<S>(), N * index / T::lanes::<S>());
+        let mut address = (self.start)
+            .wrapping_offset(self.steps[1].wrapping_mul(run as isize))
+            .wrapping_offset(self.steps[0].wrapping_mul(line as isize));
+        for _ in 0..N {
+            simd.prefetch(address);
+            address = address.wrapping_offset(self.steps[0]);
+        }
     }
 }

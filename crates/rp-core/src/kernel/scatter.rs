@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::ops::Range;
 
+use bytemuck::{cast_slice, cast_slice_mut};
 use faer::MatRef;
 
 use super::lanes::{self, Ahead, Sideways};
@@ -28,6 +29,31 @@ struct Group {
 type Hints = [u32; 1024];
 
 impl Group {
+    /// # Safety
+    /// Each offset is that of an element of `totals` or `features`.
+    #[inline(always)]
+    unsafe fn apply<T: Float, S: Isa, const NEGATIVE: bool>(
+        &self,
+        simd: S,
+        features: &[T::Vector<S>],
+        totals: &mut [T::Vector<S>],
+    ) {
+        // SAFETY: the caller's promise.
+        let (total, [a, b, c, d]) = unsafe {
+            let feature = |at: usize| *features.as_ptr().byte_add(self.features[at].into());
+            (
+                &mut *totals.as_mut_ptr().byte_add(self.total as usize),
+                [feature(0), feature(1), feature(2), feature(3)],
+            )
+        };
+        let sum = T::plus(simd, T::plus(simd, a, b), T::plus(simd, c, d));
+        *total = if NEGATIVE {
+            T::minus(simd, *total, sum)
+        } else {
+            T::plus(simd, *total, sum)
+        };
+    }
+
     fn add(
         groups: &mut Vec<Self>,
         hints: &mut Hints,
@@ -212,52 +238,48 @@ unsafe fn scatter<T: Float, S: Isa, const NEGATIVE: bool>(
     totals: &mut [T::Vector<S>],
     ahead: Ahead<T>,
 ) {
-    let half = usize::from(NEGATIVE) * CHUNK / 2;
-    let mut wanted = half..half + CHUNK / 2;
-    for groups in groups.chunks(2) {
+    let (runs, rest) = groups.as_chunks::<8>();
+    // Each sign fetches half of the next chunk, four lines at a time.
+    let half = ahead.lines::<S>(CHUNK) / 4 / 2;
+    let mut wanted = usize::from(NEGATIVE) * half..(1 + usize::from(NEGATIVE)) * half;
+    for run in runs {
         if let Some(index) = wanted.next() {
-            ahead.fetch(simd, index);
+            ahead.fetch::<4, S>(simd, index);
         }
-        for group in groups {
+        // A load may have to wait for the address of each earlier store, so those come first.
+        let places: [u32; 8] = std::array::from_fn(|at| run[at].total);
+        for (group, total) in run.iter().zip(places) {
             // SAFETY: the caller's promise.
-            let (total, [a, b, c, d]) = unsafe {
-                let feature = |at: usize| *features.as_ptr().byte_add(group.features[at].into());
-                (
-                    &mut *totals.as_mut_ptr().byte_add(group.total as usize),
-                    [feature(0), feature(1), feature(2), feature(3)],
-                )
-            };
-            let sum = T::plus(simd, T::plus(simd, a, b), T::plus(simd, c, d));
-            *total = if NEGATIVE {
-                T::minus(simd, *total, sum)
-            } else {
-                T::plus(simd, *total, sum)
-            };
+            unsafe { Group { total, ..*group }.apply::<T, S, NEGATIVE>(simd, features, totals) };
         }
     }
-    for index in wanted {
-        ahead.fetch(simd, index);
+    for group in rest {
+        // SAFETY: the caller's promise.
+        unsafe { group.apply::<T, S, NEGATIVE>(simd, features, totals) };
     }
+    wanted.for_each(|index| ahead.fetch::<4, S>(simd, index));
 }
 
 /// Adds each value times its sparse-sign column to the sums that start at the same lane of `starts`.
 #[inline(always)]
-pub(crate) fn add_columns<T: Float>(
+pub(crate) fn add_columns<T: Float, S: Isa>(
+    simd: S,
     columns: &[[Nonzero; TILE_COLS]],
     values: &[T; TILE_COLS],
     starts: &[u32; TILE_COLS],
     sums: &mut [T],
 ) {
+    let last = u32::try_from(sums.len() - 1).expect("a block's sums are few, but not none");
+    let (last, sign) = (simd.splat_u32s(last), simd.splat_u32s(Nonzero::SIGN));
     for nonzeros in columns {
         let (mut places, mut terms) = (*starts, *values);
-        for (lane, nonzero) in nonzeros.iter().enumerate() {
-            places[lane] += nonzero.row() as u32;
-            terms[lane] = if nonzero.is_negative() {
-                -terms[lane]
-            } else {
-                terms[lane]
-            };
+        let nonzeros: &[S::u32s] = cast_slice(nonzeros);
+        for (place, &nonzero) in cast_slice_mut(&mut places).iter_mut().zip(nonzeros) {
+            let row = simd.and_u32s(nonzero, simd.not_u32s(sign));
+            // No place passes the last, but one vector minimum is cheaper than a check for each.
+            *place = simd.min_u32s(simd.add_u32s(*place, row), last);
         }
+        flip_signs(simd, &mut terms, nonzeros);
         // Through memory: taking lanes out of a register costs more than loading them.
         let (places, terms) = black_box((&places, &terms));
         for (&places, terms) in places
@@ -267,8 +289,26 @@ pub(crate) fn add_columns<T: Float>(
             .zip(terms.as_chunks::<8>().0)
         {
             for (place, &term) in places.into_iter().zip(terms) {
-                sums[place as usize] += term;
+                // SAFETY: each place is at most `last`.
+                *unsafe { sums.get_unchecked_mut(place as usize) } += term;
             }
+        }
+    }
+}
+
+/// Negates each value whose word has its top bit set. Choosing between ±value would compile to a
+/// masked store, which AMD's processors make slowly.
+#[inline(always)]
+fn flip_signs<T: Float, S: Isa>(simd: S, values: &mut [T; TILE_COLS], words: &[S::u32s]) {
+    if size_of::<T>() == size_of::<u32>() {
+        let sign = simd.splat_u32s(Nonzero::SIGN);
+        for (value, &word) in cast_slice_mut(values).iter_mut().zip(words) {
+            *value = simd.xor_u32s(*value, simd.and_u32s(word, sign));
+        }
+    } else {
+        let values = cast_slice_mut::<T, u64>(values).iter_mut();
+        for (value, &word) in values.zip(cast_slice::<_, u32>(words)) {
+            *value ^= u64::from(word & Nonzero::SIGN) << 32;
         }
     }
 }

@@ -140,7 +140,8 @@ impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RAD
         for chunk in ranges::chunks(0..x.ncols(), Self::CHUNK) {
             features[chunk.len()..].fill(T::splat(simd, T::default()));
             let used = chunk.len().next_multiple_of(Self::ROUND);
-            let (ahead, mut wanted) = (Ahead::new::<S>(x, chunk.end), 0..Self::CHUNK);
+            let ahead = Ahead::new::<S>(x, chunk.end);
+            let mut wanted = 0..ahead.lines::<S>(Self::CHUNK);
             lanes::load(simd, x, chunk, features);
             for (features, offsets) in features[..used].chunks_exact(Self::ROUND).zip(&mut rounds) {
                 let groups = features.chunks_exact(GROUP);
@@ -150,7 +151,7 @@ impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RAD
                 for (totals, offsets) in totals.chunks_exact_mut(4).zip(offsets.as_chunks::<4>().0)
                 {
                     if let Some(index) = wanted.next() {
-                        ahead.fetch(simd, index);
+                        ahead.fetch::<1, S>(simd, index);
                     }
                     for (total, offsets) in totals.iter_mut().zip(offsets) {
                         let mut terms = [*total; TABLES];
@@ -166,7 +167,7 @@ impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RAD
                 }
             }
             for index in wanted {
-                ahead.fetch(simd, index);
+                ahead.fetch::<1, S>(simd, index);
             }
         }
     }
