@@ -39,7 +39,7 @@
 //! | Estimate and compare errors | [`Splits`], [`Evaluation`], [`RegressionEvaluation`] |
 //! | Bound a model's risk | [`Audit`] |
 //! | Measure how far a sample can be compressed | [`Geometry`] |
-//! | Save and load | `ModelFile`, with the feature `files` |
+//! | Save and load | `ModelFile` and `NeighborIndex::save`, with the feature `files` |
 //!
 //! # Scaling and projecting
 //!

@@ -14,13 +14,47 @@ use crate::Error;
 
 /// The newest format that this crate reads, and the one that it writes.
 const VERSION: u64 = 1;
-/// The one key of the metadata. With several, their order would vary from run to run.
-const KEY: &str = "rp-model";
 /// The only array of bytes, which safetensors therefore places last.
 const CHECKSUM: &str = "sha256";
 const CHECKSUM_LEN: usize = 32;
 /// The length of the header, and the brace that opens it.
 pub(super) const PREFIX: usize = 9;
+
+/// What a file holds.
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Model,
+    Index,
+}
+
+impl Kind {
+    /// The one key of the metadata. With several, their order would vary from run to run.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Model => "rp-model",
+            Self::Index => "rp-index",
+        }
+    }
+
+    /// Why a file with this metadata, which lacks the key, cannot be opened.
+    fn refusal(self, metadata: &HashMap<String, String>) -> Error {
+        let (other, mistake) = match self {
+            Self::Model => (
+                Self::Index,
+                "this file holds a neighbour index, not a model",
+            ),
+            Self::Index => (
+                Self::Model,
+                "this file holds a model, not a neighbour index",
+            ),
+        };
+        if metadata.contains_key(other.key()) {
+            Error::unsupported(mistake)
+        } else {
+            Error::NotAModel
+        }
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
@@ -104,13 +138,18 @@ impl Writer {
             .push((name.to_owned(), T::DTYPE, shape, T::write(values)));
     }
 
-    pub(super) fn finish(mut self, description: &impl Serialize) -> Result<Vec<u8>, Error> {
+    pub(super) fn finish(
+        mut self,
+        kind: Kind,
+        description: &impl Serialize,
+    ) -> Result<Vec<u8>, Error> {
         let refuse = |cause: &dyn Display| Error::unsupported(format!("cannot save: {cause}"));
         let text = serde_json::to_string(&Versioned {
             version: VERSION,
             description,
         });
-        let metadata = HashMap::from([(KEY.to_owned(), text.map_err(|cause| refuse(&cause))?)]);
+        let metadata =
+            HashMap::from([(kind.key().to_owned(), text.map_err(|cause| refuse(&cause))?)]);
         let blank = vec![0; CHECKSUM_LEN];
         self.arrays
             .push((CHECKSUM.to_owned(), Dtype::U8, vec![CHECKSUM_LEN], blank));
@@ -130,7 +169,10 @@ impl Writer {
 pub(super) struct Reader<'a>(SafeTensors<'a>);
 
 impl<'a> Reader<'a> {
-    pub(super) fn open<T: DeserializeOwned>(bytes: &'a [u8]) -> Result<(Self, T), Error> {
+    pub(super) fn open<T: DeserializeOwned>(
+        kind: Kind,
+        bytes: &'a [u8],
+    ) -> Result<(Self, T), Error> {
         if !begins_well(bytes) {
             return Err(Error::NotAModel);
         }
@@ -140,11 +182,8 @@ impl<'a> Reader<'a> {
             }
             _ => damaged(cause),
         })?;
-        let text = header
-            .metadata()
-            .as_ref()
-            .and_then(|map| map.get(KEY))
-            .ok_or(Error::NotAModel)?;
+        let metadata = header.metadata().as_ref().ok_or(Error::NotAModel)?;
+        let text = (metadata.get(kind.key())).ok_or_else(|| kind.refusal(metadata))?;
         // The version comes first, as a newer format may check itself in another way.
         let Version { version } = serde_json::from_str(text).map_err(damaged)?;
         if version > VERSION {

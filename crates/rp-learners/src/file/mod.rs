@@ -1,20 +1,21 @@
-//! Model files: safetensors, with a versioned JSON description and a checksum.
+//! Model and index files: safetensors, with a versioned JSON description and a checksum.
 
 mod certificate;
 mod container;
+mod disk;
+mod index;
 mod neighbors;
+mod rows;
 mod steps;
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, Read, Write};
 use std::ops::Deref;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub use certificate::SavedCertificate;
-use container::{Reader, Writer, damaged};
+use container::{Kind, Reader, Writer, damaged};
 use steps::Step;
 
 use crate::classes::outputs;
@@ -122,8 +123,7 @@ impl ModelFile {
     /// # Errors
     /// As [`to_bytes`](Self::to_bytes), or [`Error::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let path = path.as_ref();
-        write_atomically(path, &self.to_bytes()?).map_err(io_error("write", path))
+        disk::write(path.as_ref(), &self.to_bytes()?)
     }
 
     /// Reads a file.
@@ -131,8 +131,7 @@ impl ModelFile {
     /// # Errors
     /// As [`from_bytes`](Self::from_bytes), or [`Error::Io`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::from_bytes(&read_if_model(path).map_err(io_error("read", path))?)
+        Self::from_bytes(&disk::read(path.as_ref())?)
     }
 
     /// The file's contents. Equal models give equal bytes.
@@ -155,7 +154,7 @@ impl ModelFile {
             certificates: self.certificates.clone(),
             extra: self.extra.clone(),
         };
-        writer.finish(&description)
+        writer.finish(Kind::Model, &description)
     }
 
     /// Reads a file's contents.
@@ -164,7 +163,7 @@ impl ModelFile {
     /// [`Error::NotAModel`], [`Error::DamagedModel`] if they were cut short or altered, or
     /// [`Error::NewerModel`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let (reader, description): (_, Description) = Reader::open(bytes)?;
+        let (reader, description): (_, Description) = Reader::open(Kind::Model, bytes)?;
         let rule = steps::read(&description.steps, &reader)?;
         let model = Model {
             rule,
@@ -239,44 +238,4 @@ impl ModelFile {
             _ => Ok(()),
         }
     }
-}
-
-fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |cause| Error::Io {
-        action,
-        path: path.to_owned(),
-        cause,
-    }
-}
-
-/// Stops early on anything else, which may be a huge data file given by mistake.
-fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (fs::File::open(path)?, Vec::new());
-    Read::take(&mut file, container::PREFIX as u64).read_to_end(&mut bytes)?;
-    if container::begins_well(&bytes) {
-        file.read_to_end(&mut bytes)?;
-    }
-    Ok(bytes)
-}
-
-fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let earlier = fs::metadata(path).ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        // A pipe or a device must not be replaced.
-        return fs::write(path, bytes);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    // Created as any file would be, where a temporary one is private by default.
-    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| {
-        fs::File::create_new(draft)
-    })?;
-    if let Some(earlier) = earlier {
-        draft.as_file().set_permissions(earlier.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft
-        .persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
 }

@@ -142,8 +142,8 @@ pub(crate) struct Ballot {
 /// A fitted nearest-neighbour rule.
 #[derive(Clone, Debug)]
 pub(crate) struct Electorate {
-    index: NeighborIndex<'static>,
-    pub(crate) search: NeighborSearch,
+    pub(crate) index: NeighborIndex<'static>,
+    search: NeighborSearch,
     pub(crate) ballot: Ballot,
 }
 
@@ -164,11 +164,6 @@ impl Electorate {
 
     pub(crate) fn features(&self) -> usize {
         self.index.features()
-    }
-
-    /// The rows that it was made from.
-    pub(crate) fn rows(&self) -> AnySamples<'_> {
-        self.index.kept_rows()
     }
 
     pub(crate) fn scores(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
@@ -206,7 +201,7 @@ impl Electorate {
 impl PartialEq for Electorate {
     fn eq(&self, other: &Self) -> bool {
         let contents = |vote: &Self| {
-            let rows = Data::new(vote.rows()).ok()?;
+            let rows = Data::new(vote.index.kept_rows()).ok()?;
             let sparse = rows.to_sparse().ok()?.map(|sparse| sparse.stored);
             Some((sparse.is_none().then(|| rows.to_dense().ok()), sparse))
         };

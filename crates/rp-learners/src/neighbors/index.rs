@@ -64,8 +64,26 @@ impl<'a> NeighborIndex<'a> {
         })
     }
 
+    /// A compressive index of rows that have been through `projection` already.
+    #[cfg(feature = "files")]
+    pub(crate) fn from_projected(
+        rows: AnySamples<'_>,
+        projection: Projection,
+        metric: Metric,
+    ) -> Result<Self, Error> {
+        if is_sparse(rows) {
+            return Err(Error::unsupported("projected rows are never sparse"));
+        }
+        let sketch = Exact::new(lay_out(rows, false)?.into_owned()?, metric)?;
+        Ok(Self {
+            method: Method::Compressive(projection, sketch),
+            rows: rows.rows(),
+            features: projection.features(),
+        })
+    }
+
     /// The rows by which neighbours are finally ordered.
-    pub(super) fn kept_rows(&self) -> AnySamples<'_> {
+    pub(crate) fn kept_rows(&self) -> AnySamples<'_> {
         match &self.method {
             Method::Exact(exact) | Method::Compressive(_, exact) => exact.points.samples(),
             Method::Reranked(_, _, base, _) => base.samples(),
@@ -80,6 +98,33 @@ impl<'a> NeighborIndex<'a> {
     /// Their width.
     pub fn features(&self) -> usize {
         self.features
+    }
+
+    /// The distance that it searches by.
+    pub fn metric(&self) -> Metric {
+        match &self.method {
+            Method::Exact(exact)
+            | Method::Compressive(_, exact)
+            | Method::Reranked(_, exact, ..) => exact.metric,
+        }
+    }
+
+    /// The projection that it searches in, if it is compressive.
+    pub fn projection(&self) -> Option<Projection> {
+        match self.method {
+            Method::Exact(_) => None,
+            Method::Compressive(projection, _) | Method::Reranked(projection, ..) => {
+                Some(projection)
+            }
+        }
+    }
+
+    /// The number of candidates that it re-ranks, if it does.
+    pub(crate) fn candidates(&self) -> Option<usize> {
+        match self.method {
+            Method::Reranked(.., count) => Some(count),
+            _ => None,
+        }
     }
 
     /// The `top` nearest rows to each row of `queries`.
@@ -118,15 +163,13 @@ impl<'a> NeighborIndex<'a> {
         Data::with_width(queries, self.features)?;
         let mut distances = Matrix::<f64>::zeros(queries.rows(), top)?.into_vec();
         let mut indices = Vec::with_capacity(distances.len());
-        let (metric, candidates, dense) = match &self.method {
-            Method::Exact(exact) => (exact.metric, top, !exact.points.is_sparse()),
-            Method::Compressive(_, sketch) => (sketch.metric, top, false),
-            Method::Reranked(_, sketch, base, count) => (
-                sketch.metric,
-                top.max(*count).min(self.rows),
-                !base.is_sparse(),
-            ),
+        let candidates = top.max(self.candidates().unwrap_or(0)).min(self.rows);
+        let dense = match &self.method {
+            Method::Exact(exact) => !exact.points.is_sparse(),
+            Method::Compressive(..) => false,
+            Method::Reranked(_, _, base, _) => !base.is_sparse(),
         };
+        let metric = self.metric();
         let batch = BATCH_VALUES / candidates.max(if dense { self.features } else { 0 });
         for rows in ranges(queries.rows(), batch.max(1)) {
             for hit in self

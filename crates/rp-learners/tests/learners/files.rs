@@ -74,7 +74,7 @@ fn one_of_each_kind() -> Vec<(String, ModelFile)> {
 }
 
 /// Alters the header, and signs the file again so that only deeper checks can object.
-fn resigned(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
+pub(crate) fn resigned(bytes: &[u8], from: &str, to: &str) -> Vec<u8> {
     let at = bytes
         .windows(from.len())
         .position(|window| window == from.as_bytes())

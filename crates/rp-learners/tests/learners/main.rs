@@ -13,6 +13,7 @@ mod fld;
 mod flip;
 mod genes;
 mod geometry;
+mod index_files;
 mod kinds;
 mod least_squares;
 mod neighbors;

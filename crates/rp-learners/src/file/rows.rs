@@ -1,0 +1,60 @@
+//! Rows that are kept for search, dense or CSR, as arrays whose names share a prefix.
+
+use rp_core::{AnySamples, CsrMatrix, Real, Samples};
+
+use super::container::{Element, Reader, Writer, damaged};
+use crate::Error;
+use crate::data::Data;
+
+pub(super) fn write(rows: AnySamples<'_>, prefix: &str, writer: &mut Writer) -> Result<(), Error> {
+    if let Some(sparse) = Data::new(rows)?.to_sparse()? {
+        writer.indices(&format!("{prefix}offsets"), &sparse.stored.offsets);
+        writer.indices(&format!("{prefix}indices"), &sparse.stored.indices);
+        writer.vector(&format!("{prefix}values"), &sparse.stored.values);
+    }
+    match rows {
+        AnySamples::F32(rows) => write_if_dense(rows, prefix, writer),
+        AnySamples::F64(rows) => write_if_dense(rows, prefix, writer),
+    }
+    Ok(())
+}
+
+fn write_if_dense<T: Element + Real>(rows: Samples<'_, T>, prefix: &str, writer: &mut Writer) {
+    if let Samples::Dense(rows) = rows {
+        let row = |i| (0..rows.cols()).filter_map(move |j| rows.get(i, j));
+        let values: Vec<T> = (0..rows.rows()).flat_map(row).collect();
+        writer.matrix(&format!("{prefix}rows"), &values, rows.cols());
+    }
+}
+
+/// Lends the rows to `build`. If it refuses them, the file is damaged.
+pub(super) fn read<R>(
+    prefix: &str,
+    width: usize,
+    reader: &Reader<'_>,
+    build: impl FnOnce(AnySamples<'_>) -> Result<R, Error>,
+) -> Result<R, Error> {
+    let lend = |rows: AnySamples<'_>| {
+        if rows.cols() != width {
+            return Err(damaged("its rows have the wrong width"));
+        }
+        build(rows).map_err(|error| match error {
+            Error::Core(rp_core::Error::Allocation { .. }) => error,
+            _ => damaged(error),
+        })
+    };
+    let dense = format!("{prefix}rows");
+    if reader.has::<f32>(&dense) {
+        return lend((&reader.matrix::<f32>(&dense)?).into());
+    }
+    if reader.has::<f64>(&dense) {
+        return lend((&reader.matrix::<f64>(&dense)?).into());
+    }
+    let rows = CsrMatrix::new(
+        reader.indices(&format!("{prefix}offsets"))?,
+        reader.indices(&format!("{prefix}indices"))?,
+        reader.vector::<f64>(&format!("{prefix}values"))?,
+        width,
+    );
+    lend((&rows.map_err(damaged)?).into())
+}
