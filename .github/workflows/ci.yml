@@ -46,6 +46,18 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: cargo xtask python
 
+  packages:
+    name: Packages
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          rustup toolchain install stable --profile minimal --component clippy
+          rustup default stable
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo xtask package
+
   # Lints and formatting differ between versions, so this job runs the tests alone.
   minimum-rust:
     name: Minimum Rust version

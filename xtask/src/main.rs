@@ -4,8 +4,10 @@ mod bench;
 mod ci;
 mod doc;
 mod fetch;
+mod package;
 mod python;
 mod reproduce;
+mod semver;
 mod venv;
 mod workspace;
 
@@ -21,8 +23,10 @@ enum Verb {
     Ci(ci::Ci),
     Doc(doc::Doc),
     Fetch(fetch::Fetch),
+    Package(package::Package),
     Python(python::Python),
     Reproduce(reproduce::Reproduce),
+    Semver(semver::Semver),
 }
 
 fn main() -> ExitCode {
@@ -31,8 +35,10 @@ fn main() -> ExitCode {
         Verb::Ci(verb) => verb.run(),
         Verb::Doc(verb) => verb.run(),
         Verb::Fetch(verb) => verb.run(),
+        Verb::Package(verb) => verb.run(),
         Verb::Python(verb) => verb.run(),
         Verb::Reproduce(verb) => verb.run(),
+        Verb::Semver(verb) => verb.run(),
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

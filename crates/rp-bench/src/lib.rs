@@ -65,7 +65,11 @@ pub fn curved_sheet(rows: usize, cols: usize, draw: u64) -> Result<Matrix<f32>> 
     Ok(x)
 }
 
-/// Runs the README's example as a test.
+/// Runs the examples of the READMEs as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
-struct Readme;
+#[doc = include_str!("../../rp-core/README.md")]
+#[doc = include_str!("../../rp-data/README.md")]
+#[doc = include_str!("../../rp-learners/README.md")]
+#[doc = include_str!("../../rp-theory/README.md")]
+struct Readmes;
