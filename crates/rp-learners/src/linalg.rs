@@ -75,6 +75,15 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f64>, Error> {
     Ok(Matrix::zeros(1, len)?.into_vec())
 }
 
+/// Asks for memory and gives it back untouched, ahead of code that would abort for lack of it.
+pub(crate) fn check_room<T>(len: usize) -> Result<(), Error> {
+    zeros(
+        len.saturating_mul(size_of::<T>())
+            .div_ceil(size_of::<f64>()),
+    )
+    .map(|room| drop(std::hint::black_box(room)))
+}
+
 #[inline]
 pub(crate) fn multiply(values: &mut [f64], factors: &[f64]) {
     values

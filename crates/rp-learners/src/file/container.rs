@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
+use crate::linalg::check_room;
 
 /// The newest format that this crate reads, and the one that it writes.
 const VERSION: u64 = 1;
@@ -150,6 +151,7 @@ impl Writer {
         });
         let metadata =
             HashMap::from([(kind.key().to_owned(), text.map_err(|cause| refuse(&cause))?)]);
+        check_room::<u8>(self.arrays.iter().map(|array| array.3.len()).sum())?;
         let blank = vec![0; CHECKSUM_LEN];
         self.arrays
             .push((CHECKSUM.to_owned(), Dtype::U8, vec![CHECKSUM_LEN], blank));
@@ -241,6 +243,7 @@ impl<'a> Reader<'a> {
             .filter(|_| view.dtype() == T::DTYPE);
         let shape =
             shape.ok_or_else(|| damaged(format_args!("{name} has the wrong type or shape")))?;
+        check_room::<u8>(view.data().len())?;
         let values = T::read(view.data());
         if !values.iter().all(|value| value.is_valid()) {
             return Err(damaged(format_args!(

@@ -5,9 +5,11 @@ use rp_core::{AnySamples, CsrMatrix, Real, Samples};
 use super::container::{Element, Reader, Writer, damaged};
 use crate::Error;
 use crate::data::Data;
+use crate::linalg::check_room;
 
 pub(super) fn write(rows: AnySamples<'_>, prefix: &str, writer: &mut Writer) -> Result<(), Error> {
     if let Some(sparse) = Data::new(rows)?.to_sparse()? {
+        check_room::<[u64; 3]>(sparse.stored.values.len())?;
         writer.indices(&format!("{prefix}offsets"), &sparse.stored.offsets);
         writer.indices(&format!("{prefix}indices"), &sparse.stored.indices);
         writer.vector(&format!("{prefix}values"), &sparse.stored.values);
@@ -16,15 +18,22 @@ pub(super) fn write(rows: AnySamples<'_>, prefix: &str, writer: &mut Writer) -> 
         AnySamples::F32(rows) => write_if_dense(rows, prefix, writer),
         AnySamples::F64(rows) => write_if_dense(rows, prefix, writer),
     }
-    Ok(())
 }
 
-fn write_if_dense<T: Element + Real>(rows: Samples<'_, T>, prefix: &str, writer: &mut Writer) {
+fn write_if_dense<T: Element + Real>(
+    rows: Samples<'_, T>,
+    prefix: &str,
+    writer: &mut Writer,
+) -> Result<(), Error> {
     if let Samples::Dense(rows) = rows {
+        // Once as values, and once as bytes.
+        check_room::<[T; 2]>(rows.rows() * rows.cols())?;
         let row = |i| (0..rows.cols()).filter_map(move |j| rows.get(i, j));
-        let values: Vec<T> = (0..rows.rows()).flat_map(row).collect();
+        let mut values = Vec::with_capacity(rows.rows() * rows.cols());
+        values.extend((0..rows.rows()).flat_map(row));
         writer.matrix(&format!("{prefix}rows"), &values, rows.cols());
     }
+    Ok(())
 }
 
 /// Lends the rows to `build`. If it refuses them, the file is damaged.

@@ -24,7 +24,7 @@ enum Screen {
 impl<'a> Exact<'a> {
     pub(super) fn new(points: Points<'a>, metric: Metric) -> Result<Self, Error> {
         let screen = match &points.storage {
-            Storage::Sparse(rows) => Screen::Sparse(Postings::new(rows, points.len())),
+            Storage::Sparse(rows) => Screen::Sparse(Postings::new(rows, points.len())?),
             _ => Screen::Dense(DenseScreen::new(&points, metric)?),
         };
         Ok(Self {

@@ -9,6 +9,7 @@ use super::shortlist::{Hit, keep_nearest};
 use super::{BATCH_VALUES, Metric, NeighborSearch, Neighbors};
 use crate::Error;
 use crate::data::{Data, ranges};
+use crate::linalg::check_room;
 
 /// Rows may be this long, so that no squared distance overflows.
 const MAX_LENGTH: f64 = 1e153;
@@ -162,6 +163,7 @@ impl<'a> NeighborIndex<'a> {
         Error::check_size("the number of neighbours", top, 1, self.rows)?;
         Data::with_width(queries, self.features)?;
         let mut distances = Matrix::<f64>::zeros(queries.rows(), top)?.into_vec();
+        check_room::<usize>(distances.len())?;
         let mut indices = Vec::with_capacity(distances.len());
         let candidates = top.max(self.candidates().unwrap_or(0)).min(self.rows);
         let dense = match &self.method {

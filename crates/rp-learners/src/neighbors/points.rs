@@ -5,6 +5,7 @@ use rp_core::{AnySamples, CsrMatrix, DenseView, Matrix, Real, Samples};
 
 use super::Metric;
 use crate::Error;
+use crate::linalg::check_room;
 use crate::vector::{dot, squared_distance};
 
 /// Dense rows, each contiguous in memory.
@@ -77,6 +78,9 @@ pub(super) struct Sparse {
 
 impl Sparse {
     fn new<T: Real>(x: Samples<'_, T>) -> Result<Self, Error> {
+        if let Samples::Sparse(x) = x {
+            check_room::<[(usize, f64); 2]>(x.nonzeros())?;
+        }
         let rows = (0..x.rows()).map(|i| {
             let mut row = Vec::new();
             for_each_entry(x, i, |j, value| {
@@ -90,6 +94,10 @@ impl Sparse {
         Ok(Self {
             matrix: CsrMatrix::from_rows(rows, x.cols())?,
         })
+    }
+
+    pub(super) fn nonzeros(&self) -> usize {
+        self.matrix.view().nonzeros()
     }
 
     pub(super) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {

@@ -5,6 +5,8 @@ use rayon::prelude::*;
 use super::Metric;
 use super::points::{Pairing, Sparse};
 use super::shortlist::{Hit, Interval, Shortlist};
+use crate::Error;
+use crate::linalg::check_room;
 
 /// The base's entries as (column, row, value), sorted, so that no memory depends on the width.
 #[derive(Clone, Debug)]
@@ -14,14 +16,16 @@ pub(super) struct Postings {
 }
 
 impl Postings {
-    pub(super) fn new(base: &Sparse, rows: usize) -> Self {
+    pub(super) fn new(base: &Sparse, rows: usize) -> Result<Self, Error> {
         let entries_of = |i| base.row(i).map(move |(j, value)| (j, i, value));
-        let mut entries: Vec<_> = (0..rows).flat_map(entries_of).collect();
+        check_room::<(usize, usize, f64)>(base.nonzeros())?;
+        let mut entries = Vec::with_capacity(base.nonzeros());
+        entries.extend((0..rows).flat_map(entries_of));
         entries.sort_unstable_by_key(|&(column, row, _)| (column, row));
-        Self {
+        Ok(Self {
             entries,
             longest_row: (0..rows).map(|i| base.row(i).count()).max().unwrap_or(0),
-        }
+        })
     }
 
     /// The `top` nearest base rows of each query.
