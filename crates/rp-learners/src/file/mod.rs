@@ -26,6 +26,7 @@ const FEATURE_DEVIATIONS: &str = "feature_deviations";
 
 /// A fitted model of either kind.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Predictor {
     /// It predicts classes, by name.
     Classifier(Classifier<String>),
