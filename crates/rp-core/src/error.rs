@@ -130,11 +130,18 @@ pub enum Error {
         rows: usize,
     },
     /// Memory could not be had.
-    #[error("cannot allocate {bytes} bytes ({:.1} GiB)", *bytes as f64 / f64::from(1 << 30))]
+    #[error("cannot allocate {bytes} bytes ({})", in_units(*bytes))]
     Allocation {
         /// The size asked for.
         bytes: u128,
     },
+}
+
+fn in_units(bytes: u128) -> String {
+    match bytes as f64 / f64::from(1 << 20) {
+        mebibytes @ ..1024.0 => format!("{mebibytes:.1} MiB"),
+        mebibytes => format!("{:.1} GiB", mebibytes / 1024.0),
+    }
 }
 
 impl Error {

@@ -49,7 +49,7 @@ impl Distortion {
     }
 
     fn of(points: &Points<'_>, projection: &Projection) -> Result<Self, Error> {
-        let mut ratios = Vec::new();
+        let mut ratios = reserved(points.pair_count())?;
         points.project(projection, |pairs, images| {
             ratios.par_extend(
                 pairs.par_iter().map(|pair| {
@@ -106,14 +106,25 @@ impl Distortion {
     /// [`Error::OutOfRange`] unless 0 < `share` ≤ 1.
     pub fn quantile(&self, share: f64) -> Result<f64, Error> {
         check_share(share)?;
-        let mut errors: Vec<f64> = self
-            .ratios
-            .iter()
-            .map(|ratio| (ratio - 1.0).abs())
-            .collect();
-        let rank = least_count(share, errors.len()) - 1;
-        Ok(*errors.select_nth_unstable_by(rank, f64::total_cmp).1)
+        // The worst pairs are at the two ends.
+        let error = |at: usize| (self.ratios[at] - 1.0).abs();
+        let (mut low, mut high) = (0, self.ratios.len() - 1);
+        for _ in least_count(share, self.ratios.len())..self.ratios.len() {
+            match error(low) > error(high) {
+                true => low += 1,
+                false => high -= 1,
+            }
+        }
+        Ok(error(low).max(error(high)))
     }
+}
+
+/// An empty list with room for one item for each of `pairs`, which can number millions.
+fn reserved<T>(pairs: usize) -> Result<Vec<T>, Error> {
+    let mut list = Vec::new();
+    let bytes = pairs as u128 * size_of::<T>() as u128;
+    (list.try_reserve_exact(pairs)).map_err(|_| Error::Allocation { bytes })?;
+    Ok(list)
 }
 
 fn is_within(ratio: f64, eps: f64) -> bool {

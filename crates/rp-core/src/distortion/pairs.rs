@@ -1,5 +1,6 @@
 //! Which pairs of rows to measure.
 
+use super::reserved;
 use crate::{Error, Purpose, Stream};
 
 /// The pairs of rows that a [`Distortion`](crate::Distortion) is measured on.
@@ -34,14 +35,18 @@ impl Pairs {
                     let first = stream.below(rows);
                     [first, (first + 1 + stream.below(rows - 1)) % rows]
                 };
-                Ok((0..count).map(|_| pair()).collect())
+                let mut pairs = reserved(count)?;
+                pairs.extend((0..count).map(|_| pair()));
+                Ok(pairs)
             }
             _ => {
                 let name = "the number of pairs (measure a sample of them instead)";
                 Error::check_size(name, all, 1, Self::MAX as u64)?;
-                Ok((0..rows)
-                    .flat_map(|second| (0..second).map(move |first| [first, second]))
-                    .collect())
+                let mut pairs = reserved(all)?;
+                for second in 0..rows {
+                    pairs.extend((0..second).map(|first| [first, second]));
+                }
+                Ok(pairs)
             }
         }
     }

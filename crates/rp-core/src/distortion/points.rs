@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::Pairs;
 use super::rows::{self, Chord, Rows};
+use super::{Pairs, reserved};
 use crate::{AnySamples, Error, Matrix, Projection, Real, Samples};
 
 /// Rows are close if their squared distance is below this share of that from the origin. The
@@ -54,7 +54,8 @@ impl<'a> Points<'a> {
         x.check_shape(projection.features())?;
         let (pairs, total) = (pairs.draw(x.rows())?, x.rows());
         x.check_finite()?;
-        let mut used = pairs.concat();
+        let mut used = reserved(2 * pairs.len())?;
+        used.extend_from_slice(pairs.as_flattened());
         used.par_sort_unstable();
         used.dedup();
         used.shrink_to_fit();
@@ -63,17 +64,19 @@ impl<'a> Points<'a> {
             .into_par_iter()
             .map(|row| x.squared_length((row, None)))
             .collect();
-        let (close, apart): (Vec<_>, Vec<_>) = (pairs.into_par_iter())
-            .map(|pair| {
-                let ends = pair.map(|end| used.partition_point(|&row| row < end));
-                let squared_distance = x.squared_length((ends[0], Some(ends[1])));
-                Pair {
-                    ends,
-                    squared_distance,
-                }
-            })
-            .filter(|pair| pair.squared_distance >= f64::MIN_POSITIVE)
-            .partition(|pair| pair.squared_distance < CLOSE * squared_radii[pair.ends[0]]);
+        let mut apart = reserved(pairs.len())?;
+        apart.par_extend(pairs.into_par_iter().map(|pair| {
+            let ends = pair.map(|end| used.partition_point(|&row| row < end));
+            let squared_distance = x.squared_length((ends[0], Some(ends[1])));
+            Pair {
+                ends,
+                squared_distance,
+            }
+        }));
+        apart.retain(|pair| pair.squared_distance >= f64::MIN_POSITIVE);
+        let is_close = |pair: &Pair| pair.squared_distance < CLOSE * squared_radii[pair.ends[0]];
+        let mut close = reserved(apart.iter().filter(|pair| is_close(pair)).count())?;
+        close.extend(apart.extract_if(.., |pair| is_close(pair)));
         if close.is_empty() && apart.is_empty() {
             return Err(Error::NoDistinctRows { rows: total });
         }
