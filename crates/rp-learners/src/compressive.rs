@@ -9,7 +9,7 @@ use crate::report::Run;
 use crate::{Classify, Error, Learner, Regress};
 
 /// Projecting to more dimensions than there are features has uses in experiments, up to a point.
-const MOST_EXPANSION: usize = 1 << 16;
+pub(crate) const MOST_EXPANSION: usize = 1 << 16;
 
 /// A learner that sees only a random projection of the rows. See [`Learner::compressive`].
 ///

@@ -84,6 +84,18 @@ pub(crate) fn check_room<T>(len: usize) -> Result<(), Error> {
     .map(|room| drop(std::hint::black_box(room)))
 }
 
+/// An empty vector with room for `len` items, or an error if the memory cannot be had.
+pub(crate) fn reserved<T>(len: usize) -> Result<Vec<T>, Error> {
+    let mut items = Vec::new();
+    match items.try_reserve_exact(len) {
+        Ok(()) => Ok(items),
+        Err(_) => Err(rp_core::Error::Allocation {
+            bytes: len as u128 * size_of::<T>() as u128,
+        }
+        .into()),
+    }
+}
+
 #[inline]
 pub(crate) fn multiply(values: &mut [f64], factors: &[f64]) {
     values

@@ -108,7 +108,13 @@ impl fmt::Display for Note {
                 write!(
                     f,
                     "the solver did not converge: it {stop} after {iterations} iterations"
-                )
+                )?;
+                match stop {
+                    Stop::Stalled => f.write_str(
+                        ", on rounding error; standardise the features, or regularise more",
+                    ),
+                    _ => Ok(()),
+                }
             }
             Self::NearestMean => {
                 f.write_str("no class has any spread, so rows go to the nearest class mean")

@@ -29,7 +29,8 @@ const MOST_FEATURES: usize = 1000;
 /// The report's `out-of-fold error` comes from the rows that did the tuning, so it is a little
 /// optimistic; [`Evaluation`](crate::Evaluation) is not.
 ///
-/// It scales nothing: add [`standardized`](Learner::standardized) if the features' units differ.
+/// It takes at most 1,000 classes. It scales nothing: add [`standardized`](Learner::standardized)
+/// if the features' units differ.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Auto(Tuning);
 

@@ -1,6 +1,7 @@
 //! The one view of the input that learners see.
 
 mod moments;
+mod occupied;
 mod products;
 mod project;
 mod read;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rp_core::{AnySamples, Matrix, Real, Samples};
 
+pub(crate) use occupied::Occupied;
 use read::{Transform, read_row};
 pub(crate) use sparse::{Csr, Sparse};
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Data, Sparse, ranges};
 use crate::Error;
 use crate::linalg::zeros;
-use crate::vector::vectorized;
+use crate::vector::{largest_magnitude, vectorized};
 
 /// Columns that one task takes through every row.
 const STRIP: usize = 512;
@@ -54,6 +54,15 @@ impl Data<'_> {
         Error::check_finite("a mean", &means)?;
         Error::check_finite("a standard deviation", &deviations)?;
         Ok((means, deviations))
+    }
+
+    /// Refuses columns that vary, but so little that their squares vanish and they look constant.
+    pub(crate) fn check_spread(&self) -> Result<(), Error> {
+        let largest = largest_magnitude(&self.means_and_deviations()?.1);
+        match 0.0 < largest && largest * largest < SAFE_SQUARES.start {
+            true => Err(Error::Overflow { what: "a variance" }),
+            false => Ok(()),
+        }
     }
 
     fn strip_means(&self, cols: Range<usize>, means: &mut [f64]) {

@@ -5,7 +5,7 @@ use rp_core::{AnySamples, CsrView, Matrix, Samples};
 
 use super::Data;
 use crate::Error;
-use crate::linalg::{Rows, zeros};
+use crate::linalg::{Rows, reserved, zeros};
 use crate::vector::dot;
 
 /// Compressed rows whose indices increase strictly.
@@ -33,7 +33,7 @@ impl Data<'_> {
         if !self.is_sparse() {
             return Ok(None);
         }
-        let mut stored = self.canonical();
+        let mut stored = self.canonical()?;
         let mut offset = None;
         if let Some(shift) = &self.shift {
             let mut implicit = stored.column_counts()?;
@@ -71,9 +71,17 @@ impl Data<'_> {
         len.unwrap_or(0)
     }
 
-    fn canonical(&self) -> Csr {
-        let stored = (0..self.rows()).map(|row| self.stored_len(row)).sum();
-        let (mut indices, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+    /// The values in all the rows, not counting those that sparse input leaves out.
+    pub(crate) fn stored_values(&self) -> usize {
+        match self.is_sparse() {
+            true => (0..self.rows()).map(|row| self.stored_len(row)).sum(),
+            false => self.rows().saturating_mul(self.cols()),
+        }
+    }
+
+    pub(super) fn canonical(&self) -> Result<Csr, Error> {
+        let stored = self.stored_values();
+        let (mut indices, mut values) = (reserved(stored)?, reserved(stored)?);
         let mut offsets = vec![0];
         for row in 0..self.rows() {
             let start = indices.len();
@@ -92,12 +100,12 @@ impl Data<'_> {
             }
             offsets.push(indices.len());
         }
-        Csr {
+        Ok(Csr {
             offsets,
             indices,
             values,
             cols: self.cols(),
-        }
+        })
     }
 }
 
@@ -140,12 +148,14 @@ impl Csr {
     }
 
     pub(crate) fn transpose(&self) -> Result<Self, Error> {
-        let mut offsets = vec![0];
+        let (mut offsets, mut next) = (reserved(self.cols + 1)?, reserved(self.cols + 1)?);
+        offsets.push(0);
         for count in self.column_counts()? {
             offsets.push(offsets[offsets.len() - 1] + count as usize);
         }
-        let mut next = offsets.clone();
-        let (mut indices, mut values) = (vec![0; self.values.len()], zeros(self.values.len())?);
+        next.extend_from_slice(&offsets);
+        let (mut indices, mut values) = (reserved(self.values.len())?, zeros(self.values.len())?);
+        indices.resize(values.len(), 0);
         for row in 0..self.rows() {
             for (col, value) in self.entries(row) {
                 (indices[next[col]], values[next[col]]) = (row, value);

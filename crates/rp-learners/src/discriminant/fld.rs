@@ -28,6 +28,7 @@ pub enum Covariance {
     /// (Σ̂ + γI)⁻¹ for this γ > 0.
     Ridge(f64),
     /// (Σ̂ + γI)⁻¹ for the γ that makes fewest mistakes in stratified 5-fold cross-validation.
+    /// It takes at most 1,000 classes.
     TunedRidge,
     /// The inverse of the diagonal of Σ̂, each entry taken as at least 10⁻⁹ of the between-class
     /// variance, so that a feature that separates the classes perfectly has a finite weight.
@@ -156,6 +157,7 @@ fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Erro
     let contrasts = Contrasts::new(x, y)?;
     let Variation { between, within } = Variation::new(x, y)?;
     if within.iter().all(|&squares| squares == 0.0) {
+        x.check_spread()?;
         run.note(Note::NearestMean);
         return contrasts.nearest_mean();
     }

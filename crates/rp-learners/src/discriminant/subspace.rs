@@ -37,6 +37,9 @@ impl<'a> Subspace<'a> {
         } else {
             (Axes::from_scatter(x, y, &contrasts.differences)?, None)
         };
+        if axes.rank() == 0 {
+            x.check_spread()?;
+        }
         Ok(Self {
             axes,
             contrasts,
@@ -50,8 +53,12 @@ impl<'a> Subspace<'a> {
         y: &Classes,
         gram: &Matrix<f64>,
     ) -> Result<Self, Error> {
+        let axes = Axes::from_gram(gram, y, centered.cols())?;
+        if axes.rank() == 0 {
+            centered.check_spread()?;
+        }
         Ok(Self {
-            axes: Axes::from_gram(gram, y, centered.cols())?,
+            axes,
             contrasts: Contrasts::new(&centered, y)?,
             frame: Some(centered),
         })

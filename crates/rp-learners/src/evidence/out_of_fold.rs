@@ -14,6 +14,8 @@ use crate::{Error, Split, Splits};
 const FOLDS: usize = 5;
 /// This many held-out rows rank candidates well, so a large sample needs only some of its folds.
 const ENOUGH_ROWS: usize = 1000;
+/// Each candidate keeps a score for each class and row, so memory grows as the square of this.
+const MOST_CLASSES: usize = 1000;
 
 /// What to aim at, and how to draw the folds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,6 +38,13 @@ impl Tuning {
         run: &Run<'_>,
         score: impl Fn(&Split, &Classes) -> Result<Matrix<f64>, Error> + Sync,
     ) -> Result<Vec<HeldOut>, Error> {
+        if y.count() > MOST_CLASSES {
+            return Err(Error::unsupported(format!(
+                "tuning takes at most {MOST_CLASSES} classes, but there are {}; use knn, or \
+                 another learner that tunes nothing",
+                y.count()
+            )));
+        }
         let plan = Splits::folds(FOLDS.min(y.ids().len())).seed(self.seed);
         let mut folds = plan.of_classes(y)?;
         for Split { train, test } in &mut folds {

@@ -77,7 +77,12 @@ impl RegressionEvaluation {
                 .map(|(&row, y)| y - targets[row]);
             residuals.map(|residual| residual * residual).sum::<f64>() / predicted.len() as f64
         };
-        let squares = splits.iter().zip(predicted).map(mean_square).collect();
+        let squares: Vec<f64> = splits.iter().zip(predicted).map(mean_square).collect();
+        if squares.contains(&f64::INFINITY) {
+            return Err(Error::unsupported(
+                "a squared error left the range of f64; rescale the targets",
+            ));
+        }
         Ok(Self {
             squared_error: Measurements::new(squares, splits)?,
             warnings: Vec::new(),

@@ -9,7 +9,7 @@ use rp_theory::flip::Loss;
 use rp_theory::{Delta, Dim, Probability, SampleSize, risk};
 
 use crate::classes::Classes;
-use crate::data::Data;
+use crate::data::{Data, Occupied};
 use crate::halfspace::{Augmented, Intercept, Solution, record_intercept, worst};
 use crate::learner::{Sealed, Train};
 use crate::model::Rule;
@@ -295,6 +295,10 @@ impl Train<Classes> for Flip {
         if let Intercept::Constant(constant) = self.intercept {
             Error::check_positive("the intercept constant", constant)?;
         }
+        // L-BFGS keeps and sums some twenty vectors as wide as the rows.
+        let occupied = x.occupied()?;
+        let narrow = occupied.as_ref().map(Occupied::data).transpose()?;
+        let x = narrow.as_ref().unwrap_or(x);
         let choice = self.feasible_choice(y, run);
         let last = if let FlipDimension::Fixed(k) = choice {
             k
@@ -317,6 +321,10 @@ impl Train<Classes> for Flip {
         run.report.k = Some(ks[at]);
         record_intercept(run, self.intercept != Intercept::None);
         run.solved(worst(endings));
-        Ok(Rule::Linear(rows.linear(&normals)?))
+        let scores = rows.linear(&normals)?;
+        Ok(Rule::Linear(match &occupied {
+            Some(occupied) => occupied.widen_scores(&scores)?,
+            None => scores,
+        }))
     }
 }

@@ -12,7 +12,7 @@ use rp_theory::{NonNegative, SampleSize, geometry};
 pub use size::SetSize;
 
 use crate::Error;
-use crate::data::Data;
+use crate::data::{Data, Occupied};
 
 const MAX_POINTS: usize = 5000;
 const MAX_CHORDS: usize = 200_000;
@@ -95,19 +95,27 @@ impl Geometry {
         Error::check_size("the number of points", self.max_points, 2, MAX_POINTS)?;
         Error::check_size("the number of chords", self.max_chords, 1, MAX_CHORDS)?;
         Error::check_size("the number of draws", self.draws, 2, MAX_DRAWS)?;
+        let occupied = x.occupied()?;
+        let narrow = occupied.as_ref().map(Occupied::data).transpose()?;
+        let x = narrow.as_ref().unwrap_or(x);
         let mut stream = Stream::new(self.seed, Purpose::Sampling, 0);
         let mut rows = distinct_rows(x, self.max_points + 1, &mut stream);
+        if rows.len() < 2 {
+            return Err(Error::unsupported(
+                "a set needs two distinct rows to have a size",
+            ));
+        }
         let all_points = rows.len() <= self.max_points;
         rows.truncate(self.max_points);
-        let cloud = Cloud::new(&x.select(&rows))?;
+        let cloud = Cloud::new(&x.select(&rows), occupied.as_ref())?;
         let mut chords = cloud.chords();
         let pairs = chords.len();
         let extents = cloud.extents(&chords, self.draws, self.seed)?;
         chords.retain(|chord| chord.is_resolved);
         if chords.is_empty() {
-            return Err(Error::unsupported(
-                "a set needs two distinct rows to have a size",
-            ));
+            return Err(Error::Overflow {
+                what: "a squared distance",
+            });
         }
         stream.shuffle(&mut chords);
         chords.truncate(self.max_chords);

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use rp_core::{DenseView, Family, Projection};
 
 use super::{LeastSquares, Shrinkage};
+use crate::compressive::MOST_EXPANSION;
 use crate::data::{Data, ranges};
 use crate::learner::{Sealed, Train};
 use crate::linalg::zeros;
@@ -15,6 +16,8 @@ use crate::{Error, Learner, Regress};
 /// Members are fitted this many at a time, and summed in order.
 const BATCH: usize = 16;
 const MAX_MEMBERS: usize = 10_000_000;
+/// The most multiply-adds in all the members: about an hour of one core.
+const MOST_WORK: f64 = 1e14;
 
 /// Compressive least squares averaged over projections. See [`LeastSquares::averaged`].
 ///
@@ -52,6 +55,8 @@ impl AveragedLeastSquares {
     }
 
     /// The number of projections; 100 by default. The first is that of a single compressive fit.
+    ///
+    /// More than 10⁷ are refused, as are more than 10¹⁴ multiply-adds in all.
     #[must_use]
     pub fn members(self, members: usize) -> Self {
         Self { members, ..self }
@@ -67,6 +72,17 @@ impl AveragedLeastSquares {
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
+    }
+
+    fn check_cost(&self, x: &Data<'_>) -> Result<(), Error> {
+        Error::check_size("the number of members", self.members, 1, MAX_MEMBERS)?;
+        Error::check_size("k", self.k, 1, x.cols().max(MOST_EXPANSION))?;
+        // A member projects the rows, solves, and folds its weights back. An entry of its matrix
+        // takes about as long to draw as 100 multiply-adds.
+        let (rows, k) = (x.rows() as f64, self.k as f64);
+        let work = k * (x.stored_values() as f64 + rows * rows.min(k) + 100.0 * x.cols() as f64);
+        let most = (MOST_WORK / work).ceil() as usize;
+        Error::check_size("members, at this k and size,", self.members, 1, most)
     }
 
     fn weights(
@@ -112,7 +128,7 @@ impl Regress for AveragedLeastSquares {}
 
 impl Train<[f64]> for AveragedLeastSquares {
     fn train(&self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Rule, Error> {
-        Error::check_size("the number of members", self.members, 1, MAX_MEMBERS)?;
+        self.check_cost(x)?;
         let shrinkage = self.member.shrinkage(x.rows(), self.k, run)?;
         run.report.k = Some(self.k);
         run.setting("members", self.members);

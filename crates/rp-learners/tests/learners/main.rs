@@ -16,6 +16,7 @@ mod geometry;
 mod index_files;
 mod kinds;
 mod least_squares;
+mod limits;
 mod neighbors;
 mod perceptron;
 mod recovery;
