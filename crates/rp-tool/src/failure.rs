@@ -35,6 +35,17 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 
+/// Where an allocation cannot return an error, as in a dependency, Rust prints its size and aborts.
+/// This makes that a failed operation like any other, with no core dump.
+pub(crate) fn exit_when_memory_runs_out() {
+    #[cfg(unix)]
+    {
+        use signal_hook::{consts::SIGABRT, flag};
+        let always = std::sync::Arc::new(true.into());
+        _ = flag::register_conditional_shutdown(SIGABRT, 1, always);
+    }
+}
+
 fn is_broken_pipe(error: &anyhow::Error) -> bool {
     let plain = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     let in_writer = rp_data::Error::is_broken_pipe;

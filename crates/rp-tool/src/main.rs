@@ -6,18 +6,21 @@ mod classes;
 mod commands;
 mod console;
 mod failure;
+mod fields;
 mod matching;
 mod options;
 mod progress;
 mod resample;
 mod saved;
 mod stream;
+mod summary;
+mod table;
 mod task;
 mod text;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use commands::Command;
@@ -42,6 +45,7 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    failure::exit_when_memory_runs_out();
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error),
@@ -52,6 +56,8 @@ fn run(Cli { command, console }: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(console.threads.map_or(0, usize::from))
         .build_global()
-        .context("cannot start the threads; ask for fewer with --threads")?;
+        .map_err(|cause| {
+            anyhow!("cannot start the threads: {cause}; ask for fewer with --threads")
+        })?;
     command.run(&console)
 }

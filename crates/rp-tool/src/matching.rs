@@ -15,6 +15,8 @@ pub(crate) struct Expected<'a> {
     pub(crate) count: usize,
     /// `None` matches by position.
     pub(crate) names: Option<&'a [String]>,
+    /// Whether the new rows were read with `--transpose`.
+    pub(crate) transposed: bool,
 }
 
 /// The columns to take, unless they are in order already.
@@ -55,10 +57,10 @@ impl Expected<'_> {
                 counted(absent.len(), "feature"),
                 some_of(&absent),
                 match found == self.count {
-                    _ if in_rows =>
-                        "; its rows have such names, so try with or without --transpose",
-                    true => "; --by-position takes the columns in order, whatever their names",
-                    false => "",
+                    _ if in_rows => format!("; its rows have such names, so {}", self.turn()),
+                    true =>
+                        "; --by-position takes the columns in order, whatever their names".into(),
+                    false => String::new(),
                 }
             );
         }
@@ -92,13 +94,20 @@ impl Expected<'_> {
         Ok(Matching(Some(places)))
     }
 
-    fn advice_on_width(&self, data: &Dataset) -> &'static str {
+    fn advice_on_width(&self, data: &Dataset) -> String {
         if data.features() == self.count + 1 {
-            "; if one column holds labels or names, leave it out with --drop COLUMN"
+            "; if one column holds labels or names, leave it out with --drop COLUMN".into()
         } else if data.rows() == self.count {
-            "; its rows would fit, so try with or without --transpose"
+            format!("; its rows would fit, so {}", self.turn())
         } else {
-            ""
+            String::new()
+        }
+    }
+
+    fn turn(&self) -> &'static str {
+        match self.transposed {
+            true => "leave out --transpose",
+            false => "add --transpose",
         }
     }
 }

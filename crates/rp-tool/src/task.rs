@@ -1,7 +1,7 @@
 //! Whether the labels are classes or measurements.
 
 use anyhow::{Context, Result, ensure};
-use rp_data::Dataset;
+use rp_data::{Dataset, Values};
 
 use crate::console::Console;
 use crate::options::Kind;
@@ -22,6 +22,9 @@ impl Task {
         let labels = data.labels().context(
             "there are no labels; point to them with --label-column COLUMN or --label-file FILE",
         )?;
+        if are_all_alike(data.values()) {
+            console.warn("every row has the same values, so nothing can be learnt from them");
+        }
         if kinds == [Kind::LeastSquares] {
             return Ok(Self::Regress(labels.numbers()?));
         }
@@ -61,6 +64,12 @@ impl Task {
         let name = |&class: &usize| names[class].clone();
         Ok(Self::Classify(classes.indices().iter().map(name).collect()))
     }
+}
+
+fn are_all_alike(values: &Values) -> bool {
+    let row = |at| values.select_rows(&[at]).ok();
+    let first = row(0);
+    first.is_some() && (1..values.rows()).all(|at| row(at) == first)
 }
 
 /// The items of these rows.

@@ -11,7 +11,8 @@ use rp_theory::{Delta, Epsilon, SampleSize, jl};
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::text::{Table, exact_percent, grouped, percent, percent_up};
+use crate::table::Table;
+use crate::text::{exact_percent, grouped, percent, percent_up};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,13 +66,13 @@ impl Args {
             eps: EPS,
             delta: DELTA,
             k,
-            distortion,
+            worst_distortion: distortion,
             member_k,
             data_space_error: error(&data_space),
             single_error: error(&single),
             ensemble_error: error(&ensemble),
             bayes_error: problem.bayes_error(),
-            certificate: bound.value(),
+            bound: bound.value(),
         })
     }
 }
@@ -99,13 +100,13 @@ struct Story {
     eps: f64,
     delta: f64,
     k: usize,
-    distortion: f64,
+    worst_distortion: f64,
     member_k: usize,
     data_space_error: f64,
     single_error: f64,
     ensemble_error: f64,
     bayes_error: f64,
-    certificate: f64,
+    bound: f64,
 }
 
 impl fmt::Display for Story {
@@ -119,7 +120,7 @@ impl fmt::Display for Story {
         } = self;
         let [features, test_rows] = [self.features, self.test_rows].map(grouped);
         let [eps, confidence] = [self.eps, 1.0 - self.delta].map(exact_percent);
-        let (distortion, bound) = (percent(self.distortion), percent_up(self.certificate));
+        let (distortion, bound) = (percent(self.worst_distortion), percent_up(self.bound));
         let mut errors = Table::new("<>");
         for (learner, error) in [
             (

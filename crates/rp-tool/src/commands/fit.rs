@@ -14,8 +14,9 @@ use rp_theory::Delta;
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::options::{InputArgs, Kind, LabelArgs, LearnerArgs, parse};
-use crate::saved::{Holdout, Record, Score, Summary};
+use crate::options::{Kind, LearnerArgs, Source, parse};
+use crate::saved::{Holdout, Record, Score};
+use crate::summary::Summary;
 use crate::task::{Task, pick};
 use crate::text::{counted, destination};
 
@@ -29,9 +30,6 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A table, array or sparse matrix with one sample a row; - for standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
     /// Where to save the model
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
@@ -45,11 +43,9 @@ pub(crate) struct Args {
     #[arg(long, value_name = "D", default_value = "0.05", value_parser = parse::delta)]
     delta: Delta,
     #[command(flatten)]
-    labels: LabelArgs,
-    #[command(flatten)]
     settings: LearnerArgs,
     #[command(flatten)]
-    input: InputArgs,
+    source: Source,
 }
 
 /// The rows to train on, and any that are held out.
@@ -80,10 +76,10 @@ impl Parts {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let kinds = self.settings.choose(self.learner.as_slice())?;
-        console.check_output(&self.output, self.labels.files(&self.path))?;
+        console.check_output(&self.output, self.source.files())?;
         // Opened first, so that a bad path costs no training.
         let mut output = Output::create(&self.output)?;
-        let data = self.input.read(&self.path, &self.labels, console)?;
+        let data = self.source.read(console)?;
         let task = Task::of(&data, &kinds, console)?;
         let feature_names = data.feature_names().map(<[String]>::to_vec);
         let label_name = data.label_name().map(str::to_owned);
@@ -116,7 +112,7 @@ impl Args {
         }
         let record = Record {
             seed: Some(console.seed),
-            dropped: self.input.dropped_names(),
+            dropped: self.source.input.dropped_names(),
             ..record
         };
         record.store(&mut file)?;
@@ -147,7 +143,7 @@ impl Args {
             train = train.select_rows(split.train())?;
             held = Some((split, test));
         }
-        let imputer = match self.input.imputes() {
+        let imputer = match self.source.input.imputes() {
             true => Some(MeanImputer::fit(
                 train.samples(),
                 &Vec::from_iter(0..train.rows()),

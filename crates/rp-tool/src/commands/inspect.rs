@@ -10,8 +10,10 @@ use serde::Serialize;
 use crate::classes::Classes;
 use crate::console::Console;
 use crate::options::parse;
-use crate::saved::{self, Summary};
-use crate::text::{Table, counted, significant};
+use crate::saved;
+use crate::summary::Summary;
+use crate::table::Table;
+use crate::text::{counted, significant};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,15 +96,26 @@ fn ranked<'a>(
             index: index + usize::from(file.index_base.unwrap_or(0)),
             standardized_weight: standardized(file, index, weight),
             weight,
-            favours: class.filter(|_| !lowers),
-            disfavours: class.filter(|_| lowers),
+            favors: class.filter(|_| !lowers),
+            disfavors: class.filter(|_| lowers),
         }
     };
-    let size = |entry: &Weight<'_>| entry.standardized_weight.unwrap_or(entry.weight).abs();
-    let mut all: Vec<_> = (0..weights.cols()).map(describe).collect();
-    all.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    all.truncate(top);
-    all
+    let size = |index| {
+        let entry = describe(index);
+        (
+            entry.standardized_weight.unwrap_or(entry.weight).abs(),
+            index,
+        )
+    };
+    let heavier_first =
+        |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
+    let mut sizes = Vec::from_iter((0..weights.cols()).map(size));
+    if top < sizes.len() {
+        sizes.select_nth_unstable_by(top, heavier_first);
+        sizes.truncate(top);
+    }
+    sizes.sort_unstable_by(heavier_first);
+    sizes.iter().map(|&(_, index)| describe(index)).collect()
 }
 
 fn standardized(file: &ModelFile, feature: usize, weight: f64) -> Option<f64> {
@@ -131,10 +144,8 @@ struct Weight<'a> {
     index: usize,
     standardized_weight: Option<f64>,
     weight: f64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    favours: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    disfavours: Option<&'a str>,
+    favors: Option<&'a str>,
+    disfavors: Option<&'a str>,
 }
 
 impl fmt::Display for Inspected<'_> {
@@ -145,7 +156,7 @@ impl fmt::Display for Inspected<'_> {
         };
         let has_classes = weights
             .iter()
-            .any(|entry| entry.favours.or(entry.disfavours).is_some());
+            .any(|entry| entry.favors.or(entry.disfavors).is_some());
         let mut table = Table::new("><>><");
         let meaning = if has_classes {
             "a higher value suggests"
@@ -155,9 +166,9 @@ impl fmt::Display for Inspected<'_> {
         table.row(["rank", "feature", "standardised weight", "weight", meaning]);
         for (rank, entry) in (1..).zip(weights) {
             let class = entry
-                .favours
+                .favors
                 .map(str::to_owned)
-                .or(entry.disfavours.map(|class| format!("not {class}")));
+                .or(entry.disfavors.map(|class| format!("not {class}")));
             table.row([
                 format!("{rank}"),
                 entry

@@ -11,8 +11,9 @@ use serde::Serialize;
 
 use crate::console::{Console, is_standard};
 use crate::failure::bad_usage;
+use crate::fields::FamilyFields;
 use crate::matching::Expected;
-use crate::options::{self, FamilyArgs, FormatArgs, InputArgs, LabelArgs, parse, set};
+use crate::options::{self, FamilyArgs, FormatArgs, InputArgs, parse, set};
 use crate::text::{counted, destination};
 
 const EXAMPLES: &str = "\
@@ -124,7 +125,8 @@ impl Args {
             top: self.top,
             metric: self.metric.to_string(),
             k: self.k,
-            rerank: self.rerank,
+            family: FamilyFields::of(self.k.and(Some(self.family.get()?))),
+            rerank: self.rerank.map(|candidates| candidates.min(rows)),
             seed: console.seed,
             output: has_table.then(|| destination(output)),
         };
@@ -142,6 +144,9 @@ impl Args {
         if family.is_some() && self.k.is_none() {
             bad_usage!("--family needs --k, without which nothing is projected");
         }
+        if let Some(rerank) = self.rerank.filter(|&rerank| rerank < self.top) {
+            bad_usage!("--rerank {rerank} is fewer than --top {}", self.top);
+        }
         let search = NeighborSearch::new().metric(self.metric).seed(seed);
         let search = set(search, self.k, NeighborSearch::compressive);
         let search = set(search, family, NeighborSearch::family);
@@ -152,7 +157,7 @@ impl Args {
     fn read(&self, console: &Console) -> Result<(Named, Named)> {
         let mut base = self
             .input
-            .read(&self.base, &LabelArgs::default(), console)?;
+            .read(&self.input.options(), &self.base, console)?;
         let options = set(
             self.input.options_for_companion(),
             base.index_base(),
@@ -168,6 +173,7 @@ impl Args {
             owner: "the base",
             count: base.features(),
             names: base.feature_names().filter(|_| !self.by_position),
+            transposed: self.input.transposes(),
         };
         let matching = expected.find_in(&queries, console)?;
         let (mut base, mut queries) = (Named::from(base), Named::from(queries));
@@ -202,9 +208,10 @@ struct Searched<'a> {
     top: usize,
     metric: String,
     k: Option<usize>,
+    #[serde(flatten)]
+    family: FamilyFields,
     rerank: Option<usize>,
     seed: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<String>,
 }
 

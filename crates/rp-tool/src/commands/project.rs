@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::bad_usage;
-use crate::options::{FamilyArgs, FormatArgs, InputArgs, LabelArgs, parse};
+use crate::fields::Passage;
+use crate::options::{FamilyArgs, FormatArgs, Source, parse};
 use crate::stream;
 use crate::text::{counted, destination, exact_percent, grouped};
 
@@ -29,9 +30,6 @@ row names, and the labels if you point to them.";
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("size").required(true).args(["k", "eps"]))]
 pub(crate) struct Args {
-    /// A table, array or sparse matrix with one sample a row; - for standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
     /// A .csv, .tsv or .npy file; - for standard output
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
@@ -53,20 +51,18 @@ pub(crate) struct Args {
     #[command(flatten)]
     format: FormatArgs,
     #[command(flatten)]
-    labels: LabelArgs,
-    #[command(flatten)]
-    input: InputArgs,
+    source: Source,
 }
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let (family, format) = (self.family.get()?, self.format.of(&self.output)?);
-        console.check_output(&self.output, self.labels.files(&self.path))?;
-        let options = self.labels.add_to(self.input.options(), &self.path)?;
+        console.check_output(&self.output, self.source.files())?;
+        let options = self.source.options()?;
         let survey = self.survey(&options, console)?;
-        let chunks = stream::open(options, &self.path, 1)?;
+        let chunks = stream::open(options, &self.source.path, 1)?;
         self.check_width(&chunks, family)?;
-        if chunks.index_base() == Some(IndexBase::Zero) && self.input.index_base.is_none() {
+        if chunks.index_base() == Some(IndexBase::Zero) && self.source.input.index_base.is_none() {
             console
                 .warn("the indices count from 0; give --index-base 0 for every file of this space");
         }
@@ -74,7 +70,8 @@ impl Args {
         let (mut f32s, mut f64s) = (None, None);
         let mut projection = Projection::new(family, k, chunks.features(), console.seed)?;
 
-        let header = self.header(&chunks, k);
+        let is_text = format != OutputFormat::Npy;
+        let header = is_text.then(|| self.header(&chunks, k)).flatten();
         let mut writer = Writer::create(&self.output, format, header.as_deref())?;
         let (has_names, mut has_labels) = (chunks.has_row_names(), false);
         let mut seen = 0;
@@ -101,9 +98,9 @@ impl Args {
         })?;
         writer.finish()?;
 
-        if format == OutputFormat::Npy && (has_names || has_labels) {
+        if !is_text && (has_names || has_labels) {
             console.note("An .npy file has no place for names or labels; a .csv or .tsv has.");
-        } else if has_labels && !self.labels.are_given() {
+        } else if has_labels && !self.source.points_to_labels() {
             console.note("The labels were left out; --label-column 0 keeps them.");
         }
         let features = projection.features();
@@ -114,18 +111,9 @@ impl Args {
             ));
         }
         let projected = Projected {
-            k,
-            rows,
-            features,
-            family: family.name(),
-            family_parameter: family.parameter(),
-            seed: console.seed,
-            guarantee: self.eps.map(|eps| Guarantee {
-                eps: eps.get(),
-                delta: self.delta.get(),
-            }),
-            output: destination(&self.output),
-            matrix: family,
+            passage: Passage::new(&projection, rows, destination(&self.output)),
+            eps: self.eps.map(|eps| eps.get()),
+            delta: self.eps.map(|_| self.delta.get()),
         };
         console.print_beside(&self.output, &projected)
     }
@@ -133,35 +121,35 @@ impl Args {
     /// Makes a first pass over the file, if the flags need one.
     fn survey(&self, options: &ReadOptions, console: &Console) -> Result<Survey> {
         let counts = self.eps.is_some() && self.points.is_none();
-        if !stream::can_reread(&self.path) {
+        if !stream::can_reread(&self.source.path) {
             if counts {
                 bad_usage!("--eps cannot count the rows of a pipe first; give --points N");
             }
-            if self.input.imputes() {
+            if self.source.input.imputes() {
                 bad_usage!("--impute mean reads the input twice, so it needs a file, not a pipe");
             }
         }
         let mut survey = Survey::default();
-        if self.input.imputes() {
+        if self.source.input.imputes() {
             let _bar = console.bar("finding the means");
-            survey.imputer = Some(MeanImputer::fit_chunks(options.chunks(&self.path)?)?);
+            survey.imputer = Some(MeanImputer::fit_chunks(options.chunks(&self.source.path)?)?);
         }
         if counts {
             let _bar = console.bar("counting the rows");
-            let count = options.count(&self.path)?;
+            let count = options.count(&self.source.path)?;
             (survey.rows, survey.features) = (count.rows(), count.features());
         }
         Ok(survey)
     }
 
     fn check_width(&self, chunks: &Chunks, family: Family) -> Result<()> {
-        let is_open_ended = chunks.index_base().is_some() && self.input.features.is_none();
+        let is_open_ended = chunks.index_base().is_some() && self.source.input.features.is_none();
         ensure!(
             !(is_open_ended && family == Family::Srht),
             "srht depends on the number of features, which a LIBSVM file does not state; \
              give the same --features D for every file"
         );
-        self.input.check_features(chunks.features())
+        self.source.input.check_features(chunks.features())
     }
 
     fn dimension(&self, family: Family, survey: &Survey, chunks: &Chunks) -> Result<usize> {
@@ -191,7 +179,7 @@ impl Args {
             .and_then(Dataset::label_name)
             .unwrap_or("label");
         let row_names = chunks.has_row_names().then(String::new);
-        let labels = self.labels.are_given().then(|| label.to_owned());
+        let labels = self.source.points_to_labels().then(|| label.to_owned());
         let mut names: Vec<_> = row_names.into_iter().chain(labels).collect();
         (!names.is_empty() || chunks.feature_names().is_some()).then(|| {
             names.extend((1..=k).map(|column| format!("rp{column}")));
@@ -200,7 +188,7 @@ impl Args {
     }
 
     fn text_columns<'a>(&self, chunk: &'a Dataset) -> Vec<&'a [String]> {
-        let labels = chunk.labels().filter(|_| self.labels.are_given());
+        let labels = chunk.labels().filter(|_| self.source.points_to_labels());
         let columns = [chunk.row_names(), labels.map(Labels::texts)];
         columns.into_iter().flatten().collect()
     }
@@ -240,46 +228,24 @@ fn write<T: Real>(
 
 #[derive(Serialize)]
 struct Projected {
-    k: usize,
-    rows: usize,
-    features: usize,
-    family: &'static str,
-    family_parameter: Option<u32>,
-    seed: u64,
     #[serde(flatten)]
-    guarantee: Option<Guarantee>,
-    output: String,
-    #[serde(skip)]
-    matrix: Family,
-}
-
-#[derive(Serialize)]
-struct Guarantee {
-    eps: f64,
-    delta: f64,
+    passage: Passage,
+    eps: Option<f64>,
+    delta: Option<f64>,
 }
 
 impl fmt::Display for Projected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = counted(self.passage.rows, "row");
+        let features = counted(self.passage.features, "feature");
+        writeln!(f, "Projected {rows} from {features} to {}", self.passage)?;
+        let Some((eps, delta)) = self.eps.zip(self.delta) else {
+            return Ok(());
+        };
+        let [chance, change] = [1.0 - delta, eps].map(exact_percent);
         writeln!(
             f,
-            "Projected {} from {} to k = {} ({}, seed {}) into {}",
-            counted(self.rows, "row"),
-            counted(self.features, "feature"),
-            self.k,
-            self.matrix,
-            self.seed,
-            self.output,
-        )?;
-        self.guarantee
-            .iter()
-            .try_for_each(|Guarantee { eps, delta }| {
-                writeln!(
-                    f,
-                    "With probability {}, no squared distance changes by more than {}.",
-                    exact_percent(1.0 - delta),
-                    exact_percent(*eps),
-                )
-            })
+            "With probability {chance}, no squared distance changes by more than {change}."
+        )
     }
 }

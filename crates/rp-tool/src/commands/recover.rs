@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use rp_core::{DenseView, Family, Projection};
+use rp_core::{DenseView, Projection};
 use rp_data::Writer;
 use rp_learners::{BasisPursuit, Recovery};
 use serde::Serialize;
 
 use crate::console::Console;
+use crate::fields::Passage;
 use crate::matching::Expected;
 use crate::options::{FamilyArgs, FormatArgs, TableArgs, parse, set};
 use crate::stream;
@@ -64,6 +65,7 @@ impl Args {
             owner: "the projection",
             count: k,
             names: measured.as_deref(),
+            transposed: self.table.transpose,
         };
         let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
         let projection = Projection::new(family, k, self.features, console.seed)?;
@@ -111,15 +113,9 @@ impl Args {
         }
         let recovered = Recovered {
             converged: unconverged.is_empty(),
-            unconverged,
-            nonzeros,
-            rows,
-            k,
-            features: self.features,
-            family: family.name(),
-            seed: console.seed,
-            output: destination(&self.output),
-            matrix: family,
+            unconverged_rows: unconverged,
+            row_nonzeros: nonzeros,
+            passage: Passage::new(&projection, rows, destination(&self.output)),
         };
         console.print_beside(&self.output, &recovered)
     }
@@ -145,31 +141,18 @@ fn significant_entries(recovery: &Recovery) -> usize {
 #[derive(Serialize)]
 struct Recovered {
     converged: bool,
-    unconverged: Vec<usize>,
-    nonzeros: Vec<usize>,
-    rows: usize,
-    k: usize,
-    features: usize,
-    family: &'static str,
-    seed: u64,
-    output: String,
-    #[serde(skip)]
-    matrix: Family,
+    unconverged_rows: Vec<usize>,
+    row_nonzeros: Vec<usize>,
+    #[serde(flatten)]
+    passage: Passage,
 }
 
 impl fmt::Display for Recovered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "Recovered {} of {} from k = {} ({}, seed {}) into {}",
-            counted(self.rows, "row"),
-            counted(self.features, "feature"),
-            self.k,
-            self.matrix,
-            self.seed,
-            self.output,
-        )?;
-        let most = self.nonzeros.iter().copied().max().unwrap_or(0);
+        let rows = counted(self.passage.rows, "row");
+        let features = counted(self.passage.features, "feature");
+        writeln!(f, "Recovered {rows} of {features} from {}", self.passage)?;
+        let most = self.row_nonzeros.iter().copied().max().unwrap_or(0);
         let verdict = if self.converged {
             "converged"
         } else {

@@ -1,16 +1,14 @@
 //! How the input and its labels are read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use rp_data::{Dataset, Decimal, Delimiter, IndexBase, ReadOptions};
 
 use super::{parse, set};
-use crate::console::{Console, is_standard};
-use crate::failure::bad_usage;
+use crate::console::Console;
 
-const LABELS: &str = "Labels";
 const TABLES: &str = "Reading the input (whatever is left out is detected)";
 const LIBSVM: &str = "Reading LIBSVM";
 
@@ -19,7 +17,7 @@ const LIBSVM: &str = "Reading LIBSVM";
 pub(crate) struct TableArgs {
     /// The file has features in rows and samples in columns
     #[arg(long, help_heading = TABLES)]
-    transpose: bool,
+    pub(crate) transpose: bool,
     /// Leave out a column, by name or by number from 0; may be repeated
     #[arg(long, value_name = "COLUMN", help_heading = TABLES)]
     drop: Vec<String>,
@@ -95,6 +93,10 @@ impl InputArgs {
         self.impute.is_some()
     }
 
+    pub(crate) fn transposes(&self) -> bool {
+        self.table.transpose
+    }
+
     pub(crate) fn options(&self) -> ReadOptions {
         let options = self.table.options().allow_missing(self.imputes());
         let options = set(options, self.features, ReadOptions::features);
@@ -115,14 +117,14 @@ impl InputArgs {
         set(lenient.options(), &names, |o, name| o.drop_if_present(name))
     }
 
-    /// Reads a whole file with whatever labels it has, and says what was read.
+    /// As [`read`], for a file that must have the width of `--features`.
     pub(crate) fn read(
         &self,
+        options: &ReadOptions,
         path: &Path,
-        labels: &LabelArgs,
         console: &Console,
     ) -> Result<Dataset> {
-        let data = read(&labels.add_to(self.options(), path)?, path, console)?;
+        let data = read(options, path, console)?;
         self.check_features(data.features())?;
         Ok(data)
     }
@@ -145,42 +147,4 @@ pub(crate) fn read(options: &ReadOptions, path: &Path, console: &Console) -> Res
     drop(bar);
     console.tell_of(data.account());
     Ok(data)
-}
-
-/// Where the labels are. A LIBSVM file brings its own.
-#[derive(Debug, Default, Args)]
-pub(crate) struct LabelArgs {
-    /// The column of labels, by name or by number from 0; in the label file, if there is one
-    #[arg(long, value_name = "COLUMN", help_heading = LABELS)]
-    pub(crate) label_column: Option<String>,
-    /// A file of labels, matched to the samples by name, or by position if there are no names
-    #[arg(long, value_name = "FILE", help_heading = LABELS)]
-    pub(crate) label_file: Option<PathBuf>,
-    /// Keep labels that differ only in case as different classes
-    #[arg(long, help_heading = LABELS)]
-    pub(crate) keep_label_case: bool,
-}
-
-impl LabelArgs {
-    pub(crate) fn are_given(&self) -> bool {
-        self.label_column.is_some() || self.label_file.is_some()
-    }
-
-    /// The input and any label file, for [`Console::check_output`].
-    pub(crate) fn files<'a>(&'a self, input: &'a Path) -> impl Iterator<Item = &'a Path> {
-        self.label_file.as_deref().into_iter().chain([input])
-    }
-
-    pub(crate) fn add_to(&self, options: ReadOptions, input: &Path) -> Result<ReadOptions> {
-        if self.files(input).filter(|path| is_standard(path)).count() > 1 {
-            bad_usage!("the input and the labels cannot both come from standard input");
-        }
-        let options = set(
-            options,
-            self.label_column.as_deref(),
-            ReadOptions::label_column,
-        );
-        let options = set(options, self.label_file.clone(), ReadOptions::label_file);
-        Ok(options.keep_label_case(self.keep_label_case))
-    }
 }

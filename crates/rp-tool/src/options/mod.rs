@@ -5,11 +5,13 @@ mod input;
 mod learner;
 mod output;
 pub(crate) mod parse;
+mod source;
 
 pub(crate) use family::FamilyArgs;
-pub(crate) use input::{InputArgs, LabelArgs, TableArgs, read};
+pub(crate) use input::{InputArgs, TableArgs, read};
 pub(crate) use learner::{Kind, LearnerArgs, Scale};
 pub(crate) use output::FormatArgs;
+pub(crate) use source::Source;
 
 /// Applies a builder's setting once for each value that was given.
 pub(crate) fn set<Builder, T>(

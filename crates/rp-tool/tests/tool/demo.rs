@@ -11,8 +11,8 @@ fn tells_the_story_on_one_screen() {
 fn the_story_is_true() {
     let said = Folder::new().json("demo");
     let number = |key: &str| said[key].as_f64().unwrap();
-    assert!(number("distortion") <= number("eps"));
+    assert!(number("worst_distortion") <= number("eps"));
     assert!(number("bayes_error") < number("ensemble_error"));
-    assert!(number("ensemble_error") < number("certificate"));
-    assert!(number("certificate") < number("data_space_error").min(number("single_error")));
+    assert!(number("ensemble_error") < number("bound"));
+    assert!(number("bound") < number("data_space_error").min(number("single_error")));
 }

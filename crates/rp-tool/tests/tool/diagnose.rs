@@ -43,7 +43,7 @@ fn labels_in_a_subspace_need_about_its_dimension() {
     assert_eq!(found["worthwhile"], true);
     assert_eq!(found["family"], "gaussian");
     // The width of a 4-dimensional subspace is E χ₄.
-    let size = &found["size"];
+    let size = &found["geometry"];
     assert_close(
         &[number(&size["width"])],
         &[1.88],
@@ -51,8 +51,8 @@ fn labels_in_a_subspace_need_about_its_dimension() {
     );
     let holdout = &found["bounds"]["certificates"][0];
     assert_eq!(
-        (&holdout["k"], &holdout["proved"]),
-        (&found["k"], &true.into())
+        (&holdout["k"], &holdout["status"]),
+        (&found["k"], &"proved".into())
     );
     assert!(number(&holdout["bound"]) < 0.3);
 }
@@ -103,7 +103,7 @@ fn the_recommended_k_keeps_the_distances_that_project_writes() {
             pairs.filter(|&pair| (distance(&y, pair) / distance(&x, pair) - 1.0).abs() <= 0.4);
         kept.count() as f64 / 780.0
     };
-    let least = found["distances"]["k"].as_u64().unwrap();
+    let least = found["distortion"]["k"].as_u64().unwrap();
     assert!(share_kept(least) >= 0.95 && share_kept(least - 1) < 0.95);
     assert!(share_kept(found["k"].as_u64().unwrap()) >= 0.95);
 }
@@ -128,7 +128,7 @@ fn sparse_unequal_classes_get_sparse_signs_and_the_balanced_error() {
     assert_eq!(found["family"], "sparse-sign");
     assert_eq!(found["learning"]["measure"], "balanced_error");
     assert_close(
-        &[number(&found["learning"]["baseline"]["error"])],
+        &[number(&found["learning"]["baseline"]["loss"])],
         &[2.0 / 3.0],
         1e-12,
     );
@@ -176,7 +176,7 @@ fn filled_gaps_leave_only_the_hold_out_proved() {
     let claims = found["bounds"]["certificates"].as_array().unwrap();
     for claim in claims {
         assert_eq!(
-            claim["proved"] == true,
+            claim["status"] == "proved",
             claim["theorem"] == claims[0]["theorem"],
             "{claim}"
         );
@@ -213,9 +213,9 @@ fn real_data_leukemia_is_learnt_in_a_projection() {
     let learning = &found["learning"];
     // 25 of the 72 rows are in the smaller class, and published errors are about 3%.
     assert_close(
-        &[number(&learning["baseline"]["error"])],
+        &[number(&learning["baseline"]["loss"])],
         &[25.0 / 72.0],
         0.01,
     );
-    assert!(number(&learning["data_space"]["error"]) < 0.06);
+    assert!(number(&learning["data_space"]["loss"]) < 0.06);
 }

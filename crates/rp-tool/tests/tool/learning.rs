@@ -216,7 +216,7 @@ fn a_holdout_certifies_the_saved_model() {
     assert_eq!(fitted["rows"], 60);
     assert_eq!(fitted["holdout"], json!({"rows": 20, "error": 0.0}));
     // With no errors in n rows, the bound solves (1 − p)ⁿ = δ.
-    let bound = fitted["certificate"]["value"].as_f64().unwrap();
+    let bound = fitted["certificate"]["bound"].as_f64().unwrap();
     assert_close(&[bound], &[1.0 - 0.01_f64.powf(1.0 / 20.0)], 1e-9);
     assert_eq!(
         folder.json("inspect model.rp")["certificate"],
@@ -265,7 +265,7 @@ fn inspect_names_the_genes_and_their_class() {
         .collect();
     names.sort_unstable();
     assert_eq!(names, ["g0", "g1", "g2", "g3", "g4", "g5", "g6", "g7"]);
-    assert!(weights.iter().all(|entry| entry["favours"] == "tumour"));
+    assert!(weights.iter().all(|entry| entry["favors"] == "tumour"));
 }
 
 #[test]
@@ -317,7 +317,7 @@ fn scores_follow_the_sorted_classes_whatever_the_order_of_the_rows() {
         linear["weights"][0]["weight"].as_f64().unwrap(),
         numbers(&linear["intercepts"])[0],
     );
-    assert!(weight > 0.0 && linear["weights"][0]["favours"] == "10");
+    assert!(weight > 0.0 && linear["weights"][0]["favors"] == "10");
     assert_close(
         &numbers(&said["scores"][0]),
         &[9.0 * weight + intercept],
@@ -339,7 +339,7 @@ fn training_rows_certify_a_simple_model_at_the_confidence_asked_for() {
     folder.write("x.csv", format!("Y,y\n{}", rows.collect::<String>()));
     let fitted = folder.json("fit x.csv --label-column y -o m --learner svm --delta 0.25");
     assert_eq!(fitted["certificate"]["confidence"], 0.75);
-    assert!(fitted["certificate"]["value"].as_f64().unwrap() < 0.1);
+    assert!(fitted["certificate"]["bound"].as_f64().unwrap() < 0.1);
     assert_eq!(folder.pipe("predict m -", "Y\n3\n240\n").out, "0\n1\n");
 }
 

@@ -4,6 +4,7 @@ mod demo;
 mod diagnose;
 mod evaluate;
 mod learning;
+mod limits;
 mod plan;
 mod project;
 mod search;

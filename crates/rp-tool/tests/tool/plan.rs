@@ -24,12 +24,12 @@ fn distances_use_the_sharpest_result_for_the_family() {
         ("very-sparse --one-in 100", 39_204_000, "Chebyshev bound"),
     ] {
         let plan = plan(&format!("--points 100 --eps 0.5 --family {family}"));
-        assert_eq!((&plan["k"], &plan["result"]), (&json!(k), &json!(result)));
+        assert_eq!((&plan["k"], &plan["theorem"]), (&json!(k), &json!(result)));
         let listed = plan["alternatives"].as_array().unwrap();
         assert!(
             listed
                 .iter()
-                .any(|row| row["k"] == k && row["result"] == result)
+                .any(|row| row["k"] == k && row["theorem"] == result)
         );
     }
     let srht = plan("--points 2 --eps 0.5 --family srht --features 4096");

@@ -82,7 +82,7 @@ fn sparse_rows_come_back_from_their_projections() {
     folder.ok("project signals.csv -o measured.csv --k 120 --seed 7");
     let said = folder.json("recover measured.csv -o back.npy --features 1000 --seed 7");
     assert_eq!(
-        (&said["converged"], &said["nonzeros"]),
+        (&said["converged"], &said["row_nonzeros"]),
         (&json!(true), &json!([10, 10, 10]))
     );
     assert_close(
@@ -102,6 +102,9 @@ fn labels_kept_by_a_projection_are_no_measurement() {
     folder.ok("project x.svm -o y.csv --features 50 --k 30 --label-column 0");
     for flags in ["", "--label-column label"] {
         let said = folder.json(&format!("recover y.csv -o back.csv --features 50 {flags}"));
-        assert_eq!((&said["k"], &said["nonzeros"]), (&json!(30), &json!([2])));
+        assert_eq!(
+            (&said["k"], &said["row_nonzeros"]),
+            (&json!(30), &json!([2]))
+        );
     }
 }

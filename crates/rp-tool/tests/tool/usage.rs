@@ -90,3 +90,35 @@ fn says_in_one_line_what_it_read_unless_quiet() {
     );
     assert_eq!(folder.ok(&format!("{arguments} --quiet")).err, "");
 }
+
+#[test]
+fn results_describe_the_projection_alike() {
+    let folder = Folder::with_genes();
+    for command in [
+        "plan --points 40 --k 20",
+        "diagnose genes.csv --drop tissue",
+        "project genes.csv --drop tissue --k 20 -o small.csv",
+        "recover small.csv --features 60 -o back.csv",
+        "neighbors small.csv small.csv --top 1 --k 5",
+        "fit genes.csv --label-column tissue --learner svm --k 20 -o model.rp",
+    ] {
+        let said = folder.json(&format!(
+            "{command} --family sparse-sign --nonzeros 4 --seed 9"
+        ));
+        let fields = ["family", "family_parameter", "seed"].map(|name| said[name].to_string());
+        assert_eq!(fields, ["\"sparse-sign\"", "4", "9"], "{command}");
+        assert!(said["k"].is_u64(), "{command}");
+        assert_eq!(said.get("output").is_none(), command.starts_with("plan"));
+    }
+}
+
+#[test]
+fn a_table_on_its_side_earns_advice() {
+    let folder = Folder::new();
+    let genes = (0..12).map(|gene| format!("g{gene},{gene},{},{},1\n", gene * gene, gene % 5));
+    folder.write("x.csv", ",a,b,c,d\n".to_owned() + &String::from_iter(genes));
+    folder.write("y.txt", "up\nup\ndown\ndown\n");
+    assert_mentions(&folder.ok("diagnose x.csv").err, &["add --transpose"]);
+    folder.ok("fit x.csv --transpose --label-file y.txt -o model.rp");
+    folder.fails("predict model.rp x.csv", 1, &["add --transpose"]);
+}

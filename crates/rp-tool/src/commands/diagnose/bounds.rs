@@ -4,7 +4,8 @@ use anyhow::Result;
 use rp_learners::{Audit, Certificate, Classify, Theorem};
 use serde::Serialize;
 
-use super::learning::{Recipe, class_sizes};
+use super::learning::class_sizes;
+use super::recipe::Recipe;
 use super::{Study, take};
 use crate::options::Kind;
 
@@ -39,7 +40,8 @@ pub(super) struct Claim {
     pub(super) k: Option<usize>,
     pub(super) theorem: String,
     pub(super) bound: Option<f64>,
-    pub(super) proved: bool,
+    /// `proved`, `indicative`, or `refused` where there is no bound.
+    status: &'static str,
     pub(super) vacuous: bool,
     /// Why it is not proved.
     pub(super) reason: Option<String>,
@@ -141,6 +143,10 @@ fn talk_bounds(study: &Study<'_>, audit: &Audit, flaw: Option<&str>) -> Result<V
 }
 
 impl Claim {
+    pub(super) fn is_proved(&self) -> bool {
+        self.reason.is_none()
+    }
+
     /// `flaw` is a failed hypothesis that the certificate cannot know of.
     fn new(
         learner: impl ToString,
@@ -155,7 +161,11 @@ impl Claim {
             k,
             theorem: theorem.to_string(),
             bound: certificate.bound().map(|bound| bound.value()),
-            proved: reason.is_none(),
+            status: match (certificate.bound(), reason) {
+                (None, _) => "refused",
+                (_, Some(_)) => "indicative",
+                _ => "proved",
+            },
             vacuous: certificate.bound().is_some_and(|bound| bound.is_vacuous()),
             reason: reason.map(String::from),
         }

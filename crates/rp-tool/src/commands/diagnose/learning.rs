@@ -3,15 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use rp_core::Family;
-use rp_learners::{
-    Classify, Covariance, Fld, Knn, Learner, LeastSquares, Majority, MeanTarget, Measurements,
-    Regress, Split, Splits, Svm,
-};
+use rp_learners::{Majority, MeanTarget, Measurements, Split, Splits};
 use serde::Serialize;
 
+use super::recipe::Recipe;
 use super::{Study, take};
-use crate::options::{Kind, Scale};
+use crate::options::Scale;
 use crate::resample::Trial;
 use crate::task::Task;
 
@@ -28,67 +25,10 @@ const MOST_REPEATS: usize = 5;
 const ALLOWANCE: f64 = 0.02;
 const ALLOWED_ROWS: f64 = 2.0;
 const SHARE_OF_GAIN: f64 = 0.1;
+/// Past both this k and as many rows, fits are costly, and are made only until a k is found.
+const COSTLY: usize = 256;
 /// The two-sided p-value below which one error counts as above another.
 const LEVEL: f64 = 0.1;
-
-/// The learner that is tried at each k.
-#[derive(Clone, Copy)]
-pub(super) struct Recipe {
-    pub(super) kind: Kind,
-    scale: Scale,
-    family: Family,
-}
-
-impl Recipe {
-    pub(super) fn new(kind: Kind, scale: Scale, family: Family, task: Option<&Task>) -> Self {
-        let kind = match (kind, task) {
-            (_, Some(Task::Regress(_))) => Kind::LeastSquares,
-            (Kind::Auto, _) => Kind::Fld,
-            _ => kind,
-        };
-        Self {
-            kind,
-            scale,
-            family,
-        }
-    }
-
-    pub(super) fn with_kind(self, kind: Kind) -> Self {
-        Self { kind, ..self }
-    }
-
-    /// In the data space if there is no `k`.
-    pub(super) fn classifier(self, k: Option<usize>, seed: u64) -> Box<dyn Classify> {
-        let mut learner: Box<dyn Classify> = match self.kind {
-            Kind::Svm => Box::new(Svm::new()),
-            Kind::Knn => Box::new(Knn::new()),
-            _ => Box::new(Fld::new().covariance(Covariance::TunedRidge).seed(seed)),
-        };
-        if let Some(k) = k {
-            learner = Box::new(learner.compressive(k).family(self.family).seed(seed));
-        }
-        match self.scale {
-            Scale::Standard => Box::new(learner.standardized()),
-            Scale::None => learner,
-        }
-    }
-
-    fn regressor(self, k: Option<usize>, seed: u64) -> Box<dyn Regress> {
-        let learner: Box<dyn Regress> = match k {
-            Some(k) => Box::new(
-                LeastSquares::new()
-                    .compressive(k)
-                    .family(self.family)
-                    .seed(seed),
-            ),
-            None => Box::new(LeastSquares::new()),
-        };
-        match self.scale {
-            Scale::Standard => Box::new(learner.standardized()),
-            Scale::None => learner,
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -120,7 +60,7 @@ pub(super) struct Learning {
 
 #[derive(Clone, Copy, Serialize)]
 pub(super) struct Loss {
-    pub(super) error: f64,
+    pub(super) loss: f64,
     pub(super) std_error: f64,
 }
 
@@ -177,19 +117,8 @@ impl Learning {
         };
         let baseline = contest.run(Entrant::Baseline)?;
         let data_space = contest.run(Entrant::Learner { k: None })?;
-        let at = |&k| {
-            let by_fold = contest.run(Entrant::Learner { k: Some(k) })?;
-            Ok(LossAt {
-                k,
-                loss: Loss::of(&by_fold),
-                clearly_worse: is_positive(&by_fold.minus(&data_space)?),
-            })
-        };
-        let by_k = study.ks.iter().map(at).collect::<Result<Vec<_>>>()?;
-
         let gain = baseline.minus(&data_space)?;
         let learnable = is_positive(&gain);
-        let plausible = by_k.iter().rev().take_while(|at| !at.clearly_worse).last();
         let unit = match measure {
             Measure::SquaredError => baseline.mean(),
             _ => 1.0,
@@ -197,9 +126,22 @@ impl Learning {
         let allowance = (ALLOWANCE.max(ALLOWED_ROWS / rows as f64) * unit)
             .min(SHARE_OF_GAIN * gain.mean())
             .max(0.0);
-        let close = by_k
-            .iter()
-            .find(|at| at.loss.error <= data_space.mean() + allowance);
+        let is_close = |at: &LossAt| at.loss.loss <= data_space.mean() + allowance;
+
+        let mut by_k: Vec<LossAt> = Vec::new();
+        for &k in &study.ks {
+            if k.min(rows) > COSTLY && by_k.iter().any(is_close) {
+                break;
+            }
+            let by_fold = contest.run(Entrant::Learner { k: Some(k) })?;
+            by_k.push(LossAt {
+                k,
+                loss: Loss::of(&by_fold),
+                clearly_worse: is_positive(&by_fold.minus(&data_space)?),
+            });
+        }
+        let plausible = by_k.iter().rev().take_while(|at| !at.clearly_worse).last();
+        let close = by_k.iter().find(|at| is_close(at));
         Ok(Self {
             k: close.filter(|_| learnable).map(|at| at.k),
             plausible_k: plausible.filter(|_| learnable).map(|at| at.k),
@@ -225,7 +167,7 @@ fn is_positive(gaps: &Measurements) -> bool {
 impl Loss {
     fn of(by_fold: &Measurements) -> Self {
         Self {
-            error: by_fold.mean(),
+            loss: by_fold.mean(),
             std_error: by_fold.std_error().expect("there are several folds"),
         }
     }

@@ -3,26 +3,32 @@
 mod bounds;
 mod learning;
 mod page;
+mod recipe;
 mod shape;
+mod size;
 mod verdict;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use bounds::Bounds;
-use learning::{Learning, Recipe};
-use rp_core::{Family, Purpose, Stream};
+use learning::Learning;
+use recipe::Recipe;
+use rp_core::{CsrView, Family, Purpose, Real, Stream};
 use rp_data::{Dataset, MeanImputer, Output, Values};
 use rp_theory::{Delta, Epsilon};
 use serde::Serialize;
-use shape::{Distances, Recall, Size};
+use shape::{Distances, Recall};
+use size::Size;
 use verdict::Verdict;
 
 use crate::console::Console;
 use crate::failure::bad_usage;
-use crate::options::{FamilyArgs, InputArgs, Kind, LabelArgs, Scale, parse};
+use crate::fields::FamilyFields;
+use crate::options::{FamilyArgs, Kind, Scale, Source, parse};
 use crate::task::{Task, pick};
 use crate::text::{counted, destination};
 
@@ -48,9 +54,6 @@ const MOST_K: usize = 2048;
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A table, array or sparse matrix with one sample a row; - for standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
     /// Write an HTML report with charts; - for standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -75,9 +78,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "HOW", default_value = "standard")]
     scale: Scale,
     #[command(flatten)]
-    labels: LabelArgs,
-    #[command(flatten)]
-    input: InputArgs,
+    source: Source,
 }
 
 /// What every measurement shares.
@@ -98,18 +99,21 @@ struct Study<'a> {
 struct Diagnosis {
     #[serde(flatten)]
     verdict: Verdict,
+    #[serde(flatten)]
+    family_fields: FamilyFields,
+    #[serde(skip)]
     family: &'static str,
     family_reason: &'static str,
     rows: usize,
     features: usize,
     eps: f64,
     delta: f64,
-    distances: Distances,
-    neighbors: Recall,
-    size: Size,
+    distortion: Distances,
+    recall: Recall,
+    geometry: Size,
     learning: Option<Learning>,
     bounds: Option<Bounds>,
-    report: Option<String>,
+    output: Option<String>,
     seed: u64,
 }
 
@@ -117,11 +121,17 @@ impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let chosen = self.family.chosen()?;
         if let Some(output) = &self.output {
-            console.check_output(output, self.labels.files(&self.path))?;
+            console.check_output(output, self.source.files())?;
         }
-        let data = self.input.read(&self.path, &self.labels, console)?;
+        let data = self.source.read(console)?;
         if self.learner.is_some() && data.labels().is_none() {
             bad_usage!("--learner needs labels; give --label-column COLUMN or --label-file FILE");
+        }
+        // Without labels to count, nothing else would show that a table of genes lies on its side.
+        let has_names = data.row_names().is_some() && data.feature_names().is_some();
+        let is_unchecked = data.labels().is_none() && !self.source.input.transposes();
+        if has_names && is_unchecked && data.rows() > data.features() {
+            console.note("Each row is taken for a sample. If rows are features, add --transpose.");
         }
         // A path that cannot be written should fail before the work, not after it.
         let output = self.output.as_ref().map(Output::create).transpose()?;
@@ -129,7 +139,7 @@ impl Args {
         let (Some(mut output), Some(path)) = (output, &self.output) else {
             return console.print(&diagnosis);
         };
-        let name = self.path.file_name().filter(|&name| name != "-");
+        let name = self.source.path.file_name().filter(|&name| name != "-");
         let name = name.map_or("standard input".into(), |name| name.to_string_lossy());
         (output.write_all(page::html(&name, &diagnosis).as_bytes()))
             .with_context(|| destination(path))?;
@@ -154,7 +164,11 @@ impl Args {
         );
         let rows = sample(data.values(), console.seed);
         let kind = self.learner.unwrap_or(Kind::Auto);
-        let task = data.labels().map(|_| Task::of(data, &[kind], console));
+        // A LIBSVM file must have labels even where none are known.
+        let are_meant = self.source.points_to_labels() || self.learner.is_some();
+        let labels = data.labels();
+        let labels = labels.filter(|labels| are_meant || labels.classes().names().len() > 1);
+        let task = labels.map(|_| Task::of(data, &[kind], console));
         let task = task.transpose()?.map(|task| match task {
             Task::Classify(labels) => Task::Classify(pick(&labels, &rows)),
             Task::Regress(targets) => Task::Regress(pick(&targets, &rows)),
@@ -162,7 +176,7 @@ impl Args {
         let (family, family_reason) = family(data.values(), chosen);
         let study = Study {
             values: data.values().select_rows(&rows)?,
-            imputes: self.input.imputes(),
+            imputes: self.source.input.imputes(),
             family,
             ks: dimensions(data.features()),
             eps: self.eps,
@@ -179,30 +193,37 @@ impl Args {
         let neighbors = Recall::measure(&study, x)?;
         let size = Size::measure(&study, x)?;
         let recipe = Recipe::new(kind, self.scale, family, task.as_ref());
+        let narrow = task
+            .as_ref()
+            .map(|_| study.narrowed())
+            .transpose()?
+            .flatten();
+        let for_labels = narrow.as_ref().unwrap_or(&study);
         let learning = task
             .as_ref()
-            .map(|task| Learning::measure(&study, recipe, task));
+            .map(|task| Learning::measure(for_labels, recipe, task));
         let learning = learning.transpose()?;
         let bounds = match (&task, &learning) {
             (Some(Task::Classify(labels)), Some(learning)) => {
-                Bounds::measure(&study, recipe, &labels[..learning.rows], learning.k)?
+                Bounds::measure(for_labels, recipe, &labels[..learning.rows], learning.k)?
             }
             _ => None,
         };
         Ok(Diagnosis {
             verdict: Verdict::new(&study, &distances, &neighbors, learning.as_ref()),
+            family_fields: FamilyFields::of(family),
             family: family.name(),
             family_reason,
             rows: data.rows(),
             features: data.features(),
             eps: self.eps.get(),
             delta: self.delta.get(),
-            distances,
-            neighbors,
-            size,
+            distortion: distances,
+            recall: neighbors,
+            geometry: size,
             learning,
             bounds,
-            report: self.output.as_deref().map(destination),
+            output: self.output.as_deref().map(destination),
             seed: console.seed,
         })
     }
@@ -218,6 +239,27 @@ impl Study<'_> {
         Ok(values)
     }
 
+    /// The same study without its empty features, if those are most. Each of the many fits would
+    /// go over them, and they change nothing but the draw. SRHT does depend on their number.
+    fn narrowed(&self) -> Result<Option<Self>> {
+        let mut kept = match &self.values {
+            _ if self.family == Family::Srht => return Ok(None),
+            Values::SparseF32(x) => stored_columns(x.view()),
+            Values::SparseF64(x) => stored_columns(x.view()),
+            _ => return Ok(None),
+        };
+        // Every k stays at most half the features.
+        kept.extend(0..2 * self.ks[self.ks.len() - 1]);
+        if kept.len() > self.values.cols() / 2 {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            values: self.values.select_cols(&Vec::from_iter(kept))?,
+            ks: self.ks.clone(),
+            ..*self
+        }))
+    }
+
     /// Measures something at each k, under a progress bar.
     fn at_each_k<T>(&self, task: &str, measure: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
         let bar = self.console.bar(task);
@@ -231,6 +273,12 @@ impl Study<'_> {
 
 fn take(values: &Values, rows: Range<usize>) -> Result<Values> {
     Ok(values.select_rows(&Vec::from_iter(rows))?)
+}
+
+fn stored_columns<T: Real>(x: CsrView<'_, T>) -> BTreeSet<usize> {
+    let rows = (0..x.rows()).filter_map(|row| x.row(row));
+    rows.flat_map(|row| row.iter().map(|(col, _)| col))
+        .collect()
 }
 
 /// The number of stored values, if the matrix is sparse.

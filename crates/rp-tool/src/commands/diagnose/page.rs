@@ -5,7 +5,8 @@ use rp_report::{Axis, Chart, Color, Page, Series, Style, Table, Tone};
 use super::Diagnosis;
 use super::bounds::{Bounds, Claim};
 use super::learning::{FOLDS, Learning, Measure};
-use super::shape::{DistortionAt, RECALL_TARGET, Size};
+use super::shape::{DistortionAt, RECALL_TARGET};
+use super::size::Size;
 use crate::text::{exact_percent, grouped, percent_up};
 
 pub(super) fn html(name: &str, diagnosis: &Diagnosis) -> String {
@@ -38,7 +39,7 @@ pub(super) fn html(name: &str, diagnosis: &Diagnosis) -> String {
         labels(&mut page, diagnosis, learning);
     }
     distances(&mut page, diagnosis);
-    size(&mut page, &diagnosis.size);
+    size(&mut page, &diagnosis.geometry);
     if let Some(bounds) = &diagnosis.bounds {
         certificates(&mut page, diagnosis, bounds);
     }
@@ -82,16 +83,16 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
         "all features",
         Style::Dashed,
         Color::BLACK,
-        unit * learning.data_space.error,
+        unit * learning.data_space.loss,
     );
     errors.add_level(
         measure.baseline(),
         Style::Dotted,
         Color::nth(1),
-        unit * learning.baseline.error,
+        unit * learning.baseline.loss,
     );
     let points = (learning.by_k.iter())
-        .map(|at| (at.k as f64, unit * at.loss.error, unit * at.loss.std_error));
+        .map(|at| (at.k as f64, unit * at.loss.loss, unit * at.loss.std_error));
     errors.add(Series::new(
         "projected",
         Style::Joined,
@@ -139,8 +140,8 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
 
 fn distances(page: &mut Page, diagnosis: &Diagnosis) {
     let Diagnosis {
-        distances,
-        neighbors,
+        distortion: distances,
+        recall: neighbors,
         ..
     } = diagnosis;
     page.section("Distances and neighbours");
@@ -162,7 +163,7 @@ fn distances(page: &mut Page, diagnosis: &Diagnosis) {
         distortion.add(Series::new(name, style, color, points));
     };
     let most = format!("{} of pairs", exact_percent(1.0 - diagnosis.delta));
-    add("proved", Style::Dashed, Color::BLACK, |at| at.proved);
+    add("proved", Style::Dashed, Color::BLACK, |at| at.proved_eps);
     add("worst pair", Style::Joined, Color::nth(1), |at| at.worst);
     add(&most, Style::Joined, Color::nth(0), |at| at.quantile);
     add("median pair", Style::Joined, Color::nth(2), |at| at.median);

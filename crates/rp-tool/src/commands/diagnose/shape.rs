@@ -3,8 +3,7 @@
 use anyhow::Result;
 use rp_core::{Distortion, Family, Pairs, Projection};
 use rp_data::Values;
-use rp_learners::{Geometry, NeighborSearch};
-use rp_theory::geometry::{self, Set};
+use rp_learners::NeighborSearch;
 use rp_theory::{Dim, SampleSize, jl};
 use serde::Serialize;
 
@@ -40,7 +39,7 @@ pub(super) struct DistortionAt {
     /// Exceeded by a share δ of the pairs.
     pub(super) quantile: f64,
     pub(super) worst: f64,
-    pub(super) proved: f64,
+    pub(super) proved_eps: f64,
     #[serde(skip)]
     pairs: usize,
 }
@@ -59,7 +58,7 @@ impl Distances {
                 median: measured.quantile(0.5)?,
                 quantile: measured.quantile(share)?,
                 worst: measured.worst(),
-                proved: jl::distortion(Family::Gaussian, points, None, Dim::new(k)?, delta)?
+                proved_eps: jl::distortion(Family::Gaussian, points, None, Dim::new(k)?, delta)?
                     .value(),
                 pairs: measured.ratios().len(),
             })
@@ -130,54 +129,6 @@ impl Recall {
             queries: cut,
             rows: base.rows(),
             by_k,
-        })
-    }
-}
-
-/// The size of the set of directions between rows, beside the most that so many rows can have.
-#[derive(Serialize)]
-pub(super) struct Size {
-    pub(super) rows: usize,
-    /// Whether those are all the distinct rows that it was given.
-    pub(super) all_rows: bool,
-    pub(super) width: f64,
-    pub(super) width_std_error: f64,
-    pub(super) worst_width: f64,
-    pub(super) entropy_integral: f64,
-    pub(super) worst_entropy_integral: f64,
-    /// Whether every direction went into the entropy integral. If not, it is a lower bound.
-    pub(super) all_chords: bool,
-    pub(super) gordon_k: usize,
-    pub(super) worst_case_k: usize,
-    /// Pairs of α and the packing number at α.
-    #[serde(skip)]
-    pub(super) packing: Vec<(f64, f64)>,
-}
-
-impl Size {
-    pub(super) fn measure(study: &Study<'_>, x: &Values) -> Result<Self> {
-        let size = Geometry::new()
-            .seed(study.console.seed)
-            .measure(x.samples())?;
-        let points = SampleSize::new(size.points())?;
-        let worst = Set::Points(points);
-        let scales = (1..=50).map(|step| f64::from(step) / 50.0);
-        Ok(Self {
-            rows: size.points(),
-            all_rows: size.has_all_points(),
-            width: size.width(),
-            width_std_error: size.width_std_error(),
-            worst_width: geometry::width(worst)?.value(),
-            entropy_integral: size.entropy_integral(),
-            worst_entropy_integral: geometry::entropy_integral(worst)?.value(),
-            all_chords: size.has_all_chords(),
-            gordon_k: size.gordon_dim(study.eps, study.delta)?.value().get(),
-            worst_case_k: jl::min_dim_exact(points, study.eps, study.delta)?
-                .value()
-                .get(),
-            packing: scales
-                .map(|alpha| (alpha, size.packing_number(alpha) as f64))
-                .collect(),
         })
     }
 }

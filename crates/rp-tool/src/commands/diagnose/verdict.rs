@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::learning::{Learning, Loss, Measure};
 use super::shape::{Distances, RECALL_TARGET, Recall};
 use super::{Diagnosis, Study};
-use crate::text::{Table, exact_percent, grouped, percent, percent_up, significant};
+use crate::table::Table;
+use crate::text::{exact_percent, grouped, percent, percent_up, significant};
 
 #[derive(Serialize)]
 pub(super) struct Verdict {
@@ -108,9 +109,9 @@ impl Diagnosis {
     /// A subject and a sentence for each thing that was measured.
     pub(super) fn findings(&self) -> Vec<(&'static str, String)> {
         let Self {
-            distances,
-            neighbors,
-            size,
+            distortion: distances,
+            recall: neighbors,
+            geometry: size,
             ..
         } = self;
         let tried = neighbors.by_k.last().map_or(0, |at| at.k);
@@ -176,7 +177,10 @@ impl Diagnosis {
     /// The first claim is the hold-out bound of the recommended model.
     fn certificate(&self) -> Option<String> {
         let bounds = self.bounds.as_ref()?;
-        let claim = bounds.certificates.first().filter(|claim| claim.proved)?;
+        let claim = bounds
+            .certificates
+            .first()
+            .filter(|claim| claim.is_proved())?;
         let bound = claim.bound?;
         let remark = match bound < bounds.commonest_error {
             true => "",
@@ -195,7 +199,7 @@ impl Diagnosis {
     }
 
     fn sampling(&self) -> Option<String> {
-        let drawn = self.neighbors.rows + self.neighbors.queries;
+        let drawn = self.recall.rows + self.recall.queries;
         let used = [
             (
                 "labels",
@@ -203,14 +207,14 @@ impl Diagnosis {
                     .as_ref()
                     .map_or(self.rows, |learning| learning.rows),
             ),
-            ("distances", self.distances.rows),
+            ("distances", self.distortion.rows),
             ("neighbours", drawn),
             (
                 "geometry",
-                if self.size.all_rows {
+                if self.geometry.all_rows {
                     drawn
                 } else {
-                    self.size.rows
+                    self.geometry.rows
                 },
             ),
         ];
@@ -224,11 +228,11 @@ impl Diagnosis {
 
 impl Learning {
     fn summary(&self) -> String {
-        let show = |loss: Loss| self.measure.show(loss.error);
+        let show = |loss: Loss| self.measure.show(loss.loss);
         let best = || {
             self.by_k
                 .iter()
-                .min_by(|a, b| a.loss.error.total_cmp(&b.loss.error))
+                .min_by(|a, b| a.loss.loss.total_cmp(&b.loss.loss))
         };
         let shown = self
             .by_k
@@ -259,7 +263,7 @@ impl fmt::Display for Diagnosis {
         table.row(["Seed", &self.seed.to_string()]);
         table.row([
             "Report",
-            self.report
+            self.output
                 .as_deref()
                 .unwrap_or("add -o report.html for the charts"),
         ]);

@@ -59,8 +59,8 @@ impl Goal for Distances {
         [
             (for_family(Family::Gaussian), GAUSSIAN, None),
             (for_family(Family::Rademacher), SUB_GAUSSIAN, None),
-            (for_family(Family::Srht), "srht", Some("a loose proof")),
-            (for_family(sparse), sparse.name(), Some("grows with N²")),
+            (for_family(Family::Srht), &["srht"], Some("a loose proof")),
+            (for_family(sparse), &[sparse.name()], Some("grows with N²")),
             (
                 jl::min_dim_classical(self.points, eps),
                 SUB_GAUSSIAN,

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::text::significant;
 
-pub(super) const GAUSSIAN: &str = "gaussian";
-pub(super) const SUB_GAUSSIAN: &str = "gaussian, rademacher, achlioptas";
+pub(super) const GAUSSIAN: &[&str] = &["gaussian"];
+pub(super) const SUB_GAUSSIAN: &[&str] = &["gaussian", "rademacher", "achlioptas"];
 
 /// Something that a projection should keep, with everything fixed but k and the target.
 pub(super) trait Goal {
@@ -32,9 +32,9 @@ pub(super) trait Goal {
 #[derive(Serialize)]
 pub(super) struct Alternative {
     pub(super) k: usize,
-    pub(super) result: &'static str,
+    pub(super) theorem: &'static str,
     status: String,
-    pub(super) families: &'static str,
+    pub(super) families: Vec<&'static str>,
     /// How its promise differs from the one asked for.
     pub(super) remark: Option<&'static str>,
 }
@@ -43,25 +43,25 @@ impl Alternative {
     /// Nothing, if the result has no answer to give.
     pub(super) fn new(
         bound: Result<Bound<Dim>, Error>,
-        families: &'static str,
+        families: &[&'static str],
         remark: Option<&'static str>,
     ) -> Option<Self> {
         bound.ok().map(|bound| Self {
             k: bound.value().get(),
-            result: bound.source(),
+            theorem: bound.source(),
             status: bound.status().to_string(),
-            families,
+            families: families.to_vec(),
             remark,
         })
     }
 
     /// A rule of thumb to set beside the guarantees.
-    pub(super) fn estimate(k: f64, result: &'static str, remark: &'static str) -> Self {
+    pub(super) fn estimate(k: f64, theorem: &'static str, remark: &'static str) -> Self {
         Self {
             k: k.ceil() as usize,
-            result,
+            theorem,
             status: "estimate".to_owned(),
-            families: GAUSSIAN,
+            families: GAUSSIAN.to_vec(),
             remark: Some(remark),
         }
     }

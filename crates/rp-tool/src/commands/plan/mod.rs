@@ -50,7 +50,7 @@ pub(crate) struct Args {
     #[arg(long, value_parser = dimension)]
     k: Option<Dim>,
     /// The chance that the guarantee on distances or recovery fails
-    #[arg(long, value_name = "P", default_value = "0.05", value_parser = parse::delta)]
+    #[arg(long, value_name = "D", default_value = "0.05", value_parser = parse::delta)]
     #[arg(conflicts_with = "margin")]
     delta: Delta,
     #[command(flatten)]

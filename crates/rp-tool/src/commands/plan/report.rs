@@ -7,15 +7,17 @@ use rp_theory::{Dim, Error, Family};
 use serde::Serialize;
 
 use super::goal::{Alternative, Goal};
-use crate::text::{Table, counted, grouped};
+use crate::fields::FamilyFields;
+use crate::table::Table;
+use crate::text::{counted, grouped};
 
 #[derive(Serialize)]
 pub(super) struct Plan<P> {
     #[serde(flatten)]
     answer: Answer<P>,
-    result: &'static str,
-    family: &'static str,
-    family_parameter: Option<u32>,
+    theorem: &'static str,
+    #[serde(flatten)]
+    family: FamilyFields,
     features: Option<usize>,
     /// Whether k is below the number of features, if that is known.
     reduces: Option<bool>,
@@ -54,12 +56,12 @@ impl<P> Plan<P> {
         features: Option<Dim>,
         seed: u64,
     ) -> Result<Self> {
-        let (result, promise) = goal.promise_at(k).map_err(with_advice)?;
+        let (theorem, promise) = goal.promise_at(k).map_err(with_advice)?;
         let k = k.get();
         Ok(Self::new(
             goal,
             Answer { k, promise },
-            result,
+            theorem,
             features,
             seed,
         ))
@@ -68,7 +70,7 @@ impl<P> Plan<P> {
     fn new(
         goal: &impl Goal<Promise = P>,
         answer: Answer<P>,
-        result: &'static str,
+        theorem: &'static str,
         features: Option<Dim>,
         seed: u64,
     ) -> Self {
@@ -80,9 +82,8 @@ impl<P> Plan<P> {
         let fractions = |d: usize| [d / 2, d / 4, d / 8];
         let too_few = features.filter(|&d| answer.k >= d);
         Self {
-            result,
-            family: family.name(),
-            family_parameter: family.parameter(),
+            theorem,
+            family: FamilyFields::of(family),
             features,
             reduces: features.map(|d| answer.k < d),
             smaller: too_few
@@ -102,14 +103,14 @@ impl<P> Plan<P> {
         table.row(["", "k", "Result", "Holds for"]);
         for other in &self.alternatives {
             table.row([
-                if other.result == self.result {
+                if other.theorem == self.theorem {
                     "used"
                 } else {
                     ""
                 },
                 &grouped(other.k),
-                other.result,
-                other.families,
+                other.theorem,
+                &other.families.join(", "),
                 other.remark.unwrap_or_default(),
             ]);
         }
@@ -123,7 +124,7 @@ impl<P> Plan<P> {
             Family::SparseSign { nonzeros } => format!(" --nonzeros {nonzeros}"),
             _ => String::new(),
         };
-        let (k, family, seed) = (self.answer.k, self.family, self.seed);
+        let (k, family, seed) = (self.answer.k, self.matrix.name(), self.seed);
         format!("--k {k} --family {family}{parameter} --seed {seed}")
     }
 }
@@ -144,7 +145,7 @@ impl<P: fmt::Display> fmt::Display for Plan<P> {
         writeln!(
             f,
             "Result used: {}, proved for {} matrices.",
-            self.result, self.matrix
+            self.theorem, self.matrix
         )?;
         if !self.alternatives.is_empty() {
             write!(f, "\n{}", self.comparison())?;

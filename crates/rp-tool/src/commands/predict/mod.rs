@@ -1,11 +1,14 @@
 //! `rp predict`.
 
+mod check;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use check::Check;
 use rp_core::Matrix;
-use rp_data::{IndexBase, Labels, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
+use rp_data::{IndexBase, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
 use rp_learners::{ModelFile, Predictor};
 use serde::Serialize;
 
@@ -13,10 +16,10 @@ use crate::classes::Classes;
 use crate::console::Console;
 use crate::failure::bad_usage;
 use crate::matching::Expected;
-use crate::options::{FormatArgs, InputArgs, LabelArgs, set};
+use crate::options::{FormatArgs, Source, set};
 use crate::saved::{self, Record, Score};
 use crate::stream;
-use crate::text::{counted, destination, some_of};
+use crate::text::{counted, destination};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,9 +37,6 @@ pub(crate) struct Args {
     /// A file from `rp fit`
     #[arg(value_name = "MODEL")]
     model: PathBuf,
-    /// A table, array or sparse matrix with one sample a row; - for standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
     /// A .csv, .tsv or .npy file [default: standard output]
     #[arg(long, short, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -49,15 +49,13 @@ pub(crate) struct Args {
     #[command(flatten)]
     format: FormatArgs,
     #[command(flatten)]
-    labels: LabelArgs,
-    #[command(flatten)]
-    input: InputArgs,
+    source: Source,
 }
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         if let Some(output) = &self.output {
-            console.check_output(output, self.labels.files(&self.path).chain([&*self.model]))?;
+            console.check_output(output, self.source.files().chain([&*self.model]))?;
         }
         let output = self.output.as_deref().unwrap_or(Path::new("-"));
         let format = self.format.of(output)?;
@@ -74,8 +72,8 @@ impl Args {
         let options = self
             .options(&file, &record)?
             .allow_missing(imputer.is_some());
-        let chunks = stream::open(options, &self.path, names.map_or(1, <[String]>::len))?;
-        let is_guess = file.index_base.is_none() && self.input.index_base.is_none();
+        let chunks = stream::open(options, &self.source.path, names.map_or(1, <[String]>::len))?;
+        let is_guess = file.index_base.is_none() && self.source.input.index_base.is_none();
         if is_guess && chunks.index_base() == Some(IndexBase::One) {
             console.warn("the model was not fitted to LIBSVM, so the indices are taken to count from 1; --index-base settles it");
         }
@@ -83,6 +81,7 @@ impl Args {
             owner: "the model",
             count: file.model.features(),
             names: self.names(&file),
+            transposed: self.source.input.transposes(),
         };
         let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
 
@@ -128,7 +127,7 @@ impl Args {
         result.checked = check.finish(
             result.rows,
             classes.is_some(),
-            self.labels.are_given(),
+            self.source.points_to_labels(),
             console,
         );
         match console.json {
@@ -140,7 +139,7 @@ impl Args {
     /// The means that filled the training rows' gaps, or on request those that standardised them.
     fn imputer(&self, file: &ModelFile) -> Result<Option<MeanImputer>> {
         let mut means = file.imputation_means.as_deref();
-        if means.is_none() && self.input.imputes() {
+        if means.is_none() && self.source.input.imputes() {
             let advice = "the model does not know its features' means; fit it with --impute mean";
             means = Some(file.model.scaler().context(advice)?.means());
         }
@@ -150,7 +149,7 @@ impl Args {
     /// Reads the input as the training file was read, unless the flags say otherwise.
     fn options(&self, file: &ModelFile, record: &Record) -> Result<ReadOptions> {
         let features = file.model.features();
-        let given = self.input.features.unwrap_or(features);
+        let given = self.source.input.features.unwrap_or(features);
         ensure!(
             given == features,
             "--features is {given}, but the model has {features}"
@@ -158,10 +157,10 @@ impl Args {
         let stored = file
             .index_base
             .map(|base| [IndexBase::Zero, IndexBase::One][usize::from(base)]);
-        let options = self.input.options().features(features);
+        let options = self.source.options()?.features(features);
         let options = set(
             options,
-            self.input.index_base.or(stored),
+            self.source.input.index_base.or(stored),
             ReadOptions::index_base,
         );
         // Columns are found in any case, so a label `y` must not take a feature `Y` with it.
@@ -175,8 +174,7 @@ impl Args {
         let options = set(options, spare, |options, name| {
             options.drop_if_present(name)
         });
-        let options = set(options, self.names(file), ReadOptions::only_features);
-        self.labels.add_to(options, &self.path)
+        Ok(set(options, self.names(file), ReadOptions::only_features))
     }
 
     /// The names to match the features by, if any.
@@ -244,89 +242,26 @@ impl Batch {
     }
 }
 
-/// A running comparison with the input's own labels.
-#[derive(Default)]
-struct Check {
-    rows: usize,
-    /// Errors, or squared errors.
-    loss: f64,
-    /// The first label that the model could not have predicted.
-    foreign: Option<String>,
-}
-
-impl Check {
-    fn add(&mut self, batch: &Batch, labels: &Labels, known: Option<&[String]>) {
-        self.rows += labels.texts().len();
-        if let Some((predicted, known)) = batch.classes.as_ref().zip(known) {
-            for ((class, predicted), text) in
-                labels.find_among(known).zip(predicted).zip(labels.texts())
-            {
-                self.loss += f64::from(class != Some(predicted));
-                if class.is_none() && self.foreign.is_none() {
-                    self.foreign = Some(text.clone());
-                }
-            }
-        } else if let Some(values) = &batch.numbers {
-            for (value, text) in values.as_slice().iter().zip(labels.texts()) {
-                match text.parse().ok().filter(|target: &f64| target.is_finite()) {
-                    Some(target) => self.loss += (value - target).powi(2),
-                    None => _ = self.foreign.get_or_insert_with(|| text.clone()),
-                }
-            }
-        }
-    }
-
-    /// A LIBSVM file must have labels even where none are known, so only labels that the user
-    /// pointed to earn a warning.
-    fn finish(
-        self,
-        rows: usize,
-        are_classes: bool,
-        are_given: bool,
-        console: &Console,
-    ) -> Option<Score> {
-        if let Some(label) = self.foreign {
-            if are_given {
-                let label = some_of(&[label]);
-                console.warn(format!(
-                    "the model cannot predict the label {label}, so no error is given"
-                ));
-            }
-            return None;
-        }
-        let mean = self.loss / rows as f64;
-        (self.rows == rows).then(|| {
-            if are_classes {
-                Score::Error(mean)
-            } else {
-                Score::Rmse(mean.sqrt())
-            }
-        })
-    }
-}
-
 #[derive(Default, Serialize)]
 struct Predicted<'a> {
     rows: usize,
     /// The model's.
     seed: Option<u64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    names: Vec<String>,
+    row_names: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     predictions: Vec<serde_json::Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     score_classes: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scores: Vec<Vec<f64>>,
     #[serde(flatten)]
     checked: Option<Score>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     output: Option<String>,
 }
 
 impl Predicted<'_> {
     fn keep(&mut self, batch: Batch) {
-        self.names.extend(batch.names.into_iter().flatten());
+        self.row_names.extend(batch.names.into_iter().flatten());
         let rows = batch
             .numbers
             .iter()

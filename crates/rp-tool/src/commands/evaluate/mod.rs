@@ -1,20 +1,17 @@
 //! `rp evaluate`.
 
+mod report;
+
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rp_learners::{
-    Evaluation, Learner, Majority, MeanTarget, Measurements, Split, Splits, TestSize,
-};
-use serde::Serialize;
+use report::{Evaluated, Loss, Outcome};
+use rp_learners::{Evaluation, Learner, Majority, MeanTarget, Split, Splits, TestSize};
 
 use crate::console::Console;
-use crate::options::{InputArgs, Kind, LabelArgs, LearnerArgs, parse};
+use crate::options::{Kind, LearnerArgs, Source, parse};
 use crate::resample::Trial;
 use crate::task::Task;
-use crate::text::{Table, counted, percent, significant};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,9 +25,6 @@ Scaling, filling and tuning are learnt afresh inside each split.";
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A table, array or sparse matrix with one sample a row; - for standard input
-    #[arg(value_name = "IN")]
-    path: PathBuf,
     /// A learner; may be repeated [default: auto, or ensemble with --k]
     #[arg(long, value_name = "L", value_delimiter = ',')]
     learner: Vec<Kind>,
@@ -45,11 +39,9 @@ pub(crate) struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(2..))]
     folds: Option<u32>,
     #[command(flatten)]
-    labels: LabelArgs,
-    #[command(flatten)]
     settings: LearnerArgs,
     #[command(flatten)]
-    input: InputArgs,
+    source: Source,
 }
 
 fn test_size(text: &str) -> Result<TestSize, &'static str> {
@@ -61,7 +53,7 @@ fn test_size(text: &str) -> Result<TestSize, &'static str> {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let kinds = self.settings.choose(&self.learner)?;
-        let data = self.input.read(&self.path, &self.labels, console)?;
+        let data = self.source.read(console)?;
         let task = Task::of(&data, &kinds, console)?;
         let folds = self.folds(data.rows());
         let plan = folds
@@ -74,7 +66,7 @@ impl Args {
         let trial = Trial {
             values: data.values(),
             splits: &splits,
-            imputes: self.input.imputes(),
+            imputes: self.source.input.imputes(),
             console,
         };
         let mut results = match &task {
@@ -195,137 +187,4 @@ fn compare_with_best(results: &mut [Outcome]) -> Result<()> {
         results[at].p_value = test.map(|test| test.p_value);
     }
     Ok(())
-}
-
-#[derive(Serialize)]
-struct Evaluated {
-    /// The baseline comes last.
-    results: Vec<Outcome>,
-    rows: usize,
-    features: usize,
-    splits: usize,
-    folds: Option<usize>,
-    test_rows: Option<usize>,
-    stratified: bool,
-    /// Whether `p_value` is for the balanced error.
-    balanced: bool,
-    seed: u64,
-}
-
-#[derive(Serialize)]
-struct Outcome {
-    learner: &'static str,
-    #[serde(flatten)]
-    loss: Loss,
-    std_error: Option<f64>,
-    /// Of the paired test against the best learner, which has none.
-    p_value: Option<f64>,
-    #[serde(skip)]
-    by_split: Measurements,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Loss {
-    Classes {
-        error: f64,
-        balanced_error: f64,
-        balanced_std_error: Option<f64>,
-    },
-    Values {
-        rmse: f64,
-    },
-}
-
-impl Outcome {
-    fn cells(&self, is_baseline: bool) -> Vec<String> {
-        let spread = |spread: Option<f64>, show: fn(f64) -> String| {
-            spread.map_or(String::new(), |spread| format!("± {}", show(spread)))
-        };
-        let role = if is_baseline { " (baseline)" } else { "" };
-        let mut cells = vec![format!("{}{role}", self.learner)];
-        match self.loss {
-            Loss::Classes {
-                error,
-                balanced_error,
-                balanced_std_error,
-            } => {
-                cells.extend([
-                    percent(error),
-                    spread(self.std_error, percent),
-                    percent(balanced_error),
-                    spread(balanced_std_error, percent),
-                ]);
-            }
-            Loss::Values { rmse } => {
-                cells.extend([
-                    significant(rmse, 4),
-                    spread(self.std_error, |spread| significant(spread, 2)),
-                ]);
-            }
-        }
-        cells.push(match self.p_value {
-            Some(..0.001) => "< 0.001".to_owned(),
-            Some(p) => format!("{p:.3}"),
-            None if self.std_error.is_some() => "best".to_owned(),
-            None => String::new(),
-        });
-        cells
-    }
-}
-
-impl fmt::Display for Evaluated {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.stratified {
-            "stratified"
-        } else {
-            "random"
-        };
-        let noun = if self.folds.is_some() {
-            "fold"
-        } else {
-            "split"
-        };
-        write!(f, "{}", counted(self.splits, &format!("{kind} {noun}")))?;
-        if let Some(test) = self.test_rows {
-            write!(
-                f,
-                " into {} training and {}",
-                self.rows - test,
-                counted(test, "test row")
-            )?;
-        }
-        writeln!(f, ", seed {}\n", self.seed)?;
-
-        let (spread, test) = if self.splits > 1 {
-            ("s.e.", "p")
-        } else {
-            ("", "")
-        };
-        let mut table = Table::new("<>>>>>");
-        match self.stratified {
-            true => table.row(["learner", "error", spread, "balanced error", spread, test]),
-            false => table.row(["learner", "RMSE", spread, test]),
-        }
-        for (at, outcome) in (1..).zip(&self.results) {
-            table.row(outcome.cells(at == self.results.len()));
-        }
-        write!(f, "{table}")?;
-        if self.splits > 1 {
-            let measure = if self.balanced {
-                "balanced error"
-            } else {
-                "error"
-            };
-            writeln!(
-                f,
-                "\np is from a paired test against the least {measure}. It and the"
-            )?;
-            writeln!(
-                f,
-                "standard error (s.e.) allow for the rows that the {noun}s share."
-            )?;
-        }
-        Ok(())
-    }
 }

@@ -1,0 +1,194 @@
+//! How a saved model is described.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use rp_learners::{Convergence, ModelFile, Note, SavedCertificate};
+use serde::Serialize;
+
+use crate::classes::Classes;
+use crate::fields::FamilyFields;
+use crate::saved::{Holdout, Record};
+use crate::table::Table;
+use crate::text::{counted, exact_percent, percent, percent_up, some_of};
+
+/// A model as `rp fit` and `rp inspect` show it.
+#[derive(Serialize)]
+pub(crate) struct Summary<'a> {
+    learner: &'a str,
+    k: Option<usize>,
+    #[serde(flatten)]
+    family: FamilyFields,
+    seed: Option<u64>,
+    rows: usize,
+    features: usize,
+    classes: Option<Vec<String>>,
+    label_column: Option<&'a str>,
+    standardized: bool,
+    imputed: bool,
+    settings: BTreeMap<&'a str, &'a str>,
+    convergence: Option<Convergence>,
+    notes: Vec<String>,
+    training_error: Option<f64>,
+    holdout: Option<Holdout>,
+    certificate: Option<Certified<'a>>,
+    uncertified: Option<String>,
+    #[serde(skip)]
+    file: &'a ModelFile,
+}
+
+/// A bound on the true error, under the names that `rp plan` and `rp diagnose` use.
+#[derive(Serialize)]
+struct Certified<'a> {
+    theorem: &'a str,
+    bound: f64,
+    confidence: f64,
+    status: &'a str,
+    vacuous: bool,
+    /// Why it is not proved.
+    reason: Option<&'a str>,
+    terms: BTreeMap<&'a str, f64>,
+}
+
+impl<'a> Certified<'a> {
+    fn of(saved: &'a SavedCertificate) -> Self {
+        let terms = saved.terms.iter().map(|(name, value)| (&**name, *value));
+        Self {
+            theorem: &saved.source,
+            bound: saved.value,
+            confidence: saved.confidence,
+            status: &saved.status,
+            vacuous: saved.vacuous,
+            reason: saved.caveat.as_deref(),
+            terms: terms.collect(),
+        }
+    }
+}
+
+impl<'a> Summary<'a> {
+    pub(crate) fn new(file: &'a ModelFile, record: &Record) -> Self {
+        let (report, projection) = (file.model.report(), file.model.projection());
+        Self {
+            learner: &report.learner,
+            k: report.k,
+            family: FamilyFields::of(projection.map(|projection| projection.family())),
+            seed: record
+                .seed
+                .or(projection.map(|projection| projection.seed())),
+            rows: report.rows,
+            features: file.model.features(),
+            classes: Classes::of(file).map(|classes| classes.names().to_vec()),
+            label_column: file.label_name.as_deref(),
+            standardized: file.model.scaler().is_some(),
+            imputed: file.imputation_means.is_some(),
+            settings: report
+                .settings
+                .iter()
+                .map(|(name, value)| (&**name, &**value))
+                .collect(),
+            convergence: report.convergence,
+            notes: report.notes.iter().map(ToString::to_string).collect(),
+            training_error: record.training_error,
+            holdout: record.holdout,
+            uncertified: record.uncertified.clone(),
+            certificate: file.certificates.first().map(Certified::of),
+            file,
+        }
+    }
+
+    fn learner(&self) -> String {
+        let mut parts = vec![self.learner.to_owned()];
+        parts.extend(match self.file.model.projection() {
+            Some(matrix) => Some(format!(
+                "after a {} projection to k = {}",
+                matrix.family(),
+                matrix.k()
+            )),
+            None => self.k.map(|k| format!("k = {k}")),
+        });
+        parts.extend(self.seed.map(|seed| format!("seed {seed}")));
+        parts.join(", ")
+    }
+
+    fn data(&self) -> String {
+        let mut parts = vec![counted(self.rows, "row"), counted(self.features, "feature")];
+        parts.extend(self.imputed.then(|| "gaps filled with means".to_owned()));
+        parts.extend(self.standardized.then(|| "standardised".to_owned()));
+        parts.join(", ")
+    }
+
+    fn guarantee(&self) -> String {
+        match &self.certificate {
+            Some(claim) if claim.bound < 0.5 || self.holdout.is_some() => format!(
+                "true error at most {}, with {} confidence ({}, {})",
+                percent_up(claim.bound.min(1.0)),
+                exact_percent(claim.confidence),
+                claim.theorem,
+                claim.status,
+            ),
+            _ => {
+                let reason = self.uncertified.as_deref();
+                let reason = reason.unwrap_or("the training rows prove nothing below 50%");
+                let is_scaled_first = self.standardized && self.family.family.is_some();
+                let or_unscaled = if is_scaled_first {
+                    ", or try --scale none"
+                } else {
+                    ""
+                };
+                format!("none ({reason}); fit with --holdout for one{or_unscaled}")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut table = Table::new("<<");
+        table.row(["Learner", &self.learner()]);
+        let report = self.file.model.report();
+        let settings = report
+            .settings
+            .iter()
+            .map(|(name, value)| format!("{name}: {value}"));
+        if !report.settings.is_empty() {
+            table.row(["Settings", &Vec::from_iter(settings).join("; ")]);
+        }
+        table.row(["Trained on", &self.data()]);
+        let outcomes = self
+            .classes
+            .as_deref()
+            .map_or("a number".to_owned(), some_of);
+        match self.label_column {
+            Some(label) => table.row(["Predicts", &format!("{label}: {outcomes}")]),
+            None => table.row(["Predicts", &outcomes]),
+        }
+        if let Some(end) = self.convergence.filter(|end| end.iterations > 0) {
+            let work = counted(end.iterations, "iteration");
+            table.row(["Solver", &format!("{} after {work}", end.stop)]);
+        }
+        let notes = report
+            .notes
+            .iter()
+            .filter(|note| !matches!(note, Note::NotConverged { .. }));
+        notes.for_each(|note| table.row(["Note", &note.to_string()]));
+        if let Some(error) = self.training_error {
+            table.row([
+                "Training",
+                &format!(
+                    "error {} on its own rows; `rp evaluate` estimates it on new ones",
+                    percent(error)
+                ),
+            ]);
+        }
+        if let Some(Holdout { rows, score }) = self.holdout {
+            table.row([
+                "Held out",
+                &format!("{score} on {}", counted(rows, "unseen row")),
+            ]);
+        }
+        if self.classes.is_some() {
+            table.row(["Certificate", &self.guarantee()]);
+        }
+        table.fmt(f)
+    }
+}
