@@ -17,10 +17,10 @@ pub(crate) const MOST_EXPANSION: usize = 1 << 16;
 /// up to that width, or up to 65,536 if that is more.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Compressive<L> {
-    learner: L,
-    k: usize,
-    family: Family,
-    seed: u64,
+    pub(crate) learner: L,
+    pub(crate) k: usize,
+    pub(crate) family: Family,
+    pub(crate) seed: u64,
 }
 
 impl<L> Compressive<L> {

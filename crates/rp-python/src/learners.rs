@@ -57,10 +57,14 @@ fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify
         "flip" => return Ok(Box::new(flip(settings)?.seed(seed))),
         "knn" => {
             let knn = Knn::new().neighbors(settings.count("n_neighbors")?);
-            if settings.optional_count("rerank")?.is_some() {
-                return Ok(Box::new(knn.search(search::settings(settings)?)));
+            let knn = knn.metric(search::metric(settings)?);
+            if let Some(candidates) = settings.optional_count("rerank")? {
+                let k = settings.optional_count("n_components")?.ok_or_else(|| {
+                    value_error("re-ranking needs a compressive search; give n_components")
+                })?;
+                return Ok(Box::new(compressive(knn, k, settings)?.rerank(candidates)));
             }
-            Box::new(knn.metric(search::metric(settings)?))
+            Box::new(knn)
         }
         "fld" => Box::new(fld(settings)?.seed(seed)),
         "svm" => Box::new(svm(settings)?),

@@ -1,6 +1,6 @@
 //! Classification by a vote among the nearest training rows.
 
-use rp_core::{AnySamples, Matrix, Projection};
+use rp_core::{AnySamples, Matrix};
 
 use super::{BATCH_VALUES, Metric, NeighborIndex, NeighborSearch};
 use crate::classes::{Classes, outputs};
@@ -9,7 +9,7 @@ use crate::learner::{Sealed, Train};
 use crate::linalg::Rows;
 use crate::model::Rule;
 use crate::report::Run;
-use crate::{Classify, Error, Learner};
+use crate::{Classify, Compressive, Error, Learner};
 
 /// What the winner of a tied vote gets on top of its share.
 const TIE_BREAK: f64 = 1e-12;
@@ -65,13 +65,8 @@ impl Knn {
         }
     }
 
-    /// Finds the voters by this search, with its metric. Use it to re-rank a compressive search.
-    #[must_use]
-    pub fn search(self, search: NeighborSearch) -> Self {
-        Self { search, ..self }
-    }
-
-    fn vote(&self, x: &Data<'_>, y: &Classes, search: NeighborSearch) -> Result<Rule, Error> {
+    fn vote(&self, x: &Data<'_>, y: &Classes) -> Result<Rule, Error> {
+        let search = self.search;
         let uncentered = x.is_sparse() && x.is_shifted();
         if uncentered && search.metric == Metric::Cosine {
             return Err(Error::unsupported(
@@ -93,6 +88,31 @@ impl Knn {
 
 impl Sealed for Knn {}
 
+impl Compressive<Knn> {
+    /// Takes this many candidates from the projection, and lets the truly nearest of them vote. The
+    /// model then keeps the training rows themselves.
+    ///
+    /// ```
+    /// use rp_learners::{Family, Knn, Learner};
+    ///
+    /// let knn = Knn::new().neighbors(5).compressive(64).family(Family::Srht).rerank(50);
+    /// ```
+    #[must_use]
+    pub fn rerank(self, candidates: usize) -> Knn {
+        let Self {
+            learner,
+            k,
+            family,
+            seed,
+        } = self;
+        let search = learner.search.compressive(k).family(family).seed(seed);
+        Knn {
+            search: search.rerank(candidates),
+            ..learner
+        }
+    }
+}
+
 impl Learner for Knn {
     fn name(&self) -> &'static str {
         "knn"
@@ -103,28 +123,13 @@ impl Classify for Knn {}
 
 impl Train<Classes> for Knn {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        let NeighborSearch {
-            metric,
-            k,
-            family,
-            seed,
-            rerank,
-        } = self.search;
         run.setting("neighbors", self.neighbors);
-        run.setting("metric", metric);
-        rerank
-            .into_iter()
-            .for_each(|count| run.setting("rerank", count));
-        run.report.k = k;
-        let (Some(k), None) = (k, rerank) else {
-            return self.vote(x, y, self.search);
-        };
-        let projection = Projection::new(family, k, x.cols(), seed)?;
-        let exact = NeighborSearch::new().metric(metric);
-        Ok(Rule::Projected(
-            projection,
-            Box::new(self.vote(&Data::of(&x.project(&projection)?), y, exact)?),
-        ))
+        run.setting("metric", self.search.metric);
+        if let Some(candidates) = self.search.rerank {
+            run.setting("rerank", candidates);
+        }
+        run.report.k = self.search.k;
+        self.vote(x, y)
     }
 }
 

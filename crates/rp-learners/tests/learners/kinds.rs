@@ -23,7 +23,6 @@ macro_rules! kinds {
 
 pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
     let finite = || Ensemble::new().members(21).seed(3);
-    let reranked = NeighborSearch::new().compressive(6).seed(5).rerank(5);
     kinds![
         "auto", ITERATIVE, Auto::new().standardized();
         "auto-balanced", ITERATIVE, Auto::new().balanced(true);
@@ -40,7 +39,7 @@ pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
         "knn", DIRECT, Knn::new().neighbors(3);
         "knn-compressive", DIRECT, Knn::new().compressive(6).family(Family::Achlioptas);
         "knn-cosine", DIRECT, Knn::new().metric(Metric::Cosine);
-        "knn-reranked", DIRECT, Knn::new().search(reranked);
+        "knn-reranked", DIRECT, Knn::new().compressive(6).seed(5).rerank(5);
         "knn-standardized", DIRECT, Knn::new().neighbors(2).standardized();
         "perceptron", DIRECT, Perceptron::new();
         "svm", ITERATIVE, Svm::new().standardized();

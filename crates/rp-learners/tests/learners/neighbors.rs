@@ -272,20 +272,17 @@ fn standardised_sparse_rows_vote_as_dense_ones_do() {
 }
 
 #[test]
-fn the_classifier_takes_any_search() {
+fn reranking_goes_from_the_compressive_vote_to_the_exact_one() {
     let ((x, labels), (queries, _)) = (two_classes(80, 30, 2.0, 7), two_classes(40, 30, 2.0, 8));
-    let (knn, search) = (
-        Knn::new().neighbors(3),
-        NeighborSearch::new().compressive(4),
-    );
+    let knn = Knn::new().neighbors(3);
     let scores =
         |learner: Box<dyn Classify>| learner.fit(&x, &labels).unwrap().scores(&queries).unwrap();
     assert_eq!(
-        scores(Box::new(knn.clone().search(search))),
+        scores(Box::new(knn.clone().compressive(4).rerank(3))),
         scores(Box::new(knn.clone().compressive(4)))
     );
     assert_eq!(
-        scores(Box::new(knn.clone().search(search.rerank(80)))),
+        scores(Box::new(knn.clone().compressive(4).rerank(80))),
         scores(Box::new(knn))
     );
 }
