@@ -1,12 +1,13 @@
 //! CSV, TSV and whitespace tables.
 //!
-//! The first lines settle the [`dialect`], then the [`layout`], then the role of each of the
+//! The first lines settle the [`dialect`], then the [`layout`], then the [`roles`] of the
 //! [`columns`]. After that nothing is guessed: a line that does not fit is an error.
 
 mod cells;
 mod columns;
 mod dialect;
 mod layout;
+mod roles;
 mod transposed;
 
 use std::sync::Arc;
