@@ -140,14 +140,18 @@ pub(super) fn is_summary(name: &str) -> bool {
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }
 
-/// A column as it would be typed after a flag: its name if that is safe in a shell.
+/// A column as it would be typed after a flag: its name if that is safe in a shell, in quotes
+/// if it has spaces. In a transposed table, its number would stand for a row.
 pub(super) fn as_argument(column: usize, name: Option<&str>) -> String {
     let safe = |name: &&str| {
         name.starts_with(char::is_alphabetic)
             && name
                 .chars()
-                .all(|c| c.is_alphanumeric() || "_.-".contains(c))
+                .all(|c| c.is_alphanumeric() || "_.- ".contains(c))
     };
-    name.filter(safe)
-        .map_or_else(|| column.to_string(), str::to_owned)
+    match name.filter(safe) {
+        Some(name) if name.contains(' ') => format!("\"{name}\""),
+        Some(name) => name.to_owned(),
+        None => column.to_string(),
+    }
 }

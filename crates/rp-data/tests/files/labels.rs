@@ -132,6 +132,22 @@ fn a_sample_sheet_needs_its_column_named() {
 }
 
 #[test]
+fn a_sample_sheet_may_have_titles_above_the_named_column() {
+    let sheet = "age,sample,Status\n61,s2,T\n45,s1,T\n70,s3,N\n";
+    for titles in ["Cohort B\nExported today\n\n", ",Details,\n"] {
+        let sheet = format!("{titles}{sheet}");
+        let data = with_labels(options().label_column("status"), NAMED, sheet).unwrap();
+        assert_eq!(labels(&data), ["T", "T", "N"]);
+    }
+    // A label given for a column's name must not pass for a header.
+    let sheet = "age,sample,status\n61,s2,N\n45,s1,T\n70,s3,T\n";
+    fails(
+        with_labels(options().label_column("N"), NAMED, sheet),
+        &["no column \"N\""],
+    );
+}
+
+#[test]
 fn labels_that_fit_the_columns_suggest_transposing() {
     for file in ["T\nT\nN\n", "T\tT\tN", "s1,T\ns2,T\ns3,N\n"] {
         fails(

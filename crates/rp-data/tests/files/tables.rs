@@ -403,6 +403,9 @@ fn genes_in_rows() {
     let annotated = "#1.2\n4\t2\nName\tDescription\ts1\ts2\nclass\t\tT\tN\n\
                      A\tx y\t1.5\t0\nspike\tz\t9\t9\nB\tz\t0\t4\nC\tz\t-2\t0.25\n";
     refused(&transposed, annotated, &["--drop Description"]);
+    // Here --drop 1 would name a row.
+    let spaced = annotated.replace("Description", "Gene Title");
+    refused(&transposed, spaced, &["--drop \"Gene Title\""]);
     let transposed = transposed.drop_column("Description").drop_column("spike");
     refused(&transposed, annotated, &["line 4", "--label-column"]);
     for label in ["class", "1"] {

@@ -71,6 +71,10 @@ impl Sheet {
             };
             (entries, width) = ((0..width).map(column).collect(), entries.len());
         }
+        if let Some(column) = &options.label_column {
+            let titles = count_titles(&entries, column, data);
+            entries.drain(..titles);
+        }
         // R leaves out the header cell above the row names.
         if let [header, second, ..] = &mut entries[..]
             && header.cells.len() + 1 == width
@@ -122,6 +126,21 @@ impl Sheet {
                 cell.clone_from(name);
             }
         }
+    }
+}
+
+/// The rows above the header, which is the only one to hold the name of the label column, and has
+/// a row for every sample below it.
+fn count_titles(entries: &[Entry], column: &str, data: &Dataset) -> usize {
+    let is_name = |cell: &String| cell.eq_ignore_ascii_case(column.trim());
+    let mut headers = (0..entries.len()).filter(|&at| entries[at].cells.iter().any(is_name));
+    match (headers.next(), headers.next()) {
+        (Some(at), None)
+            if column.parse::<usize>().is_err() && at + data.rows() < entries.len() =>
+        {
+            at
+        }
+        _ => 0,
     }
 }
 
