@@ -4,6 +4,7 @@ mod bench;
 mod ci;
 mod doc;
 mod fetch;
+mod fuzz;
 mod package;
 mod python;
 mod reproduce;
@@ -23,6 +24,7 @@ enum Verb {
     Ci(ci::Ci),
     Doc(doc::Doc),
     Fetch(fetch::Fetch),
+    Fuzz(fuzz::Fuzz),
     Package(package::Package),
     Python(python::Python),
     Reproduce(reproduce::Reproduce),
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Verb::Ci(verb) => verb.run(),
         Verb::Doc(verb) => verb.run(),
         Verb::Fetch(verb) => verb.run(),
+        Verb::Fuzz(verb) => verb.run(),
         Verb::Package(verb) => verb.run(),
         Verb::Python(verb) => verb.run(),
         Verb::Reproduce(verb) => verb.run(),
