@@ -107,6 +107,9 @@ impl Moments {
             name,
             u32::try_from(*parameter).ok().filter(|&given| given > 0),
         )?;
+        if family.parameter().map_or(0, u64::from) != *parameter {
+            return Err(refuse("their family's parameter is out of range"));
+        }
         let projection =
             Projection::new(family, size(k), size(features), *seed)?.with_member(*member);
         Self::from_words(projection, size(groups), extra, body)

@@ -130,6 +130,45 @@ fn state_survives_exactly_and_damage_is_refused() {
     }
 }
 
+/// The state of an empty accumulator with k = 1 and 4 features, put together by hand.
+fn state(family: u64, parameter: u64) -> Vec<u8> {
+    let tag = u64::from_le_bytes(*b"rp-accum");
+    let mut words = vec![tag, 1, family, parameter, 1, 4, 7, 0, 0, 1, 0, 0, 0];
+    words.push(words.iter().fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
+        (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(29)
+    }));
+    words.into_iter().flat_map(u64::to_le_bytes).collect()
+}
+
+#[test]
+fn each_family_keeps_its_number_in_a_state() {
+    for (number, name, parameter) in [
+        (0, "gaussian", None),
+        (1, "rademacher", None),
+        (2, "achlioptas", None),
+        (3, "very-sparse", Some(5)),
+        (4, "sparse-sign", Some(2)),
+        (5, "srht", None),
+    ] {
+        let family = Family::from_name(name, parameter).unwrap();
+        let empty = FldAccumulator::new(Projection::new(family, 1, 4, 7).unwrap(), 1).unwrap();
+        assert_eq!(
+            empty.to_bytes(),
+            state(number, parameter.map_or(0, u64::from))
+        );
+    }
+}
+
+#[test]
+fn a_state_with_an_impossible_parameter_does_not_get_the_default() {
+    for (family, parameter) in [(0, 1 << 51), (4, 1 << 32), (4, 0)] {
+        assert_refused(
+            FldAccumulator::from_bytes(&state(family, parameter)),
+            "parameter",
+        );
+    }
+}
+
 #[test]
 fn a_refused_chunk_changes_nothing() {
     let (x, classes, _) = sample(0.0);
