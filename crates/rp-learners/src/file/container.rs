@@ -209,6 +209,10 @@ impl<'a> Reader<'a> {
         ))
     }
 
+    pub(super) fn contains(&self, name: &str) -> bool {
+        self.0.tensor(name).is_ok()
+    }
+
     pub(super) fn has<T: Element>(&self, name: &str) -> bool {
         self.0
             .tensor(name)

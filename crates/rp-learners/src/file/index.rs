@@ -66,7 +66,7 @@ impl NeighborIndex<'static> {
     /// As [`ModelFile::from_bytes`](crate::ModelFile::from_bytes).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (reader, saved): (_, Description) = Reader::open(Kind::Index, bytes)?;
-        let search = read_search(&saved.metric, saved.shortlist.as_ref())?;
+        let search = read_search(&saved.metric, saved.features, saved.shortlist.as_ref())?;
         let Some(sketch) = &saved.sketch else {
             return rows::read("", saved.features, &reader, |rows| {
                 search.index(rows)?.into_owned()

@@ -5,6 +5,7 @@ mod container;
 mod disk;
 mod index;
 mod neighbors;
+mod report;
 mod rows;
 mod steps;
 
@@ -96,6 +97,7 @@ pub struct ModelFile {
 struct Description {
     classes: Option<Vec<String>>,
     steps: Vec<Step>,
+    #[serde(deserialize_with = "report::read")]
     report: Report,
     feature_names: Option<Vec<String>>,
     label_name: Option<String>,
@@ -172,7 +174,7 @@ impl ModelFile {
         };
         let statistic = |name| {
             reader
-                .has::<f64>(name)
+                .contains(name)
                 .then(|| reader.vector(name))
                 .transpose()
         };

@@ -60,7 +60,7 @@ impl SavedNeighbors {
         if self.classes < 2 || ballot.ids.iter().any(|&id| id >= self.classes) {
             return Err(damaged("a training row has a class that does not exist"));
         }
-        let search = read_search(&self.metric, self.shortlist.as_ref())?;
+        let search = read_search(&self.metric, self.features, self.shortlist.as_ref())?;
         rows::read(&format!("{at}."), self.features, reader, |rows| {
             Electorate::new(rows, search, ballot)
         })
@@ -70,6 +70,7 @@ impl SavedNeighbors {
 /// The search that orders the kept rows by true distance.
 pub(super) fn read_search(
     metric: &str,
+    features: usize,
     shortlist: Option<&Shortlist>,
 ) -> Result<NeighborSearch, Error> {
     let metric = [Metric::Euclidean, Metric::Cosine]
@@ -81,6 +82,10 @@ pub(super) fn read_search(
         return Ok(search);
     };
     let sketch = shortlist.sketch.checked()?;
+    // The search makes its own projection, which must be the one whose fingerprint was checked.
+    if (sketch.features(), sketch.member()) != (features, 0) {
+        return Err(damaged("its shortlist's projection does not fit its rows"));
+    }
     Ok(search
         .compressive(sketch.k())
         .family(sketch.family())

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use rp_learners::{
-    Audit, Classify, Error, Fld, Learner, Matrix, ModelFile, Predictor, Regress, SavedCertificate,
-    Svm, Theorem,
+    Audit, Classify, Error, Family, Fld, Learner, Matrix, ModelFile, Predictor, Projection,
+    Regress, SavedCertificate, Svm, Theorem,
 };
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
@@ -180,6 +180,11 @@ fn a_newer_or_inconsistent_file_is_refused_with_the_reason() {
         (r#"\"k\":2"#, r#"\"k\":3"#, "sizes in step 1"),
         (r#"base\":1"#, r#"base\":7"#, "index base"),
         ("2.weights", "3.weights", "2.weights"),
+        (
+            r#"imputation_means":{"dtype":"F"#,
+            r#"imputation_means":{"dtype":"I"#,
+            "wrong type",
+        ),
         ("\"shape\":[1,2]", "\"shape\":[2,1]", "sizes in step 2"),
     ] {
         assert_refused(ModelFile::from_bytes(&resigned(&bytes, from, to)), cause);
@@ -205,6 +210,40 @@ fn an_inconsistent_neighbour_model_is_refused_with_the_reason() {
     ] {
         assert_refused(ModelFile::from_bytes(&resigned(&bytes, from, to)), cause);
     }
+}
+
+#[test]
+fn a_shortlist_in_another_projection_than_the_search_would_use_is_refused() {
+    let bytes = fs::read(fixtures().join("knn-reranked.safetensors")).unwrap();
+    let saved = Projection::new(Family::Gaussian, 6, 20, 5).unwrap();
+    let narrower = Projection::new(Family::Gaussian, 6, 19, 5).unwrap();
+    let fingerprint = |projection: Projection| format!("{:016x}", projection.fingerprint());
+    for (from, to, other) in [
+        (r#"member\":0"#, r#"member\":1"#, saved.with_member(1)),
+        (r#"20,\"seed"#, r#"19,\"seed"#, narrower),
+    ] {
+        let bytes = resigned(&bytes, &fingerprint(saved), &fingerprint(other));
+        assert_refused(
+            ModelFile::from_bytes(&resigned(&bytes, from, to)),
+            "does not fit its rows",
+        );
+    }
+}
+
+#[test]
+fn a_later_kind_of_note_or_stop_does_not_keep_a_model_from_opening() {
+    let bytes = fs::read(fixtures().join("svm.safetensors")).unwrap();
+    let later = ModelFile::from_bytes(&resigned(&bytes, "converged", "timed_out")).unwrap();
+    let now = ModelFile::from_bytes(&bytes).unwrap();
+    assert!(now.model.report().convergence.is_some());
+    assert_eq!(later.model.report().convergence, None);
+    assert_eq!(later.model.linear().unwrap(), now.model.linear().unwrap());
+
+    let bytes = fs::read(fixtures().join("auto.safetensors")).unwrap();
+    let later =
+        ModelFile::from_bytes(&resigned(&bytes, r#"kind\":\"chose"#, r#"kind\":\"later"#)).unwrap();
+    let now = ModelFile::from_bytes(&bytes).unwrap();
+    assert_eq!(later.model.report().notes, now.model.report().notes[1..]);
 }
 
 #[test]
