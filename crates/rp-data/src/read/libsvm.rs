@@ -48,6 +48,9 @@ pub(super) fn open(
         });
     }
     if let Some(features) = options.features {
+        if features == 0 {
+            return Err(Error::argument("the number of features", "at least 1", 0));
+        }
         limits::check("the number of features", features as u64, limits::FEATURES)?;
     }
     let sample = lines.sample()?;

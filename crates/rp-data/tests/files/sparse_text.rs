@@ -154,3 +154,9 @@ fn a_banner_with_odd_spaces_is_still_no_table() {
     let text = "%%MatrixMarket\u{A0}matrix coordinate real general\n1 2 1\n1 2 5\n";
     assert_eq!(rows(&read(&options(), text)), [[0.0, 5.0]]);
 }
+
+#[test]
+fn libsvm_cannot_be_read_with_no_features() {
+    let none = options().features(0).ignore_new_features(true);
+    refused(&none, "+1 1:0.5\n", &["features must be at least 1"]);
+}
