@@ -18,9 +18,9 @@ pub(crate) const MOST_EXPANSION: usize = 1 << 16;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Compressive<L> {
     pub(crate) learner: L,
-    pub(crate) k: usize,
-    pub(crate) family: Family,
-    pub(crate) seed: u64,
+    k: usize,
+    family: Family,
+    seed: u64,
 }
 
 impl<L> Compressive<L> {
@@ -56,16 +56,35 @@ impl<L: Learner> Learner for Compressive<L> {
 
 impl<Y: ?Sized, L: Train<Y>> Train<Y> for Compressive<L> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
-        Error::check_size("k", self.k, 1, x.cols().max(MOST_EXPANSION))?;
-        let projection = Projection::new(self.family, self.k, x.cols(), self.seed)?;
-        let projected = x.project(&projection)?;
-        let rule = self
-            .learner
-            .train_projected(&Data::of(&projected), (x, &projection), y, run)?;
+        let projection = checked_projection(self.family, self.k, x.cols(), self.seed)?;
+        let rule = self.learner.train_compressive(x, projection, y, run)?;
         run.report.k = Some(self.k);
-        Ok(Rule::Projected(projection, Box::new(rule)))
+        Ok(rule)
     }
 }
 
 impl<L: Classify> Classify for Compressive<L> {}
 impl<L: Regress> Regress for Compressive<L> {}
+
+/// Refuses a k that is out of all proportion to the data.
+pub(crate) fn checked_projection(
+    family: Family,
+    k: usize,
+    features: usize,
+    seed: u64,
+) -> Result<Projection, Error> {
+    Error::check_size("k", k, 1, features.max(MOST_EXPANSION))?;
+    Ok(Projection::new(family, k, features, seed)?)
+}
+
+pub(crate) fn project_then_train<Y: ?Sized>(
+    learner: &(impl Train<Y> + ?Sized),
+    x: &Data<'_>,
+    projection: Projection,
+    y: &Y,
+    run: &mut Run<'_>,
+) -> Result<Rule, Error> {
+    let projected = x.project(&projection)?;
+    let rule = learner.train_projected(&Data::of(&projected), (x, &projection), y, run)?;
+    Ok(Rule::Projected(projection, Box::new(rule)))
+}

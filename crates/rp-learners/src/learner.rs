@@ -6,6 +6,7 @@ use std::hash::Hash;
 use rp_core::{AnySamples, Projection};
 
 use crate::classes::Classes;
+use crate::compressive::project_then_train;
 use crate::data::Data;
 use crate::model::Rule;
 use crate::report::{Run, Watcher};
@@ -25,6 +26,17 @@ pub(crate) trait Train<Y: ?Sized> {
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
         self.train(projected, y, run)
+    }
+
+    /// Fits a rule that uses `projection`: as its first step, unless the learner knows better.
+    fn train_compressive(
+        &self,
+        x: &Data<'_>,
+        projection: Projection,
+        y: &Y,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
+        project_then_train(self, x, projection, y, run)
     }
 }
 
@@ -158,6 +170,16 @@ impl<Y: ?Sized, L: Train<Y> + ?Sized> Train<Y> for Box<L> {
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
         L::train_projected(self, projected, origin, y, run)
+    }
+
+    fn train_compressive(
+        &self,
+        x: &Data<'_>,
+        projection: Projection,
+        y: &Y,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
+        L::train_compressive(self, x, projection, y, run)
     }
 }
 

@@ -26,7 +26,7 @@ pub struct SavedCertificate {
     /// The named quantities that it is made from.
     pub terms: Vec<(String, f64)>,
     /// Why it is only indicative, if one of its hypotheses fails.
-    pub caveat: Option<String>,
+    pub reason: Option<String>,
 }
 
 impl SavedCertificate {
@@ -36,7 +36,7 @@ impl SavedCertificate {
         Some(match certificate.reason() {
             Some(reason) => Self {
                 status: "indicative".to_owned(),
-                caveat: Some(reason.to_owned()),
+                reason: Some(reason.to_owned()),
                 ..saved
             },
             None => saved,
@@ -66,7 +66,7 @@ impl From<&Bound> for SavedCertificate {
                 .iter()
                 .map(|&(name, value)| (name.to_owned(), value))
                 .collect(),
-            caveat: None,
+            reason: None,
         }
     }
 }

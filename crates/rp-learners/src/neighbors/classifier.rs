@@ -1,9 +1,10 @@
 //! Classification by a vote among the nearest training rows.
 
-use rp_core::{AnySamples, Matrix};
+use rp_core::{AnySamples, Matrix, Projection};
 
 use super::{BATCH_VALUES, Metric, NeighborIndex, NeighborSearch};
 use crate::classes::{Classes, outputs};
+use crate::compressive::project_then_train;
 use crate::data::{Data, ranges};
 use crate::learner::{Sealed, Train};
 use crate::linalg::Rows;
@@ -98,18 +99,9 @@ impl Compressive<Knn> {
     /// let knn = Knn::new().neighbors(5).compressive(64).family(Family::Srht).rerank(50);
     /// ```
     #[must_use]
-    pub fn rerank(self, candidates: usize) -> Knn {
-        let Self {
-            learner,
-            k,
-            family,
-            seed,
-        } = self;
-        let search = learner.search.compressive(k).family(family).seed(seed);
-        Knn {
-            search: search.rerank(candidates),
-            ..learner
-        }
+    pub fn rerank(mut self, candidates: usize) -> Self {
+        self.learner.search = self.learner.search.rerank(candidates);
+        self
     }
 }
 
@@ -128,8 +120,24 @@ impl Train<Classes> for Knn {
         if let Some(candidates) = self.search.rerank {
             run.setting("rerank", candidates);
         }
-        run.report.k = self.search.k;
         self.vote(x, y)
+    }
+
+    fn train_compressive(
+        &self,
+        x: &Data<'_>,
+        projection: Projection,
+        y: &Classes,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
+        if self.search.rerank.is_none() {
+            return project_then_train(self, x, projection, y, run);
+        }
+        // Re-ranking needs the rows themselves, so the search does the projecting.
+        let search = (self.search.compressive(projection.k()))
+            .family(projection.family())
+            .seed(projection.seed());
+        Self { search, ..*self }.train(x, y, run)
     }
 }
 

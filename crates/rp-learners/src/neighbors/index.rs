@@ -8,6 +8,7 @@ use super::points::{Dense, Pairing, Points, Storage};
 use super::shortlist::{Hit, keep_nearest};
 use super::{BATCH_VALUES, Metric, NeighborSearch, Neighbors};
 use crate::Error;
+use crate::compressive::checked_projection;
 use crate::data::{Data, ranges};
 use crate::linalg::check_room;
 
@@ -49,13 +50,16 @@ impl<'a> NeighborIndex<'a> {
                     "re-ranking needs a compressive search; give k",
                 ));
             }
-            (Some(k), rerank) => {
-                let projection = Projection::new(family, k, base.cols(), seed)?;
-                let sketch = Exact::new(project(base, &projection)?, metric)?;
-                match rerank {
-                    None => Method::Compressive(projection, sketch),
-                    Some(count) => Method::Reranked(projection, sketch, original()?, count),
-                }
+            (Some(k), None) => {
+                let projection = checked_projection(family, k, base.cols(), seed)?;
+                Method::Compressive(projection, Exact::new(project(base, &projection)?, metric)?)
+            }
+            (Some(k), Some(count)) => {
+                let projection = checked_projection(family, k, base.cols(), seed)?;
+                // From the rows as they are kept, so that loading them gives the same bits again.
+                let kept = original()?;
+                let sketch = Exact::new(project(kept.samples(), &projection)?, metric)?;
+                Method::Reranked(projection, sketch, kept, count)
             }
         };
         Ok(Self {

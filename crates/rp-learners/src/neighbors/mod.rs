@@ -92,7 +92,8 @@ impl NeighborSearch {
         Self { metric, ..self }
     }
 
-    /// Searches among the rows projected to `k` dimensions, and reports distances there.
+    /// Searches among the rows projected to `k` dimensions, and reports distances there. k may be
+    /// up to the number of features, or up to 65,536 if that is more.
     #[must_use]
     pub fn compressive(self, k: usize) -> Self {
         Self { k: Some(k), ..self }

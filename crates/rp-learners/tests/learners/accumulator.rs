@@ -1,9 +1,10 @@
 use rp_learners::{
     Classify, Covariance, Family, Fld, FldAccumulator, Learner, LeastSquares,
-    LeastSquaresAccumulator, Matrix, Projection, Regress,
+    LeastSquaresAccumulator, Matrix, Model, Projection, Regress,
 };
 
 use crate::draws::*;
+use crate::samples::assert_close;
 
 /// Uneven, and the first lacks two of the classes.
 const CHUNKS: [std::ops::Range<usize>; 4] = [0..1, 1..4, 4..50, 50..90];
@@ -132,12 +133,48 @@ fn state_survives_exactly_and_damage_is_refused() {
 
 /// The state of an empty accumulator with k = 1 and 4 features, put together by hand.
 fn state(family: u64, parameter: u64) -> Vec<u8> {
-    let tag = u64::from_le_bytes(*b"rp-accum");
-    let mut words = vec![tag, 1, family, parameter, 1, 4, 7, 0, 0, 1, 0, 0, 0];
+    sealed(&[family, parameter, 1, 4, 7, 0, 0, 1, 0], &[0.0, 0.0])
+}
+
+/// A state of version 1, from its sizes and counts and then its real numbers.
+fn sealed(integers: &[u64], reals: &[f64]) -> Vec<u8> {
+    let mut words = [&[u64::from_le_bytes(*b"rp-accum"), 1], integers].concat();
+    words.extend(reals.iter().map(|real| real.to_bits()));
     words.push(words.iter().fold(0xcbf2_9ce4_8422_2325, |hash: u64, word| {
         (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(29)
     }));
     words.into_iter().flat_map(u64::to_le_bytes).collect()
+}
+
+#[test]
+fn states_of_version_one_keep_their_layout() {
+    let projection = Projection::new(Family::Gaussian, 2, 4, 7).unwrap();
+    let x = normal(5, 4, &mut stream(2));
+    let z = projection.apply(&x).unwrap();
+    let scores = |model: &Model| model.scores(&x).unwrap().into_vec();
+    let agree = |got: Vec<f64>, score: &dyn Fn(&[f64]) -> f64| {
+        assert_close(&got, &Vec::from_iter(rows(&z).map(score)), 1e-12, "scores");
+    };
+
+    // Mean (1, 2, 3), and the triangle of a scatter in which the target is 2z₀ − z₁ + 3 exactly.
+    let reals = [1.0, 2.0, 3.0, 2.0, 1.0, 3.0, 4.0, -4.0, 0.0];
+    let bytes = sealed(&[0, 0, 2, 4, 7, 0, 1, 1, 10], &reals);
+    let regression = LeastSquaresAccumulator::from_bytes(&bytes).unwrap();
+    assert_eq!((regression.rows(), regression.to_bytes()), (10, bytes));
+    let model = regression.fit(&LeastSquares::new()).unwrap();
+    agree(scores(&model), &|z| 2.0 * z[0] - z[1] + 3.0);
+
+    // Means (0, 0) and (2, 1), and the scatter [[4, 2], [2, 17]], which takes (½, 0) to (2, 1).
+    let bytes = sealed(
+        &[0, 0, 2, 4, 7, 0, 0, 2, 6, 6],
+        &[0.0, 0.0, 2.0, 1.0, 2.0, 1.0, 4.0],
+    );
+    let discriminant = FldAccumulator::from_bytes(&bytes).unwrap();
+    assert_eq!((discriminant.rows(), discriminant.to_bytes()), (12, bytes));
+    let got = scores(&discriminant.fit(&Fld::new()).unwrap());
+    let gain = got[0] / (z.as_slice()[0] - 1.0);
+    assert!(gain > 0.0);
+    agree(got, &|z| gain * (z[0] - 1.0));
 }
 
 #[test]

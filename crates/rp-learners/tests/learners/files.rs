@@ -255,9 +255,9 @@ fn a_saved_certificate_is_no_stronger_than_the_one_it_records() {
         SavedCertificate::from_certificate(&audit.certify(theorem, Delta::new(0.05).unwrap()))
     };
     assert_eq!(saved(Theorem::Holdout), None);
-    assert_eq!(saved(Theorem::Vc).unwrap().caveat, None);
+    assert_eq!(saved(Theorem::Vc).unwrap().reason, None);
     let centered = saved(Theorem::CenteredFlipPacBayes).unwrap();
-    assert!(centered.status == "indicative" && centered.caveat.is_some());
+    assert!(centered.status == "indicative" && centered.reason.is_some());
 }
 
 #[test]

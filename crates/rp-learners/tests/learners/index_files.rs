@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rp_learners::{
-    Classify, Family, Knn, Matrix, Metric, ModelFile, NeighborIndex, NeighborSearch,
+    Classify, CsrMatrix, Family, Knn, Matrix, Metric, ModelFile, NeighborIndex, NeighborSearch,
 };
 
 use crate::files::resigned;
@@ -56,6 +56,22 @@ fn a_loaded_index_answers_as_the_saved_one() {
         let [found, expected] = [&loaded, &index].map(|index| index.search(&queries, 3).unwrap());
         assert_eq!(found, expected, "{name}");
     }
+}
+
+#[test]
+fn reranking_breaks_ties_alike_before_and_after_saving() {
+    // Equal counts in few dimensions leave many candidates tied but for rounding.
+    let text = |i: usize| (0..3).map(move |at| ((7 * i + 11 * at * i + at) % 50, 0.1_f32));
+    let texts = CsrMatrix::from_rows((0..300).map(text), 50).unwrap();
+    let search = NeighborSearch::new()
+        .compressive(9)
+        .family(Family::SPARSE_SIGN);
+    let index = search.rerank(4).index(&texts).unwrap();
+    let loaded = NeighborIndex::from_bytes(&index.to_bytes().unwrap()).unwrap();
+    assert_eq!(
+        loaded.search(&texts, 4).unwrap(),
+        index.search(&texts, 4).unwrap()
+    );
 }
 
 #[test]

@@ -291,6 +291,10 @@ fn reranking_goes_from_the_compressive_vote_to_the_exact_one() {
 fn refuses_bad_input() {
     let x = normal(5, 3, &mut stream(9));
     let index = NeighborSearch::new().index(&x).unwrap();
+    assert_refused(
+        NeighborSearch::new().compressive(1 << 20).index(&x),
+        "65536",
+    );
     assert_refused(index.search(&x, 0), "neighbours");
     assert_refused(index.search(&x, 6), "between 1 and 5");
     assert_refused(index.search(x.view().slice_cols(0..2).unwrap(), 1), "3");
