@@ -36,7 +36,8 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
 }
 
 /// Where an allocation cannot return an error, as in a dependency, Rust prints its size and aborts.
-/// This makes that a failed operation like any other, with no core dump.
+/// This makes that a failed operation like any other, with no core dump. The price is that any
+/// other abort, such as a stack overflow, also ends with status 1, after its own message.
 pub(crate) fn exit_when_memory_runs_out() {
     #[cfg(unix)]
     {

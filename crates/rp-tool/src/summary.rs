@@ -59,7 +59,7 @@ impl<'a> Certified<'a> {
             confidence: saved.confidence,
             status: &saved.status,
             vacuous: saved.vacuous,
-            reason: saved.caveat.as_deref(),
+            reason: saved.reason.as_deref(),
             terms: terms.collect(),
         }
     }
@@ -130,7 +130,7 @@ impl<'a> Summary<'a> {
                 let reason = self.uncertified.as_deref();
                 let reason = reason.unwrap_or("the training rows prove nothing below 50%");
                 let is_scaled_first = self.standardized && self.family.family.is_some();
-                let or_unscaled = if is_scaled_first {
+                let or_unscaled = if is_scaled_first && self.uncertified.is_none() {
                     ", or try --scale none"
                 } else {
                     ""

@@ -42,7 +42,7 @@ fn absurd_arguments_are_refused_with_their_limit() {
         ("plan --points 100 --eps 1e-12", "9007199254740991"),
         ("diagnose x.svm --eps 1e-12", "9007199254740991"),
         ("neighbors x.svm x.svm --top HUGE", "40 rows"),
-        ("neighbors x.svm x.svm --top 1 --k HUGE", "16777216"),
+        ("neighbors x.svm x.svm --top 1 --k HUGE", "65536"),
         ("evaluate x.svm --splits 1000000000", "6710886"),
         ("evaluate x.svm --folds 1000000000", "and 40"),
         ("evaluate x.svm --test-size HUGE", "and 39"),

@@ -122,3 +122,20 @@ fn a_table_on_its_side_earns_advice() {
     folder.ok("fit x.csv --transpose --label-file y.txt -o model.rp");
     folder.fails("predict model.rp x.csv", 1, &["add --transpose"]);
 }
+
+/// A line for each command. Flags are added to it as they are released, and never removed.
+#[test]
+fn every_released_flag_is_still_there() {
+    let folder = Folder::new();
+    for line in include_str!("released-flags.txt").lines() {
+        let (command, flags) = line.split_once(' ').expect("a command and its flags");
+        let help = folder.ok(&format!("{command} -h")).out;
+        let declared: Vec<_> = (help.lines().map(str::trim_start))
+            .filter(|line| line.starts_with('-'))
+            .flat_map(|line| line.split([',', ' ']).take(3))
+            .collect();
+        for flag in flags.split(' ') {
+            assert!(declared.contains(&flag), "rp {command} has lost {flag}");
+        }
+    }
+}

@@ -10,14 +10,13 @@ use super::{Study, take};
 use crate::options::Kind;
 
 const FILLED: &str = "the gaps were filled from this sample";
-const ERM: &str = "0-1 ERM";
 
 #[derive(Serialize)]
 pub(super) struct Bounds {
     pub(super) training_rows: usize,
     pub(super) test_rows: usize,
     /// The error of always predicting the commonest class.
-    pub(super) commonest_error: f64,
+    pub(super) baseline_error: f64,
     /// With more than two classes, the one that the flips and the talk's bounds set against the rest.
     pub(super) against_rest: Option<String>,
     pub(super) flips: Vec<FlipsAt>,
@@ -99,7 +98,7 @@ impl Bounds {
         Ok(Some(Self {
             training_rows: cut,
             test_rows: rows - cut,
-            commonest_error: sides.iter().filter(|&&side| !side).count() as f64 / rows as f64,
+            baseline_error: sides.iter().filter(|&&side| !side).count() as f64 / rows as f64,
             against_rest: (class_sizes(labels).len() > 2).then(|| commonest.clone()),
             flips: flips.collect(),
             certificates,
@@ -114,9 +113,9 @@ fn talk_bounds(study: &Study<'_>, audit: &Audit, flaw: Option<&str>) -> Result<V
     for &k in &study.ks {
         let at = audit.talk_bounds(k, delta)?;
         let claims = [
-            Claim::new(ERM, Some(k), "compressive ERM", &at.compressive, flaw),
+            Claim::new(Kind::Erm, Some(k), "compressive ERM", &at.compressive, flaw),
             Claim::new(
-                ERM,
+                Kind::Erm,
                 Some(k),
                 "compressive ERM, published",
                 &at.compressive_published,

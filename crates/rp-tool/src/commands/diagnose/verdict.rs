@@ -182,7 +182,7 @@ impl Diagnosis {
             .first()
             .filter(|claim| claim.is_proved())?;
         let bound = claim.bound?;
-        let remark = match bound < bounds.commonest_error {
+        let remark = match bound < bounds.baseline_error {
             true => "",
             false => "; no better than the commonest class",
         };
