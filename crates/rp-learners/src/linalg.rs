@@ -77,11 +77,7 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f64>, Error> {
 
 /// Asks for memory and gives it back untouched, ahead of code that would abort for lack of it.
 pub(crate) fn check_room<T>(len: usize) -> Result<(), Error> {
-    zeros(
-        len.saturating_mul(size_of::<T>())
-            .div_ceil(size_of::<f64>()),
-    )
-    .map(|room| drop(std::hint::black_box(room)))
+    reserved::<T>(len).map(|room| drop(std::hint::black_box(room)))
 }
 
 /// An empty vector with room for `len` items, or an error if the memory cannot be had.

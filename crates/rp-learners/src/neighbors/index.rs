@@ -10,7 +10,7 @@ use super::{BATCH_VALUES, Metric, NeighborSearch, Neighbors};
 use crate::Error;
 use crate::compressive::checked_projection;
 use crate::data::{Data, ranges};
-use crate::linalg::check_room;
+use crate::linalg::reserved;
 
 /// Rows may be this long, so that no squared distance overflows.
 const MAX_LENGTH: f64 = 1e153;
@@ -167,8 +167,7 @@ impl<'a> NeighborIndex<'a> {
         Error::check_size("the number of neighbours", top, 1, self.rows)?;
         Data::with_width(queries, self.features)?;
         let mut distances = Matrix::<f64>::zeros(queries.rows(), top)?.into_vec();
-        check_room::<usize>(distances.len())?;
-        let mut indices = Vec::with_capacity(distances.len());
+        let mut indices = reserved(distances.len())?;
         let candidates = top.max(self.candidates().unwrap_or(0)).min(self.rows);
         let dense = match &self.method {
             Method::Exact(exact) => !exact.points.is_sparse(),

@@ -6,7 +6,7 @@ use super::Metric;
 use super::points::{Pairing, Sparse};
 use super::shortlist::{Hit, Interval, Shortlist};
 use crate::Error;
-use crate::linalg::check_room;
+use crate::linalg::reserved;
 
 /// The base's entries as (column, row, value), sorted, so that no memory depends on the width.
 #[derive(Clone, Debug)]
@@ -18,8 +18,7 @@ pub(super) struct Postings {
 impl Postings {
     pub(super) fn new(base: &Sparse, rows: usize) -> Result<Self, Error> {
         let entries_of = |i| base.row(i).map(move |(j, value)| (j, i, value));
-        check_room::<(usize, usize, f64)>(base.nonzeros())?;
-        let mut entries = Vec::with_capacity(base.nonzeros());
+        let mut entries = reserved(base.nonzeros())?;
         entries.extend((0..rows).flat_map(entries_of));
         entries.sort_unstable_by_key(|&(column, row, _)| (column, row));
         Ok(Self {
