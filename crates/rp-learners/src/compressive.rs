@@ -9,7 +9,7 @@ use crate::report::Run;
 use crate::{Classify, Error, Learner, Regress};
 
 /// Projecting to more dimensions than there are features has uses in experiments, up to a point.
-pub(crate) const MOST_EXPANSION: usize = 1 << 16;
+const MOST_EXPANSION: usize = 1 << 16;
 
 /// A learner that sees only a random projection of the rows. See [`Learner::compressive`].
 ///
@@ -67,13 +67,17 @@ impl<L: Classify> Classify for Compressive<L> {}
 impl<L: Regress> Regress for Compressive<L> {}
 
 /// Refuses a k that is out of all proportion to the data.
+pub(crate) fn check_k(k: usize, features: usize) -> Result<(), Error> {
+    Error::check_size("k", k, 1, features.max(MOST_EXPANSION))
+}
+
 pub(crate) fn checked_projection(
     family: Family,
     k: usize,
     features: usize,
     seed: u64,
 ) -> Result<Projection, Error> {
-    Error::check_size("k", k, 1, features.max(MOST_EXPANSION))?;
+    check_k(k, features)?;
     Ok(Projection::new(family, k, features, seed)?)
 }
 
@@ -85,6 +89,6 @@ pub(crate) fn project_then_train<Y: ?Sized>(
     run: &mut Run<'_>,
 ) -> Result<Rule, Error> {
     let projected = x.project(&projection)?;
-    let rule = learner.train_projected(&Data::of(&projected), (x, &projection), y, run)?;
+    let rule = learner.train(&Data::of(&projected), y, run)?;
     Ok(Rule::Projected(projection, Box::new(rule)))
 }

@@ -17,17 +17,6 @@ pub(crate) trait Train<Y: ?Sized> {
     /// `x` is finite and not empty, `y` has a target for each row, and classes number at least two.
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error>;
 
-    /// Fits to projected rows. A learner may also consult where they came from.
-    fn train_projected(
-        &self,
-        projected: &Data<'_>,
-        _origin: (&Data<'_>, &Projection),
-        y: &Y,
-        run: &mut Run<'_>,
-    ) -> Result<Rule, Error> {
-        self.train(projected, y, run)
-    }
-
     /// Fits a rule that uses `projection`: as its first step, unless the learner knows better.
     fn train_compressive(
         &self,
@@ -160,16 +149,6 @@ impl<L: Learner + ?Sized> Learner for Box<L> {
 impl<Y: ?Sized, L: Train<Y> + ?Sized> Train<Y> for Box<L> {
     fn train(&self, x: &Data<'_>, y: &Y, run: &mut Run<'_>) -> Result<Rule, Error> {
         L::train(self, x, y, run)
-    }
-
-    fn train_projected(
-        &self,
-        projected: &Data<'_>,
-        origin: (&Data<'_>, &Projection),
-        y: &Y,
-        run: &mut Run<'_>,
-    ) -> Result<Rule, Error> {
-        L::train_projected(self, projected, origin, y, run)
     }
 
     fn train_compressive(

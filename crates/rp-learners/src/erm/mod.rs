@@ -200,24 +200,22 @@ impl Train<Classes> for Erm {
         self.search(x, y, self.references(x, y)?, run)
     }
 
-    fn train_projected(
+    fn train_compressive(
         &self,
-        projected: &Data<'_>,
-        (x, projection): (&Data<'_>, &Projection),
+        x: &Data<'_>,
+        projection: Projection,
         y: &Classes,
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
+        let projected = x.project(&projection)?;
         let mut references = self.references(x, y)?;
         if references.is_empty() {
             references.push(linear_fit(&Svm::new(), x, y)?);
         }
         let project =
             |h: &Linear| Linear::new(projection.apply(h.weights())?, h.intercepts().to_vec());
-        self.search(
-            projected,
-            y,
-            references.iter().map(project).collect::<Result<_, _>>()?,
-            run,
-        )
+        let starts = references.iter().map(project).collect::<Result<_, _>>()?;
+        let rule = self.search(&Data::of(&projected), y, starts, run)?;
+        Ok(Rule::Projected(projection, Box::new(rule)))
     }
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rp_core::{DenseView, Family, Projection};
 
 use super::{LeastSquares, Shrinkage};
-use crate::compressive::MOST_EXPANSION;
+use crate::compressive::check_k;
 use crate::data::{Data, ranges};
 use crate::learner::{Sealed, Train};
 use crate::linalg::zeros;
@@ -76,7 +76,7 @@ impl AveragedLeastSquares {
 
     fn check_cost(&self, x: &Data<'_>) -> Result<(), Error> {
         Error::check_size("the number of members", self.members, 1, MAX_MEMBERS)?;
-        Error::check_size("k", self.k, 1, x.cols().max(MOST_EXPANSION))?;
+        check_k(self.k, x.cols())?;
         // A member projects the rows, solves, and folds its weights back. An entry of its matrix
         // takes about as long to draw as 100 multiply-adds.
         let (rows, k) = (x.rows() as f64, self.k as f64);
