@@ -98,59 +98,41 @@
 #![forbid(unsafe_code)]
 #![warn(clippy::missing_errors_doc)]
 
-mod accumulator;
-mod audit;
-mod auto;
-mod classes;
-mod compressive;
+mod certify;
 mod data;
-mod discriminant;
-mod erm;
+mod diagnose;
 mod error;
-mod evidence;
-mod factor;
+mod evaluate;
 #[cfg(feature = "files")]
 mod file;
-mod flip;
-mod geometry;
-mod halfspace;
-mod learner;
-mod least_squares;
-mod linalg;
+mod fit;
+mod learners;
 mod model;
-mod neighbors;
-mod perceptron;
+mod numeric;
 mod recovery;
-mod report;
-mod standardize;
-mod svm;
-mod vector;
+mod search;
+mod steps;
 
-pub use accumulator::{FldAccumulator, LeastSquaresAccumulator};
-pub use audit::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
-pub use auto::Auto;
-pub use compressive::Compressive;
-pub use discriminant::{Combine, Covariance, Ensemble, Fld, Members};
-pub use erm::Erm;
+pub use certify::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
+pub use diagnose::{Geometry, SetSize};
 pub use error::Error;
-pub use evidence::{
+pub use evaluate::{
     Evaluation, Majority, MeanTarget, Measurements, RegressionEvaluation, Split, Splits, TTest,
     TestSize,
 };
 #[cfg(feature = "files")]
 pub use file::{ModelFile, Predictor, SavedCertificate};
-pub use flip::{Flip, FlipDimension};
-pub use geometry::{Geometry, SetSize};
-pub use learner::{Classify, Learner, Regress};
-pub use least_squares::{AveragedLeastSquares, LeastSquares};
-pub use model::{Classifier, Linear, Model, Regressor};
-pub use neighbors::{Knn, Metric, NeighborIndex, NeighborSearch, Neighbors};
-pub use perceptron::{Keep, Perceptron};
+pub use fit::{Classify, Compressive, Learner, Regress, Standardized};
+pub use learners::{
+    Auto, AveragedLeastSquares, Combine, Covariance, Ensemble, Erm, Fld, FldAccumulator, Flip,
+    FlipDimension, Keep, Knn, LeastSquares, LeastSquaresAccumulator, Loss, Members, Perceptron,
+    Svm,
+};
+pub use model::{Classifier, Convergence, Linear, Model, Note, Regressor, Report, Stop};
 pub use recovery::{BasisPursuit, Recovery};
-pub use report::{Convergence, Note, Report, Stop};
 pub use rp_core::{
     AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Progress, Projection,
 };
 pub use rp_theory::{Bound, Delta, Epsilon};
-pub use standardize::{Scaler, Standardized};
-pub use svm::{Loss, Svm};
+pub use search::{Metric, NeighborIndex, NeighborSearch, Neighbors};
+pub use steps::Scaler;

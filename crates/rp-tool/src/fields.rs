@@ -24,7 +24,7 @@ impl FamilyFields {
 
 /// Rows that went through a projection, one way or the other, into a file.
 #[derive(Serialize)]
-pub(crate) struct Passage {
+pub(crate) struct ProjectionFields {
     k: usize,
     pub(crate) rows: usize,
     pub(crate) features: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Passage {
     matrix: Family,
 }
 
-impl Passage {
+impl ProjectionFields {
     pub(crate) fn new(projection: &Projection, rows: usize, output: String) -> Self {
         Self {
             k: projection.k(),
@@ -51,7 +51,7 @@ impl Passage {
 }
 
 /// The end of a sentence: the projection, and the file.
-impl fmt::Display for Passage {
+impl fmt::Display for ProjectionFields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (k, family, seed) = (self.k, self.matrix, self.seed);
         write!(f, "k = {k} ({family}, seed {seed}) into {}", self.output)

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Data, Sparse, ranges};
+use super::{Data, OffsetRows};
 use crate::Error;
-use crate::linalg::zeros;
-use crate::vector::{largest_magnitude, vectorized};
+use crate::numeric::vector::{largest_magnitude, vectorized};
+use crate::numeric::{ranges, zeros};
 
 /// Columns that one task takes through every row.
 const STRIP: usize = 512;
@@ -124,7 +124,7 @@ impl Data<'_> {
     }
 }
 
-impl Sparse {
+impl OffsetRows {
     /// The mean of each stored column, and how many values it stores.
     fn stored_means(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let (stored, rows) = (&self.stored, self.stored.rows() as f64);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rp_core::Matrix;
 
 use super::{Csr, Data};
-use crate::linalg::Rows;
-use crate::{Error, Linear};
+use crate::Error;
+use crate::numeric::Rows;
 
 /// A copy of the columns that are not zero in every row.
 pub(crate) struct Occupied {
@@ -68,14 +68,14 @@ impl Occupied {
         rows
     }
 
-    /// Scores of these columns, as scores of the input.
-    pub(crate) fn widen_scores(&self, scores: &Linear) -> Result<Linear, Error> {
-        let mut weights = Matrix::zeros(scores.weights().rows(), self.features)?;
-        for (wide, narrow) in weights.each_row_mut().zip(scores.weights().each_row()) {
+    /// Rows of weights on these columns, as weights on the input's.
+    pub(crate) fn widen_weights(&self, narrow: &Matrix<f64>) -> Result<Matrix<f64>, Error> {
+        let mut weights = Matrix::zeros(narrow.rows(), self.features)?;
+        for (wide, narrow) in weights.each_row_mut().zip(narrow.each_row()) {
             for (&col, &weight) in self.columns.iter().zip(narrow) {
                 wide[col] = weight;
             }
         }
-        Linear::new(weights, scores.intercepts().to_vec())
+        Ok(weights)
     }
 }

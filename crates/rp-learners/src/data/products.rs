@@ -7,10 +7,10 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 use rp_core::Matrix;
 
-use super::{Data, ranges};
+use super::Data;
 use crate::Error;
-use crate::linalg::{Rows, add_outer_lower, mirror_lower, multiply};
-use crate::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot, multiply};
+use crate::numeric::{Rows, add_outer_lower, mirror_lower, ranges};
 
 /// A tile of these many rows and columns stays in the second-level cache.
 const TILE_ROWS: usize = 96;

@@ -1,13 +1,16 @@
 //! Random projections of the data.
 
-use rp_core::{AnySamples, DenseView, Matrix, Projection, Tuning};
+use rp_core::{AnySamples, DenseView, Family, Matrix, Projection, Tuning};
 
-use super::{Data, ranges};
+use super::Data;
 use crate::Error;
-use crate::linalg::Rows;
+use crate::numeric::{Rows, ranges};
 
 /// The most entries of dense input that are transformed at once: 32 MiB.
 const BLOCK: usize = 1 << 22;
+
+/// Projecting to more dimensions than there are features has uses in experiments, up to a point.
+const MOST_EXPANSION: usize = 1 << 16;
 
 impl Data<'_> {
     /// XRᵀ, computed in `f64` whatever the input's precision.
@@ -35,4 +38,19 @@ impl Data<'_> {
         }
         Ok(projected)
     }
+}
+
+/// Refuses a k that is out of all proportion to the data.
+pub(crate) fn check_k(k: usize, features: usize) -> Result<(), Error> {
+    Error::check_size("k", k, 1, features.max(MOST_EXPANSION))
+}
+
+pub(crate) fn checked_projection(
+    family: Family,
+    k: usize,
+    features: usize,
+    seed: u64,
+) -> Result<Projection, Error> {
+    check_k(k, features)?;
+    Ok(Projection::new(family, k, features, seed)?)
 }

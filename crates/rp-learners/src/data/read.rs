@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use rp_core::{Real, Samples};
 
-use crate::linalg::multiply;
-use crate::vector::{add_scaled, vectorized};
+use crate::numeric::vector::{add_scaled, multiply, vectorized};
 
 /// x ↦ (x − shift) · scale, for the columns being read.
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use rp_core::{AnySamples, CsrView, Matrix, Samples};
 
 use super::Data;
 use crate::Error;
-use crate::linalg::{Rows, reserved, zeros};
-use crate::vector::dot;
+use crate::numeric::vector::dot;
+use crate::numeric::{Rows, reserved, zeros};
 
 /// Compressed rows whose indices increase strictly.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub(crate) struct Csr {
 
 /// Row i of the data is row i of `stored`, less `offset`.
 #[derive(Clone, Debug)]
-pub(crate) struct Sparse {
+pub(crate) struct OffsetRows {
     pub(crate) stored: Csr,
     pub(crate) offset: Option<Vec<f64>>,
 }
@@ -29,7 +29,7 @@ impl Data<'_> {
     ///
     /// A column that every row stores is centred explicitly. Any other holds a zero, so its mean
     /// is at most √N standard deviations, and centring it implicitly loses little.
-    pub(crate) fn to_sparse(&self) -> Result<Option<Sparse>, Error> {
+    pub(crate) fn to_sparse(&self) -> Result<Option<OffsetRows>, Error> {
         if !self.is_sparse() {
             return Ok(None);
         }
@@ -58,7 +58,7 @@ impl Data<'_> {
         if let Some(scale) = &self.scale {
             stored.update(|col, value| value * scale[col]);
         }
-        Ok(Some(Sparse { stored, offset }))
+        Ok(Some(OffsetRows { stored, offset }))
     }
 
     fn stored_len(&self, row: usize) -> usize {
@@ -187,7 +187,7 @@ impl Csr {
     }
 }
 
-impl Sparse {
+impl OffsetRows {
     /// The lower triangle of XXᵀ.
     pub(super) fn gram_lower(&self) -> Result<Matrix<f64>, Error> {
         let mut gram = self.stored.outer_lower(&self.stored.transpose()?)?;

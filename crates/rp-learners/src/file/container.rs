@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
-use crate::linalg::check_room;
+use crate::numeric::check_room;
 
 /// The newest format that this crate reads, and the one that it writes.
 const VERSION: u64 = 1;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::container::{Kind, Reader, Writer, damaged};
 use super::neighbors::{Shortlist, read_search};
-use super::steps::Fingerprinted;
+use super::projection::Fingerprinted;
 use super::{disk, rows};
 use crate::{Error, NeighborIndex};
 

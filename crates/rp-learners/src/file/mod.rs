@@ -5,6 +5,7 @@ mod container;
 mod disk;
 mod index;
 mod neighbors;
+mod projection;
 mod report;
 mod rows;
 mod steps;
@@ -19,7 +20,7 @@ pub use certificate::SavedCertificate;
 use container::{Kind, Reader, Writer, damaged};
 use steps::Step;
 
-use crate::classes::outputs;
+use crate::data::outputs;
 use crate::{Classifier, Error, Model, Regressor, Report};
 
 const IMPUTATION_MEANS: &str = "imputation_means";

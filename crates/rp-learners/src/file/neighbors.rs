@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::container::{Reader, Writer, damaged};
+use super::projection::Fingerprinted;
 use super::rows;
-use super::steps::Fingerprinted;
-use crate::neighbors::{Ballot, Electorate};
+use crate::model::{NeighborVote, Voters};
 use crate::{Error, Metric, NeighborIndex, NeighborSearch};
 
 #[derive(Serialize, Deserialize)]
@@ -36,33 +36,37 @@ impl Shortlist {
 }
 
 impl SavedNeighbors {
-    pub(super) fn write(rule: &Electorate, at: usize, writer: &mut Writer) -> Result<Self, Error> {
-        let (index, ballot) = (&rule.index, &rule.ballot);
-        writer.indices(&format!("{at}.labels"), &ballot.ids);
+    pub(super) fn write(
+        rule: &NeighborVote,
+        at: usize,
+        writer: &mut Writer,
+    ) -> Result<Self, Error> {
+        let (index, voters) = (&rule.index, &rule.voters);
+        writer.indices(&format!("{at}.labels"), &voters.ids);
         rows::write(index.kept_rows(), &format!("{at}."), writer)?;
         Ok(Self {
             metric: index.metric().to_string(),
-            neighbors: ballot.neighbors,
-            classes: ballot.classes,
+            neighbors: voters.neighbors,
+            classes: voters.classes,
             features: index.features(),
-            uncentered: ballot.uncentered,
+            uncentered: voters.uncentered,
             shortlist: Shortlist::of(index),
         })
     }
 
-    pub(super) fn read(&self, at: usize, reader: &Reader<'_>) -> Result<Electorate, Error> {
-        let ballot = Ballot {
+    pub(super) fn read(&self, at: usize, reader: &Reader<'_>) -> Result<NeighborVote, Error> {
+        let voters = Voters {
             ids: reader.indices(&format!("{at}.labels"))?,
             classes: self.classes,
             neighbors: self.neighbors,
             uncentered: self.uncentered,
         };
-        if self.classes < 2 || ballot.ids.iter().any(|&id| id >= self.classes) {
+        if self.classes < 2 || voters.ids.iter().any(|&id| id >= self.classes) {
             return Err(damaged("a training row has a class that does not exist"));
         }
         let search = read_search(&self.metric, self.features, self.shortlist.as_ref())?;
         rows::read(&format!("{at}."), self.features, reader, |rows| {
-            Electorate::new(rows, search, ballot)
+            NeighborVote::new(rows, search, voters)
         })
     }
 }

@@ -5,7 +5,7 @@ use rp_core::{AnySamples, CsrMatrix, Real, Samples};
 use super::container::{Element, Reader, Writer, damaged};
 use crate::Error;
 use crate::data::Data;
-use crate::linalg::check_room;
+use crate::numeric::check_room;
 
 pub(super) fn write(rows: AnySamples<'_>, prefix: &str, writer: &mut Writer) -> Result<(), Error> {
     if let Some(sparse) = Data::new(rows)?.to_sparse()? {

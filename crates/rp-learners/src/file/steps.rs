@@ -1,10 +1,10 @@
 //! A model as a list of steps, whose arrays are named after their places in it.
 
-use rp_core::Projection;
 use serde::{Deserialize, Serialize};
 
 use super::container::{Reader, Writer, damaged};
 use super::neighbors::SavedNeighbors;
+use super::projection::Fingerprinted;
 use crate::model::{Rule, Vote};
 use crate::{Error, Linear, Scaler};
 
@@ -18,31 +18,6 @@ pub(super) enum Step {
     Linear,
     Vote { outputs: usize },
     Neighbors(SavedNeighbors),
-}
-
-/// A projection, with proof that the reader generates the same entries as the writer.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Fingerprinted {
-    projection: Projection,
-    fingerprint: String,
-}
-
-impl Fingerprinted {
-    pub(super) fn new(projection: Projection) -> Self {
-        Self {
-            projection,
-            fingerprint: format!("{:016x}", projection.fingerprint()),
-        }
-    }
-
-    pub(super) fn checked(&self) -> Result<Projection, Error> {
-        if Self::new(self.projection).fingerprint != self.fingerprint {
-            return Err(damaged(
-                "its projection does not have the entries that it was fitted with",
-            ));
-        }
-        Ok(self.projection)
-    }
 }
 
 pub(super) fn write(rule: &Rule, writer: &mut Writer) -> Result<Vec<Step>, Error> {

@@ -3,8 +3,8 @@
 use rp_core::{AnySamples, Matrix, Projection};
 
 use crate::data::Data;
-use crate::linalg::Rows;
-use crate::vector::{add_scaled, dot};
+use crate::numeric::Rows;
+use crate::numeric::vector::{add_scaled, dot};
 use crate::{Error, Scaler};
 
 /// The scores Wx + b, with a row of W for each score. See [`Model::linear`](crate::Model::linear).

@@ -1,6 +1,8 @@
 //! Fitted models.
 
 mod linear;
+mod neighbor_vote;
+mod report;
 mod rule;
 mod vote;
 
@@ -9,11 +11,13 @@ use std::ops::Deref;
 use rp_core::{AnySamples, Matrix, Projection};
 
 pub use linear::Linear;
+pub(crate) use neighbor_vote::{NeighborVote, Voters, with_samples};
+pub use report::{Convergence, Note, Report, Stop};
 pub(crate) use rule::Rule;
 pub(crate) use vote::Vote;
 
 use crate::data::Data;
-use crate::{Error, Report, Scaler};
+use crate::{Error, Scaler};
 
 /// What every fitted model can do. A [`Classifier`] or a [`Regressor`] dereferences to it.
 #[derive(Clone, Debug, PartialEq)]

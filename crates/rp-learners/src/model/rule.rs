@@ -2,11 +2,9 @@
 
 use rp_core::{Matrix, Projection};
 
-use super::Vote;
-use crate::classes::decide;
-use crate::data::Data;
-use crate::linalg::Rows;
-use crate::neighbors::Electorate;
+use super::{NeighborVote, Vote};
+use crate::data::{Data, decide};
+use crate::numeric::Rows;
 use crate::{Error, Linear, Scaler};
 
 /// A map from rows to scores: any preprocessing, then a predictor.
@@ -16,7 +14,7 @@ pub(crate) enum Rule {
     Projected(Projection, Box<Rule>),
     Linear(Linear),
     Vote(Vote),
-    Neighbors(Box<Electorate>),
+    Neighbors(Box<NeighborVote>),
 }
 
 impl Rule {
@@ -25,7 +23,7 @@ impl Rule {
             Self::Scaled(scaler, _) => scaler.means.len(),
             Self::Projected(projection, _) => projection.features(),
             Self::Linear(linear) => linear.weights().cols(),
-            Self::Neighbors(electorate) => electorate.features(),
+            Self::Neighbors(vote) => vote.features(),
             Self::Vote(vote) => vote.members.weights().cols(),
         }
     }
@@ -37,7 +35,7 @@ impl Rule {
             Self::Scaled(_, rule) | Self::Projected(_, rule) => rule.outputs(),
             Self::Linear(linear) => linear.intercepts().len(),
             Self::Vote(vote) => vote.outputs,
-            Self::Neighbors(electorate) => crate::classes::outputs(electorate.ballot.classes),
+            Self::Neighbors(vote) => crate::data::outputs(vote.voters.classes),
         }
     }
 
@@ -46,7 +44,7 @@ impl Rule {
             Self::Scaled(scaler, rule) => rule.scores(&scaler.apply(x)?),
             Self::Projected(projection, rule) => rule.scores(&Data::of(&x.project(projection)?)),
             Self::Linear(linear) => linear.apply(x),
-            Self::Neighbors(electorate) => electorate.scores(x),
+            Self::Neighbors(vote) => vote.scores(x),
             Self::Vote(vote) => vote.apply(x),
         }
     }

@@ -2,13 +2,12 @@
 
 use rp_core::Matrix;
 
-use crate::classes::decide;
-use crate::data::{Data, ranges};
-use crate::linalg::Rows;
+use crate::data::{Data, decide};
+use crate::numeric::{Rows, ranges};
 use crate::{Error, Linear};
 
 /// The most scores of single members that are held at once: 16 MiB.
-const BALLOTS: usize = 1 << 21;
+const MEMBER_SCORES: usize = 1 << 21;
 
 /// Scores each class by its share of the votes, or two classes by the second's lead.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +22,7 @@ impl Vote {
     pub(super) fn apply(&self, x: &Data<'_>) -> Result<Matrix<f64>, Error> {
         let stacked = self.members.intercepts().len();
         let mut tally = Matrix::zeros(x.rows(), self.outputs)?;
-        for rows in ranges(x.rows(), BALLOTS.div_ceil(stacked)) {
+        for rows in ranges(x.rows(), MEMBER_SCORES.div_ceil(stacked)) {
             let scores = self
                 .members
                 .apply(&x.select(&rows.clone().collect::<Vec<_>>()))?;

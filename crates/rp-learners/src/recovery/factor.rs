@@ -1,6 +1,6 @@
 //! A thin QR factorisation whose columns come and go.
 
-use crate::vector::{add_scaled, dot, normalize};
+use crate::numeric::vector::{add_scaled, dot, normalize};
 
 /// A = QR, with Q and R each kept as a list of columns.
 #[derive(Default)]

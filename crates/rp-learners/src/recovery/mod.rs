@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use rp_core::{AnySamples, DenseView, Projection};
 
 use crate::data::Data;
-use crate::linalg::Rows;
-use crate::vector::{largest_magnitude, normalize, scale};
+use crate::numeric::Rows;
+use crate::numeric::vector::{largest_magnitude, normalize, scale};
 use crate::{Convergence, Error, Progress, Stop};
 
 /// The relative residual and duality gap within which a problem counts as solved.

@@ -7,7 +7,7 @@
 use rp_core::Matrix;
 
 use super::factor::UpdatedQr;
-use crate::vector::{add_scaled, dot, largest_magnitude, norm, vectorized};
+use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, vectorized};
 
 /// Relative size below which a correlation, a coefficient or a step is rounding noise.
 const NOISE: f64 = 1e-12;

@@ -7,7 +7,7 @@ mod conformance;
 mod draws;
 mod ensemble;
 mod erm;
-mod evidence;
+mod evaluate;
 mod files;
 mod fld;
 mod flip;

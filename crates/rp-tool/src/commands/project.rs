@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::console::Console;
 use crate::failure::bad_usage;
-use crate::fields::Passage;
+use crate::fields::ProjectionFields;
 use crate::options::{FamilyArgs, FormatArgs, Source, parse};
 use crate::stream;
 use crate::text::{counted, destination, exact_percent, grouped};
@@ -59,14 +59,14 @@ impl Args {
         let (family, format) = (self.family.get()?, self.format.of(&self.output)?);
         console.check_output(&self.output, self.source.files())?;
         let options = self.source.options()?;
-        let survey = self.survey(&options, console)?;
+        let first_pass = self.first_pass(&options, console)?;
         let chunks = stream::open(options, &self.source.path, 1)?;
         self.check_width(&chunks, family)?;
         if chunks.index_base() == Some(IndexBase::Zero) && self.source.input.index_base.is_none() {
             console
                 .warn("the indices count from 0; give --index-base 0 for every file of this space");
         }
-        let k = self.dimension(family, &survey, &chunks)?;
+        let k = self.dimension(family, &first_pass, &chunks)?;
         let (mut f32s, mut f64s) = (None, None);
         let mut projection = Projection::new(family, k, chunks.features(), console.seed)?;
 
@@ -83,7 +83,7 @@ impl Args {
                     "the input has more rows than --points {points}"
                 );
             }
-            if let Some(imputer) = &survey.imputer {
+            if let Some(imputer) = &first_pass.imputer {
                 chunk.widen(imputer.means().len())?;
                 imputer.fill(chunk.values_mut())?;
             }
@@ -111,7 +111,7 @@ impl Args {
             ));
         }
         let projected = Projected {
-            passage: Passage::new(&projection, rows, destination(&self.output)),
+            projection: ProjectionFields::new(&projection, rows, destination(&self.output)),
             eps: self.eps.map(|eps| eps.get()),
             delta: self.eps.map(|_| self.delta.get()),
         };
@@ -119,7 +119,7 @@ impl Args {
     }
 
     /// Makes a first pass over the file, if the flags need one.
-    fn survey(&self, options: &ReadOptions, console: &Console) -> Result<Survey> {
+    fn first_pass(&self, options: &ReadOptions, console: &Console) -> Result<FirstPass> {
         let counts = self.eps.is_some() && self.points.is_none();
         if !stream::can_reread(&self.source.path) {
             if counts {
@@ -129,17 +129,17 @@ impl Args {
                 bad_usage!("--impute mean reads the input twice, so it needs a file, not a pipe");
             }
         }
-        let mut survey = Survey::default();
+        let mut first_pass = FirstPass::default();
         if self.source.input.imputes() {
             let _bar = console.bar("finding the means");
-            survey.imputer = Some(MeanImputer::fit_chunks(options.chunks(&self.source.path)?)?);
+            first_pass.imputer = Some(MeanImputer::fit_chunks(options.chunks(&self.source.path)?)?);
         }
         if counts {
             let _bar = console.bar("counting the rows");
             let count = options.count(&self.source.path)?;
-            (survey.rows, survey.features) = (count.rows(), count.features());
+            (first_pass.rows, first_pass.features) = (count.rows(), count.features());
         }
-        Ok(survey)
+        Ok(first_pass)
     }
 
     fn check_width(&self, chunks: &Chunks, family: Family) -> Result<()> {
@@ -152,12 +152,12 @@ impl Args {
         self.source.input.check_features(chunks.features())
     }
 
-    fn dimension(&self, family: Family, survey: &Survey, chunks: &Chunks) -> Result<usize> {
+    fn dimension(&self, family: Family, first_pass: &FirstPass, chunks: &Chunks) -> Result<usize> {
         let Some(eps) = self.eps else {
             return Ok(self.k.expect("clap requires --k or --eps"));
         };
-        let points = SampleSize::new(self.points.unwrap_or(survey.rows))?;
-        let features = Dim::new(survey.features.max(chunks.features()))?;
+        let points = SampleSize::new(self.points.unwrap_or(first_pass.rows))?;
+        let features = Dim::new(first_pass.features.max(chunks.features()))?;
         let k = jl::min_dim(family, points, Some(features), eps, self.delta)?;
         if k.is_vacuous_for(features) {
             bail!(
@@ -196,7 +196,7 @@ impl Args {
 
 /// What a first pass found. The sizes are 0 if they were not needed.
 #[derive(Default)]
-struct Survey {
+struct FirstPass {
     rows: usize,
     features: usize,
     imputer: Option<MeanImputer>,
@@ -229,16 +229,16 @@ fn write<T: Real>(
 #[derive(Serialize)]
 struct Projected {
     #[serde(flatten)]
-    passage: Passage,
+    projection: ProjectionFields,
     eps: Option<f64>,
     delta: Option<f64>,
 }
 
 impl fmt::Display for Projected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = counted(self.passage.rows, "row");
-        let features = counted(self.passage.features, "feature");
-        writeln!(f, "Projected {rows} from {features} to {}", self.passage)?;
+        let rows = counted(self.projection.rows, "row");
+        let features = counted(self.projection.features, "feature");
+        writeln!(f, "Projected {rows} from {features} to {}", self.projection)?;
         let Some((eps, delta)) = self.eps.zip(self.delta) else {
             return Ok(());
         };

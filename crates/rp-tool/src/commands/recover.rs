@@ -10,7 +10,7 @@ use rp_learners::{BasisPursuit, Recovery};
 use serde::Serialize;
 
 use crate::console::Console;
-use crate::fields::Passage;
+use crate::fields::ProjectionFields;
 use crate::matching::Expected;
 use crate::options::{FamilyArgs, FormatArgs, TableArgs, parse, set};
 use crate::stream;
@@ -115,7 +115,7 @@ impl Args {
             converged: unconverged.is_empty(),
             unconverged_rows: unconverged,
             row_nonzeros: nonzeros,
-            passage: Passage::new(&projection, rows, destination(&self.output)),
+            projection: ProjectionFields::new(&projection, rows, destination(&self.output)),
         };
         console.print_beside(&self.output, &recovered)
     }
@@ -144,14 +144,14 @@ struct Recovered {
     unconverged_rows: Vec<usize>,
     row_nonzeros: Vec<usize>,
     #[serde(flatten)]
-    passage: Passage,
+    projection: ProjectionFields,
 }
 
 impl fmt::Display for Recovered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = counted(self.passage.rows, "row");
-        let features = counted(self.passage.features, "feature");
-        writeln!(f, "Recovered {rows} of {features} from {}", self.passage)?;
+        let rows = counted(self.projection.rows, "row");
+        let features = counted(self.projection.features, "feature");
+        writeln!(f, "Recovered {rows} of {features} from {}", self.projection)?;
         let most = self.row_nonzeros.iter().copied().max().unwrap_or(0);
         let verdict = if self.converged {
             "converged"

@@ -1,0 +1,5 @@
+//! Whether projection suits a sample.
+
+mod geometry;
+
+pub use geometry::{Geometry, SetSize};

@@ -1,0 +1,17 @@
+//! Resampling, and what can be concluded from it.
+
+mod baseline;
+mod evaluation;
+mod held_out;
+mod measurements;
+mod out_of_fold;
+mod regression;
+mod splits;
+
+pub use baseline::{Majority, MeanTarget};
+pub use evaluation::Evaluation;
+pub(crate) use held_out::HeldOut;
+pub use measurements::{Measurements, TTest};
+pub(crate) use out_of_fold::CrossValidation;
+pub use regression::RegressionEvaluation;
+pub use splits::{Split, Splits, TestSize};

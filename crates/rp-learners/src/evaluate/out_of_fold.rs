@@ -1,0 +1,79 @@
+//! Cross-validation inside a fit, for choosing a linear learner's settings.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rp_core::Matrix;
+
+use super::HeldOut;
+use crate::data::Classes;
+use crate::fit::Run;
+use crate::numeric::Rows;
+use crate::{Error, Split, Splits};
+
+const FOLDS: usize = 5;
+/// This many held-out rows rank candidates well, so a large sample needs only some of its folds.
+const ENOUGH_ROWS: usize = 1000;
+/// Each candidate keeps a score for each class and row, so memory grows as the square of this.
+const MOST_CLASSES: usize = 1000;
+
+/// What to aim at, and how to draw the folds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct CrossValidation {
+    /// Whether each class counts equally, rather than each row.
+    pub(crate) balanced: bool,
+    pub(crate) seed: u64,
+}
+
+impl CrossValidation {
+    /// Each candidate's scores for rows that it was not fitted to.
+    ///
+    /// `score` gets a fold and the classes of its training rows, and gives each of its test rows the
+    /// scores of `candidates` models, one after another. The only row of a class is never held out,
+    /// so that every fold knows every class.
+    pub(crate) fn hold_out(
+        self,
+        y: &Classes,
+        candidates: usize,
+        run: &Run<'_>,
+        score: impl Fn(&Split, &Classes) -> Result<Matrix<f64>, Error> + Sync,
+    ) -> Result<Vec<HeldOut>, Error> {
+        if y.count() > MOST_CLASSES {
+            return Err(Error::unsupported(format!(
+                "tuning takes at most {MOST_CLASSES} classes, but there are {}; use knn, or \
+                 another learner that tunes nothing",
+                y.count()
+            )));
+        }
+        let plan = Splits::folds(FOLDS.min(y.ids().len())).seed(self.seed);
+        let mut folds = plan.of_classes(y)?;
+        for Split { train, test } in &mut folds {
+            train.extend(test.extract_if(.., |row| y.sizes()[y.ids()[*row]] == 1));
+        }
+        folds.retain(|fold| !fold.test.is_empty());
+        folds.truncate((FOLDS * ENOUGH_ROWS).div_ceil(y.ids().len()));
+
+        let done = AtomicUsize::new(0);
+        let score = |fold: &Split| {
+            let scores = score(fold, &y.keeping_numbers(&fold.train));
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            run.progress("folds", done, folds.len());
+            scores
+        };
+        let stacked: Vec<_> = folds.par_iter().map(score).collect::<Result<_, Error>>()?;
+        let rows: Vec<_> = stacked.iter().flat_map(Matrix::each_row).collect();
+        let tested = folds.iter().flat_map(|fold| &fold.test);
+        let ids: Vec<_> = tested.map(|&row| y.ids()[row]).collect();
+
+        let (classes, outputs) = (y.count(), y.outputs());
+        let candidate = |index: usize| {
+            // The first of two classes scores 0.
+            let mut scores = Matrix::zeros(rows.len(), classes)?;
+            for (scores, row) in scores.each_row_mut().zip(&rows) {
+                scores[classes - outputs..].copy_from_slice(&row[index * outputs..][..outputs]);
+            }
+            Ok(HeldOut::new(scores, ids.clone(), self.balanced))
+        };
+        (0..candidates).map(candidate).collect()
+    }
+}

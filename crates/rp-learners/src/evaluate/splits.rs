@@ -1,0 +1,264 @@
+//! Seeded divisions of a sample into training and test rows.
+
+use std::hash::Hash;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+use rp_core::{Purpose, Stream};
+
+use crate::data::Classes;
+use crate::fit::Watcher;
+use crate::{Error, Progress};
+
+/// The most row numbers that a list of splits may hold: 2 GiB of them.
+const MOST_INDICES: usize = 1 << 28;
+
+/// The numbers of some training rows, and of other rows to test on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Split {
+    pub(crate) train: Vec<usize>,
+    pub(crate) test: Vec<usize>,
+}
+
+impl Split {
+    /// A split of your own, such as a data set's standard one.
+    ///
+    /// # Errors
+    /// If either part is empty, or a row is in both.
+    pub fn new(
+        train: impl IntoIterator<Item = usize>,
+        test: impl IntoIterator<Item = usize>,
+    ) -> Result<Self, Error> {
+        let split = Self {
+            train: Vec::from_iter(train),
+            test: Vec::from_iter(test),
+        };
+        if split.train.is_empty() || split.test.is_empty() {
+            return Err(Error::unsupported(
+                "a split needs both training rows and test rows",
+            ));
+        }
+        let mut train = split.train.clone();
+        train.sort_unstable();
+        match split
+            .test
+            .iter()
+            .find(|row| train.binary_search(row).is_ok())
+        {
+            Some(row) => Err(Error::unsupported(format!(
+                "row {row} is in both parts of a split"
+            ))),
+            None => Ok(split),
+        }
+    }
+
+    /// The training rows.
+    pub fn train(&self) -> &[usize] {
+        &self.train
+    }
+
+    /// The test rows.
+    pub fn test(&self) -> &[usize] {
+        &self.test
+    }
+
+    fn holding_out(rows: usize, test: impl Iterator<Item = usize>) -> Self {
+        let mut held = vec![false; rows];
+        test.for_each(|row| held[row] = true);
+        let (test, train) = (0..rows).partition(|&row| held[row]);
+        Self { train, test }
+    }
+}
+
+/// How many rows a random split tests on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TestSize {
+    /// This many.
+    Rows(usize),
+    /// This share of them, in (0, 1), rounded to the nearest count that leaves neither part empty.
+    Fraction(f64),
+}
+
+impl TestSize {
+    fn of(self, rows: usize) -> Result<usize, Error> {
+        match self {
+            Self::Rows(test) => {
+                Error::check_size("the test size", test, 1, rows - 1).map(|()| test)
+            }
+            Self::Fraction(share) if 0.0 < share && share < 1.0 => {
+                Ok(((share * rows as f64).round() as usize).clamp(1, rows - 1))
+            }
+            Self::Fraction(got) => Err(Error::OutOfRange {
+                name: "the test fraction",
+                range: "(0, 1)",
+                got,
+            }),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Scheme {
+    Folds(usize),
+    Random(TestSize),
+}
+
+/// A plan for splitting a sample. The same plan and seed give the same splits in every version.
+///
+/// ```
+/// use rp_learners::Splits;
+///
+/// let folds = Splits::folds(3).seed(7).stratified(&["a", "a", "a", "b", "b", "b"])?;
+/// assert!(folds.iter().all(|fold| fold.test()[0] < 3 && fold.test()[1] >= 3));
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Splits {
+    scheme: Scheme,
+    repeats: usize,
+    seed: u64,
+}
+
+impl Splits {
+    /// Cross-validation: each row is tested in exactly one of `count` folds.
+    pub fn folds(count: usize) -> Self {
+        Self {
+            scheme: Scheme::Folds(count),
+            repeats: 1,
+            seed: 0,
+        }
+    }
+
+    /// One random split. Use [`repeats`](Self::repeats) for more.
+    pub fn random(test: TestSize) -> Self {
+        Self {
+            scheme: Scheme::Random(test),
+            repeats: 1,
+            seed: 0,
+        }
+    }
+
+    /// Carries out the plan this many times, independently. More repeats only add splits.
+    #[must_use]
+    pub fn repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// 0 by default.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Splits in which each class has its share of the test rows, to within one row.
+    ///
+    /// # Errors
+    /// If there are too few rows for the plan, or the splits would list more than 2²⁸ rows.
+    pub fn stratified<L: Clone + Eq + Hash>(&self, labels: &[L]) -> Result<Vec<Split>, Error> {
+        self.of_classes(&Classes::number(labels).0)
+    }
+
+    /// Splits of `rows` rows that take no notice of labels.
+    ///
+    /// # Errors
+    /// As [`stratified`](Self::stratified).
+    pub fn unstratified(&self, rows: usize) -> Result<Vec<Split>, Error> {
+        self.check(rows)?;
+        self.draw(&[(0..rows).collect()], rows)
+    }
+
+    pub(crate) fn of_classes(&self, classes: &Classes) -> Result<Vec<Split>, Error> {
+        self.check(classes.ids().len())?;
+        self.draw(&classes.members(), classes.ids().len())
+    }
+
+    fn check(&self, rows: usize) -> Result<(), Error> {
+        Error::check_size("the number of rows to split", rows, 2, MOST_INDICES / 2)?;
+        let most = MOST_INDICES / rows;
+        let each = match self.scheme {
+            Scheme::Folds(count) => {
+                Error::check_size("the number of folds", count, 2, rows.min(most))?;
+                count
+            }
+            Scheme::Random(_) => 1,
+        };
+        Error::check_size("the number of repeats", self.repeats, 1, most / each)
+    }
+
+    /// Lines up the strata, each shuffled, and tests on evenly spaced places in that line.
+    fn draw(&self, strata: &[Vec<usize>], rows: usize) -> Result<Vec<Split>, Error> {
+        let mut splits = Vec::new();
+        for repeat in 0..self.repeats {
+            let mut stream = Stream::new(self.seed, Purpose::Split, repeat as u64);
+            let mut line = Vec::with_capacity(rows);
+            for stratum in strata {
+                let start = line.len();
+                line.extend(stratum);
+                stream.shuffle(&mut line[start..]);
+            }
+            match self.scheme {
+                Scheme::Folds(count) => splits.extend((0..count).map(|fold| {
+                    Split::holding_out(rows, line[fold..].iter().step_by(count).copied())
+                })),
+                Scheme::Random(test) => {
+                    let (test, phase) = (test.of(rows)? as u64, stream.below(rows) as u64);
+                    let places = (0..test).map(|i| (i * rows as u64 + phase) / test);
+                    splits.push(Split::holding_out(rows, places.map(|at| line[at as usize])));
+                }
+            }
+        }
+        Ok(splits)
+    }
+}
+
+pub(super) fn check_splits(splits: &[Split], rows: usize) -> Result<(), Error> {
+    if splits.is_empty() {
+        return Err(Error::unsupported("there are no splits to evaluate on"));
+    }
+    let last = splits
+        .iter()
+        .flat_map(|split| split.train.iter().chain(&split.test))
+        .max();
+    match last {
+        Some(row) if *row >= rows => Err(Error::unsupported(format!(
+            "a split names row {row} (from 0), but there are only {rows} rows"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_predictions<T>(splits: &[Split], predicted: &[Vec<T>]) -> Result<(), Error> {
+    if splits
+        .iter()
+        .map(|split| split.test.len())
+        .eq(predicted.iter().map(Vec::len))
+    {
+        return Ok(());
+    }
+    Err(Error::unsupported(
+        "there must be one prediction for each test row of each split",
+    ))
+}
+
+/// Runs `work` on the splits in parallel. Of several errors, the earliest split's is returned.
+pub(super) fn on_each<T: Send>(
+    splits: &[Split],
+    watcher: Watcher<'_>,
+    work: impl Fn(&Split) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let (done, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+    let attempt = |(index, split)| {
+        if index > first_failed.load(Ordering::Relaxed) {
+            return None;
+        }
+        let outcome = work(split).inspect_err(|_| {
+            first_failed.fetch_min(index, Ordering::Relaxed);
+        });
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        watcher(Progress::new("splits", done, splits.len()));
+        Some(outcome)
+    };
+    let outcomes: Vec<_> = splits.par_iter().enumerate().filter_map(attempt).collect();
+    outcomes.into_iter().collect()
+}

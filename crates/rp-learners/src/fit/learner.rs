@@ -1,0 +1,191 @@
+//! The traits that turn settings into models.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use rp_core::AnySamples;
+
+use super::run::{Run, Watcher};
+use super::train::Train;
+use crate::data::{Classes, Data};
+use crate::{Classifier, Compressive, Error, Model, Progress, Regressor, Standardized};
+
+/// Keeps other crates from implementing [`Learner`], so that it can gain methods.
+pub(crate) trait Sealed {}
+
+/// Settings from which a model can be fitted. They are checked by `fit`. This trait is sealed.
+#[expect(private_bounds, reason = "the private supertrait seals this one")]
+pub trait Learner: Sealed + Debug + Send + Sync {
+    /// The name used on the command line and in model files.
+    fn name(&self) -> &'static str;
+
+    /// First gives each feature mean 0 and variance 1 over the training rows.
+    #[must_use]
+    fn standardized(self) -> Standardized<Self>
+    where
+        Self: Sized,
+    {
+        Standardized::new(self)
+    }
+
+    /// First projects the rows to `k` dimensions.
+    ///
+    /// The step added last runs first: `svm.compressive(50).standardized()` standardises, projects
+    /// and then trains.
+    #[must_use]
+    fn compressive(self, k: usize) -> Compressive<Self>
+    where
+        Self: Sized,
+    {
+        Compressive::new(self, k)
+    }
+}
+
+/// A learner of classes. This trait is sealed.
+///
+/// `Box<dyn Classify>` implements it too, for learners chosen at run time.
+#[expect(private_bounds, reason = "the private supertrait seals this one")]
+pub trait Classify: Learner + Train<Classes> {
+    /// Learns to predict `labels`, one for each row of `x`.
+    ///
+    /// # Errors
+    /// If `x` is empty or not finite, the labels do not match its rows or are all alike, or a
+    /// setting is out of range.
+    fn fit<'a, L: Clone + Eq + Hash>(
+        &self,
+        x: impl Into<AnySamples<'a>>,
+        labels: &[L],
+    ) -> Result<Classifier<L>, Error>
+    where
+        Self: Sized,
+    {
+        self.fit_with_progress(x, labels, |_| ())
+    }
+
+    /// As [`fit`](Self::fit), calling `progress` now and then, from any thread.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
+    fn fit_with_progress<'a, L: Clone + Eq + Hash>(
+        &self,
+        x: impl Into<AnySamples<'a>>,
+        labels: &[L],
+        progress: impl Fn(Progress) + Sync,
+    ) -> Result<Classifier<L>, Error>
+    where
+        Self: Sized,
+    {
+        let (classes, names) = Classes::number(labels);
+        let x = labelled(x.into(), &classes)?;
+        Ok(Classifier::new(
+            fit_model(self, self.name(), &x, &classes, &progress)?,
+            names,
+        ))
+    }
+}
+
+/// A learner of real values. This trait is sealed.
+///
+/// `Box<dyn Regress>` implements it too, for learners chosen at run time.
+#[expect(private_bounds, reason = "the private supertrait seals this one")]
+pub trait Regress: Learner + Train<[f64]> {
+    /// Learns to predict `targets`, one for each row of `x`.
+    ///
+    /// # Errors
+    /// If `x` is empty, it or a target is not finite, the targets do not match its rows, or a
+    /// setting is out of range.
+    fn fit<'a>(&self, x: impl Into<AnySamples<'a>>, targets: &[f64]) -> Result<Regressor, Error>
+    where
+        Self: Sized,
+    {
+        self.fit_with_progress(x, targets, |_| ())
+    }
+
+    /// As [`fit`](Self::fit), calling `progress` now and then, from any thread.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
+    fn fit_with_progress<'a>(
+        &self,
+        x: impl Into<AnySamples<'a>>,
+        targets: &[f64],
+        progress: impl Fn(Progress) + Sync,
+    ) -> Result<Regressor, Error>
+    where
+        Self: Sized,
+    {
+        let x = with_targets(x.into(), targets)?;
+        fit_model(self, self.name(), &x, targets, &progress).map(Regressor::new)
+    }
+}
+
+impl<L: ?Sized> Sealed for Box<L> {}
+
+impl<L: Learner + ?Sized> Learner for Box<L> {
+    fn name(&self) -> &'static str {
+        L::name(self)
+    }
+}
+
+impl<L: Classify + ?Sized> Classify for Box<L> {}
+impl<L: Regress + ?Sized> Regress for Box<L> {}
+
+impl<L> Sealed for Compressive<L> {}
+
+impl<L: Learner> Learner for Compressive<L> {
+    fn name(&self) -> &'static str {
+        self.learner.name()
+    }
+}
+
+impl<L: Classify> Classify for Compressive<L> {}
+impl<L: Regress> Regress for Compressive<L> {}
+
+impl<L> Sealed for Standardized<L> {}
+
+impl<L: Learner> Learner for Standardized<L> {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+}
+
+impl<L: Classify> Classify for Standardized<L> {}
+impl<L: Regress> Regress for Standardized<L> {}
+
+/// Checks a classification problem.
+pub(crate) fn labelled<'a>(x: AnySamples<'a>, classes: &Classes) -> Result<Data<'a>, Error> {
+    let x = Data::new(x)?;
+    Error::check_label_count(x.rows(), classes.ids().len())?;
+    classes.check_several()?;
+    Ok(x)
+}
+
+/// Checks a regression problem.
+pub(crate) fn with_targets<'a>(x: AnySamples<'a>, targets: &[f64]) -> Result<Data<'a>, Error> {
+    let x = Data::new(x)?;
+    Error::check_label_count(x.rows(), targets.len())?;
+    match targets.iter().position(|target| !target.is_finite()) {
+        Some(row) => Err(Error::TargetNotFinite {
+            row,
+            value: targets[row],
+        }),
+        None => Ok(x),
+    }
+}
+
+fn fit_model<Y: ?Sized>(
+    learner: &dyn Train<Y>,
+    name: &str,
+    x: &Data<'_>,
+    y: &Y,
+    watcher: Watcher<'_>,
+) -> Result<Model, Error> {
+    let mut run = Run::new(watcher);
+    run.report.learner = name.to_owned();
+    run.report.rows = x.rows();
+    let rule = learner.train(x, y, &mut run)?;
+    Ok(Model {
+        rule,
+        report: run.report,
+    })
+}

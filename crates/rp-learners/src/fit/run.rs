@@ -1,0 +1,62 @@
+//! A fit in progress.
+
+use std::fmt;
+
+use rp_core::Progress;
+
+use crate::{Convergence, Note, Report, Stop};
+
+/// A caller's progress callback.
+pub(crate) type Watcher<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// One fit in progress: where it reports, and what it has said so far.
+pub(crate) struct Run<'a> {
+    watcher: Watcher<'a>,
+    pub(crate) report: Report,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(watcher: Watcher<'a>) -> Self {
+        Self {
+            watcher,
+            report: Report::default(),
+        }
+    }
+
+    /// For inner fits, which nobody watches.
+    pub(crate) fn silent() -> Self {
+        Self::new(&|_| ())
+    }
+
+    /// For an inner fit that shows its progress, but has a report of its own.
+    pub(crate) fn inner(&self) -> Self {
+        Self::new(self.watcher)
+    }
+
+    pub(crate) fn progress(&self, stage: &'static str, done: usize, total: usize) {
+        (self.watcher)(Progress::new(stage, done, total));
+    }
+
+    pub(crate) fn setting(&mut self, name: &str, value: impl fmt::Display) {
+        self.report
+            .settings
+            .push((name.to_owned(), value.to_string()));
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        if !self.report.notes.contains(&note) {
+            self.report.notes.push(note);
+        }
+    }
+
+    /// Records how the solver ended, with a warning if it fell short.
+    pub(crate) fn solved(&mut self, convergence: Convergence) {
+        let Convergence {
+            stop, iterations, ..
+        } = convergence;
+        if matches!(stop, Stop::IterationLimit | Stop::Stalled) {
+            self.note(Note::NotConverged { stop, iterations });
+        }
+        self.report.convergence = Some(convergence);
+    }
+}

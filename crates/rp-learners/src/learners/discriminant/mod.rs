@@ -1,0 +1,18 @@
+//! Fisher's linear discriminant, and ensembles of it in random projections.
+
+mod axes;
+mod blend;
+mod cholesky;
+mod draw;
+mod ensemble;
+mod explicit;
+mod fld;
+mod gaussian;
+mod lanes;
+mod means;
+mod subspace;
+
+pub(crate) use blend::blended_ensemble;
+pub use draw::Combine;
+pub use ensemble::{Ensemble, Members};
+pub use fld::{Covariance, Fld};

@@ -1,0 +1,89 @@
+//! A training set with its axes, from the smaller of its Gram matrix and its covariance.
+
+use rp_core::Matrix;
+
+use super::axes::{Axes, Filter};
+use super::means::Contrasts;
+use crate::data::{Classes, Data};
+use crate::numeric::{Rows, product};
+use crate::{Error, Linear};
+
+/// The largest eigenproblem attempted. It takes minutes and a few GiB.
+const MOST_SIDE: usize = 10_000;
+
+/// Carries vectors between the features and the [`Axes`].
+#[derive(Debug)]
+pub(super) struct Subspace<'a> {
+    pub(super) axes: Axes,
+    pub(super) contrasts: Contrasts,
+    /// The centred training rows, when the axes are combinations of them.
+    training_rows: Option<Data<'a>>,
+}
+
+impl<'a> Subspace<'a> {
+    pub(super) fn new(x: &Data<'a>, y: &Classes) -> Result<Self, Error> {
+        let (rows, cols) = (x.rows(), x.cols());
+        if rows.min(cols) > MOST_SIDE {
+            return Err(Error::unsupported(format!(
+                "a full covariance needs at most {MOST_SIDE} rows or at most {MOST_SIDE} features, \
+                 but the input is {rows} × {cols}; project it first, or use the SVM"
+            )));
+        }
+        let contrasts = Contrasts::new(x, y)?;
+        let (axes, training_rows) = if rows <= cols {
+            let centered = x.centered_at(&contrasts.center)?;
+            (Axes::from_gram(&centered.gram()?, y, cols)?, Some(centered))
+        } else {
+            (Axes::from_scatter(x, y, &contrasts.differences)?, None)
+        };
+        if axes.rank() == 0 {
+            x.check_spread()?;
+        }
+        Ok(Self {
+            axes,
+            contrasts,
+            training_rows,
+        })
+    }
+
+    /// For centred rows whose Gram matrix is at hand.
+    pub(super) fn with_gram(
+        centered: Data<'a>,
+        y: &Classes,
+        gram: &Matrix<f64>,
+    ) -> Result<Self, Error> {
+        let axes = Axes::from_gram(gram, y, centered.cols())?;
+        if axes.rank() == 0 {
+            centered.check_spread()?;
+        }
+        Ok(Self {
+            axes,
+            contrasts: Contrasts::new(&centered, y)?,
+            training_rows: Some(centered),
+        })
+    }
+
+    /// Qc for each row c.
+    pub(super) fn lift(&self, coordinates: &Matrix<f64>) -> Result<Matrix<f64>, Error> {
+        let lifted = product(coordinates.faer(), self.axes.basis.faer())?;
+        match &self.training_rows {
+            Some(training_rows) => training_rows.combine(&lifted),
+            None => Ok(lifted),
+        }
+    }
+
+    /// Qᵀv for each row v.
+    pub(super) fn restrict(&self, vectors: &Matrix<f64>) -> Result<Matrix<f64>, Error> {
+        let basis = self.axes.basis.faer().transpose();
+        match &self.training_rows {
+            Some(training_rows) => product(training_rows.times(vectors)?.faer().transpose(), basis),
+            None => product(vectors.faer(), basis),
+        }
+    }
+
+    /// The scores under each precision, stacked.
+    pub(super) fn scores(&self, filters: &[Filter]) -> Result<Linear, Error> {
+        self.contrasts
+            .scores(self.lift(&self.axes.filtered(filters)?)?)
+    }
+}

@@ -1,0 +1,134 @@
+//! Classification by a vote among the nearest training rows.
+
+use rp_core::Projection;
+
+use crate::data::{Classes, Data};
+use crate::fit::{Run, Sealed, Train, project_then_train};
+use crate::model::{NeighborVote, Rule, Voters, with_samples};
+use crate::{Classify, Compressive, Error, Learner, Metric, NeighborSearch};
+
+/// The k-nearest-neighbour classifier.
+///
+/// A class's score is its share of the votes, and the one score of two classes is the difference
+/// of their shares. A tied vote goes to the class with the nearer neighbour, whose score is raised
+/// by 10⁻¹². The model keeps the training rows, or only their projections if it is
+/// [compressive](Learner::compressive).
+///
+/// ```
+/// use rp_learners::{Classify, DenseView, Knn};
+///
+/// let x = DenseView::row_major(&[0.0, 10.0], 2, 1)?;
+/// let model = Knn::new().neighbors(2).fit(x, &["left", "right"])?;
+/// assert_eq!(model.predict(DenseView::row_major(&[4.0, 6.0], 2, 1)?)?, ["left", "right"]);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Knn {
+    neighbors: usize,
+    search: NeighborSearch,
+}
+
+impl Default for Knn {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Knn {
+    /// The single nearest neighbour, by exact Euclidean search.
+    pub fn new() -> Self {
+        Self {
+            neighbors: 1,
+            search: NeighborSearch::new(),
+        }
+    }
+
+    /// The number of rows that vote; 1 by default.
+    #[must_use]
+    pub fn neighbors(self, neighbors: usize) -> Self {
+        Self { neighbors, ..self }
+    }
+
+    /// The distance; Euclidean by default.
+    #[must_use]
+    pub fn metric(self, metric: Metric) -> Self {
+        Self {
+            search: self.search.metric(metric),
+            ..self
+        }
+    }
+
+    fn vote(&self, x: &Data<'_>, y: &Classes) -> Result<Rule, Error> {
+        let search = self.search;
+        let uncentered = x.is_sparse() && x.is_shifted();
+        if uncentered && search.metric == Metric::Cosine {
+            return Err(Error::unsupported(
+                "cosine neighbours of standardised sparse rows would make them dense; \
+                 project them first, or do not standardise",
+            ));
+        }
+        let x = if uncentered { x.unshifted() } else { x.clone() };
+        let voters = Voters {
+            ids: y.ids().to_vec(),
+            classes: y.count(),
+            neighbors: self.neighbors,
+            uncentered,
+        };
+        let vote = with_samples(&x, |rows| NeighborVote::new(rows, search, voters))?;
+        Ok(Rule::Neighbors(Box::new(vote)))
+    }
+}
+
+impl Sealed for Knn {}
+
+impl Compressive<Knn> {
+    /// Takes this many candidates from the projection, and lets the truly nearest of them vote. The
+    /// model then keeps the training rows themselves.
+    ///
+    /// ```
+    /// use rp_learners::{Family, Knn, Learner};
+    ///
+    /// let knn = Knn::new().neighbors(5).compressive(64).family(Family::Srht).rerank(50);
+    /// ```
+    #[must_use]
+    pub fn rerank(mut self, candidates: usize) -> Self {
+        self.learner.search = self.learner.search.rerank(candidates);
+        self
+    }
+}
+
+impl Learner for Knn {
+    fn name(&self) -> &'static str {
+        "knn"
+    }
+}
+
+impl Classify for Knn {}
+
+impl Train<Classes> for Knn {
+    fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
+        run.setting("neighbors", self.neighbors);
+        run.setting("metric", self.search.metric);
+        if let Some(candidates) = self.search.rerank {
+            run.setting("rerank", candidates);
+        }
+        self.vote(x, y)
+    }
+
+    fn train_compressive(
+        &self,
+        x: &Data<'_>,
+        projection: Projection,
+        y: &Classes,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
+        if self.search.rerank.is_none() {
+            return project_then_train(self, x, projection, y, run);
+        }
+        // Re-ranking needs the rows themselves, so the search does the projecting.
+        let search = (self.search.compressive(projection.k()))
+            .family(projection.family())
+            .seed(projection.seed());
+        Self { search, ..*self }.train(x, y, run)
+    }
+}

@@ -1,0 +1,117 @@
+//! Least squares on the rows as they are.
+
+use rp_core::Matrix;
+
+use super::solve::Shrinkage;
+use crate::data::Data;
+use crate::fit::{Run, Sealed, Train};
+use crate::model::Rule;
+use crate::{Error, Learner, Linear, Regress};
+
+/// Least squares: it minimises ‖Xw + b − y‖² + λ‖w‖², and takes the shortest w if several do.
+///
+/// Compressive least squares is `LeastSquares::new().compressive(k)`, and
+/// [`averaged`](Self::averaged) takes the mean of many such fits.
+///
+/// The solution comes from a QR factorisation and the singular values of its triangle, so the
+/// condition number is never squared. Singular values below max(N, d)·2⁻⁵² of the greatest count as
+/// zero. Input too large for that is solved by conjugate gradients, and the report says how that
+/// ended.
+///
+/// ```
+/// use rp_learners::{DenseView, LeastSquares, Regress};
+///
+/// let model = LeastSquares::new().fit(DenseView::row_major(&[0.0, 1.0, 2.0], 3, 1)?, &[1.0, 3.0, 5.0])?;
+/// assert!((model.predict(DenseView::row_major(&[10.0], 1, 1)?)?[0] - 21.0).abs() < 1e-12);
+/// # Ok::<(), rp_learners::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct LeastSquares {
+    pub(crate) ridge: f64,
+    pub(crate) intercept: bool,
+}
+
+impl Default for LeastSquares {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl LeastSquares {
+    /// Ordinary least squares, with an intercept.
+    pub fn new() -> Self {
+        Self {
+            ridge: 0.0,
+            intercept: true,
+        }
+    }
+
+    /// λ; 0 by default. The intercept is never penalised.
+    #[must_use]
+    pub fn ridge(self, ridge: f64) -> Self {
+        Self { ridge, ..self }
+    }
+
+    /// Without an intercept b is 0.
+    #[must_use]
+    pub fn intercept(self, intercept: bool) -> Self {
+        Self { intercept, ..self }
+    }
+
+    /// Checks and records the settings, for a problem of this shape.
+    pub(crate) fn shrinkage(
+        &self,
+        rows: usize,
+        cols: usize,
+        run: &mut Run<'_>,
+    ) -> Result<Shrinkage, Error> {
+        Error::check_non_negative("the ridge", self.ridge)?;
+        run.setting("ridge", self.ridge);
+        run.setting("intercept", self.intercept);
+        let max_rank = rows - usize::from(self.intercept);
+        Ok(Shrinkage {
+            ridge: self.ridge,
+            max_rank,
+            terms: rows.max(cols),
+        })
+    }
+
+    /// Centres the problem if it has an intercept, and gives that to `weights`.
+    pub(super) fn fit_centered(
+        &self,
+        x: &Data<'_>,
+        y: &[f64],
+        weights: impl FnOnce(&Data<'_>, &[f64]) -> Result<Vec<f64>, Error>,
+    ) -> Result<Rule, Error> {
+        let linear = |weights, intercept| {
+            Linear::new(Matrix::from_vec(weights, 1, x.cols())?, vec![intercept])
+        };
+        if !self.intercept {
+            return linear(weights(x, y)?, 0.0).map(Rule::Linear);
+        }
+        let (centered, mean) = x.centered()?;
+        let level = y[0] + y.iter().map(|target| target - y[0]).sum::<f64>() / y.len() as f64;
+        let deviations: Vec<f64> = y.iter().map(|target| target - level).collect();
+        Error::check_finite("a centred target", &deviations)?;
+        linear(weights(&centered, &deviations)?, level)?
+            .after_centering(&mean)
+            .map(Rule::Linear)
+    }
+}
+
+impl Sealed for LeastSquares {}
+
+impl Learner for LeastSquares {
+    fn name(&self) -> &'static str {
+        "least-squares"
+    }
+}
+
+impl Regress for LeastSquares {}
+
+impl Train<[f64]> for LeastSquares {
+    fn train(&self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Rule, Error> {
+        let shrinkage = self.shrinkage(x.rows(), x.cols(), run)?;
+        self.fit_centered(x, y, |x, y| shrinkage.solve(x, y, run))
+    }
+}

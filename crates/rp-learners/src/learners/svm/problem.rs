@@ -1,0 +1,140 @@
+//! One two-class problem, and its duality gap.
+//!
+//! With zᵢ = yᵢaᵢ the dual maximises Σαᵢ − ½‖Σαᵢzᵢ‖² − ½ΣDᵢαᵢ² over 0 ≤ αᵢ ≤ Uᵢ. The hinge has
+//! Dᵢ = 0 and Uᵢ = Cᵢ; its square has Dᵢ = 1/(2Cᵢ) and no upper limit.
+
+use super::Loss;
+use crate::learners::halfspace::{Augmented, Solution};
+use crate::numeric::vector::{dot, squared_distance};
+use crate::{Convergence, Stop};
+
+/// Stretched margins clear 1 by this share of the tolerance, so that they stay clear when rounded.
+const CLEARANCE: f64 = 0.01;
+
+pub(super) struct Problem<'a> {
+    pub(super) rows: &'a Augmented<'a>,
+    pub(super) signs: Vec<f64>,
+    pub(super) costs: &'a [f64],
+    pub(super) loss: Loss,
+    pub(super) tolerance: f64,
+}
+
+/// A primal point and a dual point, with what they prove.
+pub(super) struct Iterate {
+    pub(super) normal: Vec<f64>,
+    pub(super) alphas: Vec<f64>,
+    pub(super) objective: f64,
+    pub(super) gap: f64,
+    pub(super) passes: usize,
+    pub(super) stop: Stop,
+}
+
+impl Iterate {
+    pub(super) fn into_solution(self) -> Solution {
+        let (objective, gap) = (Some(self.objective), Some(self.gap));
+        (
+            self.normal,
+            Convergence {
+                stop: self.stop,
+                iterations: self.passes,
+                objective,
+                gap,
+            },
+        )
+    }
+}
+
+impl Problem<'_> {
+    /// (Dᵢ, Uᵢ).
+    #[inline]
+    pub(super) fn dual_terms(&self, row: usize) -> (f64, f64) {
+        match self.loss {
+            Loss::Hinge => (0.0, self.costs[row]),
+            Loss::SquaredHinge => (0.5 / self.costs[row], f64::INFINITY),
+        }
+    }
+
+    #[inline]
+    fn penalty(&self, row: usize, margin: f64) -> f64 {
+        let shortfall = (1.0 - margin).max(0.0);
+        match self.loss {
+            Loss::Hinge => self.costs[row] * shortfall,
+            Loss::SquaredHinge => self.costs[row] * shortfall * shortfall,
+        }
+    }
+
+    /// One row's share of the gap, which is never negative. The whole gap is the sum of these and
+    /// ½‖w − Σαᵢzᵢ‖², so it is found without subtracting two nearly equal objectives.
+    #[inline]
+    pub(super) fn row_gap(&self, row: usize, alpha: f64, margin: f64) -> f64 {
+        let dual = alpha * (1.0 - margin - 0.5 * self.dual_terms(row).0 * alpha);
+        (self.penalty(row, margin) - dual).max(0.0)
+    }
+
+    /// The primal objective, and the sum of the rows' gaps.
+    pub(super) fn assess(&self, normal: &[f64], alphas: &[f64], margins: &[f64]) -> (f64, f64) {
+        let start = (0.5 * dot(normal, normal), 0.0);
+        margins.iter().zip(alphas).enumerate().fold(
+            start,
+            |(objective, gap), (row, (&m, &alpha))| {
+                (
+                    objective + self.penalty(row, m),
+                    gap + self.row_gap(row, alpha, m),
+                )
+            },
+        )
+    }
+
+    /// The better of w and, if it separates the rows, its least multiple with no hinge loss. When C
+    /// is large, a margin that rounding leaves just short of 1 would otherwise cost more than
+    /// all the rest. `dual_normal` is Σαᵢzᵢ.
+    pub(super) fn iterate(
+        &self,
+        normal: &[f64],
+        dual_normal: &[f64],
+        alphas: &[f64],
+        margins: &[f64],
+    ) -> Iterate {
+        let stretched = |factor: f64| {
+            let normal: Vec<f64> = normal.iter().map(|weight| factor * weight).collect();
+            let margins: Vec<f64> = margins.iter().map(|margin| factor * margin).collect();
+            let (objective, row_gaps) = self.assess(&normal, alphas, &margins);
+            (
+                objective,
+                row_gaps + 0.5 * squared_distance(&normal, dual_normal),
+                normal,
+            )
+        };
+        let least = margins.iter().copied().fold(1.0, f64::min);
+        let mut best = stretched(1.0);
+        if self.loss == Loss::Hinge && 0.0 < least && least < 1.0 {
+            let other = stretched((1.0 + CLEARANCE * self.tolerance) / least);
+            best = if other.1 < best.1 { other } else { best };
+        }
+        let (objective, gap, normal) = best;
+        Iterate {
+            normal,
+            alphas: alphas.to_vec(),
+            objective,
+            gap,
+            passes: 0,
+            stop: Stop::IterationLimit,
+        }
+    }
+
+    /// The gap is measured against the dual objective, which the optimum is at least.
+    pub(super) fn is_solved(&self, objective: f64, gap: f64) -> bool {
+        gap <= self.tolerance * (objective - gap)
+    }
+
+    /// Σαᵢzᵢ.
+    pub(super) fn normal(&self, alphas: &[f64]) -> Vec<f64> {
+        self.rows.combine(
+            alphas
+                .iter()
+                .zip(&self.signs)
+                .map(|(alpha, y)| alpha * y)
+                .enumerate(),
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! Cholesky, QR and singular value factorisations, each on one thread.
+
+use faer::dyn_stack::MemStack;
+use faer::linalg::cholesky::llt;
+use faer::linalg::qr::no_pivoting::factor as qr;
+use faer::linalg::svd::{self, ComputeSvdVectors};
+use faer::{ColMut, MatMut, MatRef, Par};
+use rp_core::Matrix;
+
+use super::allocation::scratch;
+use super::products::mirror_lower;
+use super::rows::Rows;
+use super::vector::{add_scaled, dot, largest_magnitude};
+use crate::Error;
+
+/// Overwrites `b` with A⁻¹b, given A's lower triangle. False if A is not positive definite.
+pub(crate) fn solve_positive(mut a: Matrix<f64>, b: &mut [f64]) -> Result<bool, Error> {
+    let (side, params) = (b.len(), Default::default());
+    let mut memory = scratch(llt::factor::cholesky_in_place_scratch::<f64>(
+        side,
+        Par::Seq,
+        params,
+    ))?;
+    let stack = MemStack::new(&mut memory);
+    mirror_lower(&mut a);
+    let mut factor = a.faer_mut().transpose_mut();
+    if llt::factor::cholesky_in_place(factor.as_mut(), Default::default(), Par::Seq, stack, params)
+        .is_err()
+    {
+        return Ok(false);
+    }
+    llt::solve::solve_in_place(
+        factor.as_ref(),
+        ColMut::from_slice_mut(b).as_mat_mut(),
+        Par::Seq,
+        stack,
+    );
+    Ok(true)
+}
+
+/// The triangular factor R of all the rows A seen so far: RᵀR = AᵀA, but found by orthogonal
+/// transformations, so without squaring A's condition number.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Triangle(pub(crate) Matrix<f64>);
+
+impl Triangle {
+    pub(crate) fn new(side: usize) -> Result<Self, Error> {
+        Ok(Self(Matrix::zeros(side, side)?))
+    }
+
+    /// How many rows to absorb at once, so that refactorising the triangle is a small part of it.
+    pub(crate) fn block_rows(&self) -> usize {
+        (2 * self.0.rows()).max(1024)
+    }
+
+    pub(crate) fn absorb(&mut self, rows: MatRef<'_, f64>) -> Result<(), Error> {
+        let side = self.0.rows();
+        let height = side + rows.nrows();
+        let mut values = Matrix::<f64>::zeros(side, height)?;
+        let mut stacked = MatMut::from_column_major_slice_mut(values.as_mut_slice(), height, side);
+        stacked
+            .as_mut()
+            .subrows_mut(0, side)
+            .copy_from(self.0.faer());
+        stacked
+            .as_mut()
+            .subrows_mut(side, rows.nrows())
+            .copy_from(rows);
+        let (block, params) = (
+            qr::recommended_block_size::<f64>(height, side),
+            Default::default(),
+        );
+        let mut reflectors = Matrix::zeros(side, block)?;
+        let mut memory = scratch(qr::qr_in_place_scratch::<f64>(
+            height,
+            side,
+            block,
+            Par::Seq,
+            params,
+        ))?;
+        let reflectors = reflectors.faer_mut().transpose_mut();
+        qr::qr_in_place(
+            stacked.as_mut(),
+            reflectors,
+            Par::Seq,
+            MemStack::new(&mut memory),
+            params,
+        );
+        let factor = Matrix::from_fn(
+            side,
+            side,
+            |i, j| if i <= j { stacked[(i, j)] } else { 0.0 },
+        )?;
+        Error::check_finite("a product of the samples", factor.as_slice())?;
+        self.0 = factor;
+        Ok(())
+    }
+}
+
+/// A square matrix as Σ σᵢ·leftᵢ·rightᵢᵀ, with σ decreasing.
+pub(crate) struct Svd {
+    pub(crate) values: Vec<f64>,
+    pub(crate) left: Matrix<f64>,
+    pub(crate) right: Matrix<f64>,
+}
+
+impl Svd {
+    pub(crate) fn new(matrix: MatRef<'_, f64>) -> Result<Self, Error> {
+        let side = matrix.nrows();
+        let mut unit = Matrix::from_fn(side, side, |i, j| matrix[(j, i)])?;
+        // With entries up to 1, the solver's squares neither overflow nor vanish.
+        let size = largest_magnitude(unit.as_slice()).max(f64::MIN_POSITIVE);
+        unit.as_mut_slice()
+            .iter_mut()
+            .for_each(|entry| *entry /= size);
+        let (mut values, mut left, mut right) = (vec![0.0; side], unit.clone(), unit.clone());
+        let (vectors, params) = (ComputeSvdVectors::Full, Default::default());
+        let mut memory = scratch(svd::svd_scratch::<f64>(
+            side,
+            side,
+            vectors,
+            vectors,
+            Par::Seq,
+            params,
+        ))?;
+        svd::svd(
+            unit.faer().transpose(),
+            ColMut::from_slice_mut(&mut values).as_diagonal_mut(),
+            Some(left.faer_mut().transpose_mut()),
+            Some(right.faer_mut().transpose_mut()),
+            Par::Seq,
+            MemStack::new(&mut memory),
+            params,
+        )
+        .map_err(|_| Error::unsupported("the singular values of the samples did not converge"))?;
+        values.iter_mut().for_each(|value| *value *= size);
+        Ok(Self {
+            values,
+            left,
+            right,
+        })
+    }
+
+    /// Keeps at most `rank` values, and only those above the rounding error of `terms` terms.
+    pub(crate) fn truncate(&mut self, rank: usize, terms: usize) {
+        let floor = self.values[0] * terms as f64 * f64::EPSILON;
+        self.values.truncate(rank);
+        self.values.retain(|&value| value > floor);
+    }
+
+    /// Σ filter(σᵢ)·(basisᵢᵀb)·rightᵢ, for `basis` either set of singular vectors.
+    pub(crate) fn filter(
+        &self,
+        basis: &Matrix<f64>,
+        b: &[f64],
+        filter: impl Fn(f64) -> f64,
+    ) -> Vec<f64> {
+        let mut sum = vec![0.0; b.len()];
+        for (i, &value) in self.values.iter().enumerate() {
+            add_scaled(
+                &mut sum,
+                filter(value) * dot(basis.at(i), b),
+                self.right.at(i),
+            );
+        }
+        sum
+    }
+}

@@ -1,0 +1,14 @@
+//! Allocation, vectors, products and factorisations. Nothing here knows of samples or learners.
+
+mod allocation;
+mod eigen;
+mod factor;
+mod products;
+mod rows;
+pub(crate) mod vector;
+
+pub(crate) use allocation::{check_room, reserved, zeros};
+pub(crate) use eigen::Eigen;
+pub(crate) use factor::{Svd, Triangle, solve_positive};
+pub(crate) use products::{add_outer_lower, mirror_lower, product};
+pub(crate) use rows::{Rows, ranges};

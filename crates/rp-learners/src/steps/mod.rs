@@ -1,0 +1,5 @@
+//! What is done to the rows before a learner sees them.
+
+mod scale;
+
+pub use scale::Scaler;
