@@ -23,6 +23,7 @@
 //! | To | Use |
 //! |---|---|
 //! | project a batch | [`Projection::apply`], [`Projection::apply_into`] |
+//! | project data whose precision is known only at run time | [`Projection::apply_any`] |
 //! | project row by row, or many batches | [`Projection::prepare`], [`Prepared`] |
 //! | project data that is split by features | [`Projection::accumulate`] |
 //! | take weights back to the original features | [`Projection::apply_transpose`] |
@@ -82,7 +83,7 @@ mod ranges;
 mod tuning;
 
 pub use data::{
-    AnySamples, CsrIndex, CsrMatrix, CsrView, DenseView, Matrix, Real, Samples, SparseRow,
+    AnySamples, CsrIndex, CsrMatrix, CsrView, DenseView, Matrix, Real, Samples, SparseRow, Values,
 };
 pub use distortion::{Distortion, Pairs};
 pub use error::Error;

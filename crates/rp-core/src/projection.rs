@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::data::all_finite;
 use crate::generator::{Sampler, TILE_COLS, TILE_ROWS, Tile};
 use crate::kernel::simd::Level;
-use crate::{DenseView, Error, Family, Matrix, Prepared, Real, Samples, Tuning};
+use crate::{
+    AnySamples, DenseView, Error, Family, Matrix, Prepared, Real, Samples, Tuning, Values,
+};
 
 /// A random k × d matrix R with E‖Rx‖² = ‖x‖², held as the few numbers that determine it.
 ///
@@ -125,6 +127,18 @@ impl Projection {
     /// [`Error::Allocation`].
     pub fn apply<'a, T: Real>(&self, x: impl Into<Samples<'a, T>>) -> Result<Matrix<T>, Error> {
         Prepared::new(*self, Tuning::default())?.apply(x)
+    }
+
+    /// As [`Self::apply`], for input whose precision is known only at run time. The result is
+    /// dense, in the precision of `x`.
+    ///
+    /// # Errors
+    /// As [`Self::apply`].
+    pub fn apply_any<'a>(&self, x: impl Into<AnySamples<'a>>) -> Result<Values, Error> {
+        match x.into() {
+            AnySamples::F32(x) => self.apply(x).map(Values::from),
+            AnySamples::F64(x) => self.apply(x).map(Values::from),
+        }
     }
 
     /// As [`Self::apply`], writing the rows one after another over `out`.

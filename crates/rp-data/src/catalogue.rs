@@ -19,6 +19,7 @@ use rp_core::{CsrMatrix, Matrix};
 use serde::Deserialize;
 
 use crate::read::decompressed;
+use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, IndexBase, Labels, ReadOptions, Values};
 
 /// Every data set.

@@ -58,7 +58,8 @@ impl Dataset {
         self.values.samples()
     }
 
-    /// The numbers.
+    /// The numbers. Files of `f16` or `f32` give `f32`; everything else gives `f64`. Sparse files
+    /// stay sparse.
     pub fn values(&self) -> &Values {
         &self.values
     }
@@ -141,5 +142,11 @@ impl Dataset {
             index_base: self.index_base,
             account: self.account.clone(),
         })
+    }
+}
+
+impl<'a> From<&'a Dataset> for AnySamples<'a> {
+    fn from(data: &'a Dataset) -> Self {
+        data.samples()
     }
 }

@@ -2,7 +2,7 @@
 
 use rp_core::{AnySamples, CsrMatrix, Real, Samples};
 
-use crate::values::{check_indices, take_parts};
+use crate::values::take_parts;
 use crate::{Chunks, Error, Values, limits};
 
 /// Replaces NaN by the mean that its feature has in the training rows.
@@ -144,5 +144,17 @@ impl Tally {
             false => 0.0,
         };
         MeanImputer::from_means(self.columns.iter().copied().map(observed).collect())
+    }
+}
+
+fn check_indices(axis: &'static str, at: &[usize], len: usize) -> Result<(), Error> {
+    match at.iter().find(|&&at| at >= len) {
+        Some(&at) => Err(rp_core::Error::Range {
+            axis,
+            range: at..at.saturating_add(1),
+            len,
+        }
+        .into()),
+        None => Ok(()),
     }
 }

@@ -16,6 +16,23 @@
 //! # Ok::<(), rp_data::Error>(())
 //! ```
 //!
+//! What is read can be projected and written as it is, whatever its storage and precision:
+//!
+//! ```
+//! use rp_core::{Family, Projection};
+//! use rp_data::{OutputFormat, ReadOptions, Writer};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("projected.npy");
+//! let data = ReadOptions::new().read_from("words.svm", "1 3:1 90:2\n-1 7:1\n".as_bytes())?;
+//! let projected = Projection::new(Family::Gaussian, 8, data.features(), 7)?.apply_any(&data)?;
+//! let mut writer = Writer::create(&path, OutputFormat::Npy, None)?;
+//! writer.write(&[], &projected)?;
+//! writer.finish()?;
+//! assert_eq!(ReadOptions::new().read(&path)?.values(), &projected);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! The `catalogue` feature adds a module of that name, which loads 17 public data sets.
 
 #![forbid(unsafe_code)]
@@ -43,5 +60,5 @@ pub use impute::MeanImputer;
 pub use labels::{Classes, Labels};
 pub use options::{Decimal, Delimiter, IndexBase, ReadOptions};
 pub use read::{Chunks, Count, ReadProgress};
-pub use values::Values;
+pub use rp_core::Values;
 pub use write::{Output, OutputFormat, Writer};

@@ -1,23 +1,8 @@
-//! A matrix whose storage and precision are known only at run time.
+//! What the readers do to a matrix of any storage and precision.
 
-use rp_core::{AnySamples, CsrMatrix, Matrix, Real};
+use rp_core::{CsrMatrix, Matrix, Real, Values};
 
 use crate::{Error, limits};
-
-/// The numbers of a data set, with one sample in each row.
-///
-/// Files of `f16` or `f32` give `f32`; everything else gives `f64`. Sparse files stay sparse.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Values {
-    /// Dense, in single precision.
-    DenseF32(Matrix<f32>),
-    /// Dense, in double precision.
-    DenseF64(Matrix<f64>),
-    /// Sparse, in single precision.
-    SparseF32(CsrMatrix<f32>),
-    /// Sparse, in double precision.
-    SparseF64(CsrMatrix<f64>),
-}
 
 /// Evaluates `$body` with `$x` bound to whichever matrix is inside.
 macro_rules! each {
@@ -31,112 +16,48 @@ macro_rules! each {
     };
 }
 
-macro_rules! into_values {
-    ($($variant:ident($matrix:ty)),*) => {$(
-        impl From<$matrix> for Values {
-            fn from(x: $matrix) -> Self {
-                Self::$variant(x)
-            }
-        }
-    )*};
+pub(crate) trait ValuesExt: Sized {
+    fn transposed(&self) -> Result<Self, Error>;
+
+    /// Copies all but these columns, which are sorted, distinct and in the matrix.
+    fn without_columns(&self, columns: &[usize]) -> Result<Self, Error>;
+
+    /// The stored `(column, value)` pairs of a row that is in the matrix.
+    fn entries(&self, row: usize) -> Box<dyn Iterator<Item = (usize, f64)> + '_>;
+
+    /// Each value of a column, in the fewest digits that give it back.
+    fn column_texts(&self, column: usize) -> Vec<String>;
+
+    /// The memory that a row takes, on average.
+    fn row_bytes(&self) -> usize;
 }
-into_values!(
-    DenseF32(Matrix<f32>),
-    DenseF64(Matrix<f64>),
-    SparseF32(CsrMatrix<f32>),
-    SparseF64(CsrMatrix<f64>)
-);
 
-impl Values {
-    /// Borrows the matrix.
-    pub fn samples(&self) -> AnySamples<'_> {
-        each!(self, x => x.into())
-    }
-
-    /// The number of samples.
-    pub fn rows(&self) -> usize {
-        each!(self, x => x.rows())
-    }
-
-    /// The number of features.
-    pub fn cols(&self) -> usize {
-        each!(self, x => x.cols())
-    }
-
-    /// Copies these rows, in this order.
-    ///
-    /// # Errors
-    /// If one is not in the matrix, or memory runs out.
-    pub fn select_rows(&self, rows: &[usize]) -> Result<Self, Error> {
-        check_indices("rows", rows, self.rows())?;
-        Ok(each!(self, x => x.with_rows(rows)?.into()))
-    }
-
-    /// Copies these columns, in this order.
-    ///
-    /// # Errors
-    /// If one is not in the matrix, or memory runs out.
-    pub fn select_cols(&self, columns: &[usize]) -> Result<Self, Error> {
-        check_indices("columns", columns, self.cols())?;
-        Ok(each!(self, x => x.with_columns(columns)?.into()))
-    }
-
-    /// The same values in double precision.
-    ///
-    /// # Errors
-    /// If memory runs out.
-    pub fn into_f64(self) -> Result<Self, Error> {
-        let widen = |narrow: Vec<f32>| -> Result<Vec<f64>, Error> {
-            let mut wide = Vec::new();
-            limits::reserve(&mut wide, narrow.len())?;
-            wide.extend(narrow.into_iter().map(f64::from));
-            Ok(wide)
-        };
-        let (rows, cols) = (self.rows(), self.cols());
-        Ok(match self {
-            Self::DenseF32(x) => Matrix::from_vec(widen(x.into_vec())?, rows, cols)?.into(),
-            Self::SparseF32(x) => {
-                let (offsets, indices, values) = x.into_parts();
-                CsrMatrix::new(offsets, indices, widen(values)?, cols)?.into()
-            }
-            wide => wide,
-        })
-    }
-
-    pub(crate) fn transposed(&self) -> Result<Self, Error> {
+impl ValuesExt for Values {
+    fn transposed(&self) -> Result<Self, Error> {
         Ok(each!(self, x => x.transposed()?.into()))
     }
 
-    /// Copies all but these columns, which are sorted, distinct and in the matrix.
-    pub(crate) fn without_columns(&self, columns: &[usize]) -> Result<Self, Error> {
-        Ok(each!(self, x => x.without_columns(columns)?.into()))
+    fn without_columns(&self, columns: &[usize]) -> Result<Self, Error> {
+        Ok(match self {
+            Self::SparseF32(x) => sparse_without(x, columns)?.into(),
+            Self::SparseF64(x) => sparse_without(x, columns)?.into(),
+            Self::DenseF32(_) | Self::DenseF64(_) => {
+                let kept = (0..self.cols()).filter(|column| columns.binary_search(column).is_err());
+                self.select_cols(&kept.collect::<Vec<_>>())?
+            }
+        })
     }
 
-    /// The stored `(column, value)` pairs of a row that is in the matrix.
-    pub(crate) fn entries(&self, row: usize) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
+    fn entries(&self, row: usize) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
         each!(self, x => Box::new(x.entries(row).map(|(col, value)| (col, value.to_f64()))))
     }
 
-    /// Each value of a column, in the fewest digits that give it back.
-    pub(crate) fn column_texts(&self, column: usize) -> Vec<String> {
+    fn column_texts(&self, column: usize) -> Vec<String> {
         each!(self, x => (0..x.rows()).map(|row| x.entry(row, column).to_string()).collect())
     }
 
-    /// The memory that a row takes, on average.
-    pub(crate) fn row_bytes(&self) -> usize {
+    fn row_bytes(&self) -> usize {
         each!(self, x => x.bytes()) / self.rows().max(1)
-    }
-}
-
-pub(crate) fn check_indices(axis: &'static str, at: &[usize], len: usize) -> Result<(), Error> {
-    match at.iter().find(|&&at| at >= len) {
-        Some(&at) => Err(rp_core::Error::Range {
-            axis,
-            range: at..at.saturating_add(1),
-            len,
-        }
-        .into()),
-        None => Ok(()),
     }
 }
 
@@ -149,14 +70,18 @@ pub(crate) fn take_parts<T: Real>(x: &mut CsrMatrix<T>) -> Result<Parts<T>, Erro
     Ok(std::mem::replace(x, empty).into_parts())
 }
 
+/// Never lists the columns that stay, of which there may be billions.
+fn sparse_without<T: Real>(x: &CsrMatrix<T>, columns: &[usize]) -> Result<CsrMatrix<T>, Error> {
+    let moved = |(old, value)| Some((old - columns.binary_search(&old).err()?, value));
+    let rows = (0..x.rows()).map(|row| x.entries(row).filter_map(moved));
+    Ok(CsrMatrix::from_rows(rows, x.cols() - columns.len())?)
+}
+
 /// What dense and sparse matrices both do. Every index given is in range.
 trait Storage<T: Real>: Sized {
     fn entries(&self, row: usize) -> impl Iterator<Item = (usize, T)>;
     fn entry(&self, row: usize, column: usize) -> T;
     fn bytes(&self) -> usize;
-    fn with_rows(&self, rows: &[usize]) -> Result<Self, Error>;
-    fn with_columns(&self, columns: &[usize]) -> Result<Self, Error>;
-    fn without_columns(&self, columns: &[usize]) -> Result<Self, Error>;
     fn transposed(&self) -> Result<Self, Error>;
 }
 
@@ -175,23 +100,6 @@ impl<T: Real> Storage<T> for Matrix<T> {
 
     fn bytes(&self) -> usize {
         size_of_val(self.as_slice())
-    }
-
-    fn with_rows(&self, rows: &[usize]) -> Result<Self, Error> {
-        Ok(Self::from_fn(rows.len(), self.cols(), |i, j| {
-            self.entry(rows[i], j)
-        })?)
-    }
-
-    fn with_columns(&self, columns: &[usize]) -> Result<Self, Error> {
-        Ok(Self::from_fn(self.rows(), columns.len(), |i, j| {
-            self.entry(i, columns[j])
-        })?)
-    }
-
-    fn without_columns(&self, columns: &[usize]) -> Result<Self, Error> {
-        let kept = (0..self.cols()).filter(|column| columns.binary_search(column).is_err());
-        self.with_columns(&kept.collect::<Vec<_>>())
     }
 
     fn transposed(&self) -> Result<Self, Error> {
@@ -222,33 +130,6 @@ impl<T: Real> Storage<T> for CsrMatrix<T> {
 
     fn bytes(&self) -> usize {
         self.view().nonzeros() * size_of::<(usize, T)>()
-    }
-
-    fn with_rows(&self, rows: &[usize]) -> Result<Self, Error> {
-        Ok(Self::from_rows(
-            rows.iter().map(|&row| self.entries(row)),
-            self.cols(),
-        )?)
-    }
-
-    fn with_columns(&self, columns: &[usize]) -> Result<Self, Error> {
-        let mut moves: Vec<(usize, usize)> = columns.iter().copied().zip(0..).collect();
-        moves.sort_unstable();
-        let moved = |(old, value): (usize, T)| {
-            let from_old = &moves[moves.partition_point(|&(from, _)| from < old)..];
-            from_old
-                .iter()
-                .take_while(move |step| step.0 == old)
-                .map(move |step| (step.1, value))
-        };
-        let rows = (0..self.rows()).map(|row| self.entries(row).flat_map(moved));
-        Ok(Self::from_rows(rows, columns.len())?)
-    }
-
-    fn without_columns(&self, columns: &[usize]) -> Result<Self, Error> {
-        let moved = |(old, value)| Some((old - columns.binary_search(&old).err()?, value));
-        let rows = (0..self.rows()).map(|row| self.entries(row).filter_map(moved));
-        Ok(Self::from_rows(rows, self.cols() - columns.len())?)
     }
 
     fn transposed(&self) -> Result<Self, Error> {

@@ -113,6 +113,25 @@ impl AnySamples<'_> {
             Self::F64(x) => x.cols(),
         }
     }
+
+    /// Whether only the non-zeros are stored.
+    pub fn is_sparse(&self) -> bool {
+        matches!(
+            self,
+            Self::F32(Samples::Sparse(_)) | Self::F64(Samples::Sparse(_))
+        )
+    }
+
+    /// A view of some consecutive samples.
+    ///
+    /// # Errors
+    /// [`Error::Range`] if they are not all there.
+    pub fn slice_rows(self, rows: Range<usize>) -> Result<Self, Error> {
+        match self {
+            Self::F32(x) => x.slice_rows(rows).map(Self::F32),
+            Self::F64(x) => x.slice_rows(rows).map(Self::F64),
+        }
+    }
 }
 
 impl<'a, T: Real> From<Samples<'a, T>> for AnySamples<'a> {

@@ -3,6 +3,7 @@
 use rp_core::AnySamples;
 
 use super::names;
+use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions, Values};
 
 /// Which columns of an array are labels or are dropped.

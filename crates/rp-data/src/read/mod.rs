@@ -21,6 +21,7 @@ pub use input::ReadProgress;
 use input::{Content, Input};
 use lines::Lines;
 
+use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions};
 
 /// How much a [`Source`] may hand over at once.

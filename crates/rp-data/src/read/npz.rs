@@ -10,7 +10,7 @@ use super::npy::{self, Header};
 use super::number::{self, Style};
 use super::{array, names};
 use crate::error::some_of;
-use crate::values::from_triplets;
+use crate::values::{ValuesExt, from_triplets};
 use crate::{Account, Dataset, Error, Labels, ReadOptions, Values, limits};
 
 pub(super) fn read(

@@ -145,8 +145,26 @@ impl Writer {
     /// the values.
     ///
     /// # Errors
-    /// If writing fails, a text column has another length, or the width or precision changes.
-    pub fn write<T: Real>(
+    /// If writing fails, the values are sparse, a text column has another length, or the width or
+    /// precision changes.
+    pub fn write<'a>(
+        &mut self,
+        text_columns: &[&[String]],
+        values: impl Into<AnySamples<'a>>,
+    ) -> Result<(), Error> {
+        self.write_any(text_columns, values.into())
+    }
+
+    /// Not generic, so that the encoders are compiled once, here, and not in every caller.
+    fn write_any(&mut self, texts: &[&[String]], values: AnySamples<'_>) -> Result<(), Error> {
+        match values {
+            AnySamples::F32(Samples::Dense(values)) => self.write_dense(texts, values),
+            AnySamples::F64(Samples::Dense(values)) => self.write_dense(texts, values),
+            _ => Err(Error::argument("a matrix to be written", "dense", "sparse")),
+        }
+    }
+
+    fn write_dense<T: Real>(
         &mut self,
         text_columns: &[&[String]],
         values: DenseView<'_, T>,
@@ -174,18 +192,9 @@ impl Writer {
             ));
         }
         self.rows += values.rows();
-        self.encode(text_columns, values.into())
+        self.encoder
+            .write(&mut self.out, text_columns, values)
             .map_err(|cause| Error::io(cause).in_file(&self.out.name))
-    }
-
-    /// Not generic, so that the encoders are compiled once, here, and not in every caller.
-    fn encode(&mut self, texts: &[&[String]], values: AnySamples<'_>) -> io::Result<()> {
-        let (encoder, out) = (&mut self.encoder, &mut self.out);
-        match values {
-            AnySamples::F32(Samples::Dense(values)) => encoder.write(out, texts, values),
-            AnySamples::F64(Samples::Dense(values)) => encoder.write(out, texts, values),
-            _ => unreachable!("`write` takes dense values"),
-        }
     }
 
     /// Appends rows that are all text, such as predicted classes.

@@ -92,7 +92,7 @@ fn columns_are_chosen_by_number() {
         let mut data = data;
         *data.values_mut() = picked;
         assert_eq!(rows(&data), [[0.25, 4.0, 0.25]]);
-        fails(values.select_rows(&[2]), &["rows"]);
+        fails(values.select_rows(&[2]).map_err(Into::into), &["rows"]);
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::io::Write;
 
-use rp_core::DenseView;
-use rp_data::{Output, OutputFormat, Writer};
+use rp_core::{AnySamples, CsrMatrix, DenseView, Family, Matrix, Projection};
+use rp_data::{Output, OutputFormat, ReadOptions, Values, Writer};
 
 use crate::common::*;
 
@@ -32,6 +32,54 @@ fn npy_is_byte_for_byte_what_numpy_writes() {
     );
     assert_eq!(ours.len(), 128 + 6 * 4);
     assert!(archive.windows(ours.len()).any(|window| window == ours));
+}
+
+#[test]
+fn values_of_every_kind_are_projected_and_written() {
+    let folder = Folder::new();
+    let projection = Projection::new(Family::Gaussian, 2, 3, 7).unwrap();
+    let dense32 = Matrix::from_fn(2, 3, |i, j| X[i][j] as f32).unwrap();
+    let dense64 = Matrix::from_fn(2, 3, |i, j| X[i][j]).unwrap();
+    let sparse32 = CsrMatrix::from_rows([[(2, 1.5_f32)], [(0, -2.0)]], 3).unwrap();
+    let sparse64 = CsrMatrix::from_rows([[(2, 1.5_f64)], [(0, -2.0)]], 3).unwrap();
+    let cases: [(Values, Values, bool); 4] = [
+        (
+            projection.apply(&dense32).unwrap().into(),
+            dense32.into(),
+            false,
+        ),
+        (
+            projection.apply(&dense64).unwrap().into(),
+            dense64.into(),
+            false,
+        ),
+        (
+            projection.apply(&sparse32).unwrap().into(),
+            sparse32.into(),
+            true,
+        ),
+        (
+            projection.apply(&sparse64).unwrap().into(),
+            sparse64.into(),
+            true,
+        ),
+    ];
+    for (expected, x, is_sparse) in cases {
+        assert_eq!(x.samples().is_sparse(), is_sparse);
+        let projected = projection.apply_any(&x).unwrap();
+        let mut writer = Writer::create(folder.path("y.npy"), OutputFormat::Npy, None).unwrap();
+        if is_sparse {
+            fails(writer.write(&[], &x), &["dense", "sparse"]);
+        }
+        for rows in [0..1, 1..2] {
+            let chunk = projected.samples().slice_rows(rows).unwrap();
+            writer.write(&[], chunk).unwrap();
+        }
+        writer.finish().unwrap();
+        let written = ReadOptions::new().read(folder.path("y.npy")).unwrap();
+        assert_eq!(written.values(), &expected);
+        assert!(AnySamples::from(&written).slice_rows(1..3).is_err());
+    }
 }
 
 #[test]

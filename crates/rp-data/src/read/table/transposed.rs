@@ -4,6 +4,7 @@ use super::Table;
 use super::columns::{Columns, Role};
 use crate::read::lines::{Line, Lines};
 use crate::read::{names, number};
+use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions};
 
 /// The options that concern the file's own columns: one may be dropped by name.
