@@ -7,6 +7,7 @@ use crate::workspace::{cargo, run};
 const PUBLISHED: &[&str] = &[
     "rp-theory",
     "rp-core",
+    "rp-io",
     "rp-learners",
     "rp-data",
     "rp-report",

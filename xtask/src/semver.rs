@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::workspace::{cargo, run};
 
-/// The published libraries. rp-report is internal, and rp-tool is a program.
+/// The published libraries. rp-io and rp-report are internal, and rp-tool is a program.
 const LIBRARIES: &[&str] = &["rp-theory", "rp-core", "rp-learners", "rp-data"];
 
 /// Check that the libraries' API breaks no program written against an earlier commit.

@@ -34,23 +34,7 @@ fn read_if_model(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let earlier = fs::metadata(path).ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        // A pipe or a device must not be replaced.
-        return fs::write(path, bytes);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    // Created as any file would be, where a temporary one is private by default.
-    let mut draft = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |draft| {
-        fs::File::create_new(draft)
-    })?;
-    if let Some(earlier) = earlier {
-        draft.as_file().set_permissions(earlier.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft
-        .persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
+    let mut sink = rp_io::Destination::of(path)?.open()?;
+    sink.write_all(bytes)?;
+    sink.finish()
 }
