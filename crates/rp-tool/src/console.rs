@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::Args;
+use rp_data::Output;
+use same_file::Handle;
 use serde::Serialize;
 
 use crate::failure::bad_usage;
@@ -52,7 +54,7 @@ impl Console {
         output: &Path,
         result: &(impl Display + Serialize),
     ) -> Result<()> {
-        if !is_standard(output) {
+        if !Output::is_standard_output(output) {
             return self.print(result);
         }
         result.to_string().lines().for_each(|line| self.note(line));
@@ -88,16 +90,46 @@ impl Console {
         output: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<()> {
-        if is_standard(output) && self.json {
+        if self.json && Output::is_standard_output(output) {
             bad_usage!("--json and `-o -` both need standard output; give -o a file");
         }
-        let file = |path: &Path| path.canonicalize().ok().filter(|path| path.is_file());
-        let target = file(output).filter(|_| !is_standard(output));
-        if target.is_some() && inputs.into_iter().any(|input| file(input) == target) {
-            bad_usage!("the output would replace the input {}", output.display());
-        }
-        Ok(())
+        check_inputs_survive(output, inputs)
     }
+}
+
+/// Refuses to go on if `output` or standard output is one of the inputs, under whatever name.
+pub(crate) fn check_inputs_survive<'a>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let written = [output, Path::new("-")].map(|path| ordinary_file(path, Handle::stdout));
+    for input in inputs {
+        let read = ordinary_file(input, Handle::stdin);
+        if read.is_some() && written.contains(&read) {
+            let name = match is_standard(input) {
+                true => "on standard input".into(),
+                false => input.to_string_lossy(),
+            };
+            bad_usage!("the output would replace the input {name}");
+        }
+    }
+    Ok(())
+}
+
+/// The identity of the file at `path`, or behind `standard` for `-`. A terminal or a socket has
+/// none here, since it may well be both read and written.
+fn ordinary_file(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    if is_standard(path) {
+        let is_file = |handle: &Handle| {
+            handle
+                .as_file()
+                .metadata()
+                .is_ok_and(|found| found.is_file())
+        };
+        return standard().ok().filter(is_file);
+    }
+    // Asked first, because opening a pipe would wait for its writer.
+    path.is_file().then(|| Handle::from_path(path).ok())?
 }
 
 /// Whether a path is `-`, for standard input or output.

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use indicatif::HumanCount;
-
-use crate::console::is_standard;
+use rp_data::Output;
 
 /// "20,000".
 pub(crate) fn grouped(count: usize) -> String {
@@ -28,7 +27,7 @@ pub(crate) fn printable(text: &str) -> String {
 
 /// An output's path, as a message names it.
 pub(crate) fn destination(path: &Path) -> String {
-    match is_standard(path) {
+    match Output::is_standard_output(path) {
         true => "standard output".to_owned(),
         false => printable(&path.to_string_lossy()),
     }

@@ -5,6 +5,7 @@ mod diagnose;
 mod evaluate;
 mod learning;
 mod limits;
+mod output;
 mod plan;
 mod project;
 mod search;
