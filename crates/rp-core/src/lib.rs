@@ -64,11 +64,16 @@
 
 #![warn(clippy::missing_errors_doc)]
 
+// First, so that the page of `Projection` opens with its constructor.
+mod projection;
+
+mod apply;
 mod data;
 mod distortion;
 mod engine;
 mod error;
 mod generator;
+mod instruction_set;
 mod interop;
 #[allow(unsafe_code)]
 #[allow(
@@ -76,24 +81,29 @@ mod interop;
     reason = "fixed index ranges unroll into registers"
 )]
 mod kernel;
+#[allow(unsafe_code)]
+mod memory;
 mod prepared;
 mod progress;
-mod projection;
 mod ranges;
+mod real;
+mod simd;
 mod tuning;
 
 pub use data::{
-    AnySamples, CsrIndex, CsrMatrix, CsrView, DenseView, Matrix, Real, Samples, SparseRow, Values,
+    AnySamples, CsrIndex, CsrMatrix, CsrView, DenseView, Matrix, Samples, SparseRow, Values,
 };
 pub use distortion::{Distortion, Pairs};
 pub use error::Error;
 pub use generator::{Purpose, Stream};
+pub use instruction_set::InstructionSet;
 #[doc(hidden)]
 pub use kernel::bytes::ByteProduct;
 pub use prepared::Prepared;
 pub use progress::Progress;
 pub use projection::Projection;
+pub use real::Real;
 pub use rp_theory::Family;
-pub use tuning::{InstructionSet, Tuning};
+pub use tuning::Tuning;
 
 use progress::Watcher;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::data::Operator;
+use crate::engine::{self, Operator};
 use crate::{DenseView, Error, Matrix, Progress, Projection, Real, Samples, Tuning};
 
 /// A [`Projection`] of one precision that keeps its matrix, if that fits the cache budget, and
@@ -37,7 +37,7 @@ impl<T: Real> Prepared<T> {
     pub(crate) fn new(projection: Projection, tuning: Tuning) -> Result<Self, Error> {
         Ok(Self {
             projection,
-            operator: T::operator(projection, tuning)?,
+            operator: engine::operator(projection, tuning)?,
         })
     }
 

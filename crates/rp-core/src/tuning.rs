@@ -1,43 +1,7 @@
 //! Settings that change speed and memory, but never the matrix.
 
-use std::fmt;
-
-use crate::Error;
-use crate::kernel::simd::Level;
-
-/// A set of SIMD instructions that the kernels are compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum InstructionSet {
-    /// One value at a time; always available.
-    Scalar,
-    /// 128-bit vectors on 64-bit Arm.
-    Neon,
-    /// 256-bit vectors with fused multiply-add on x86-64.
-    Avx2,
-    /// 512-bit vectors on x86-64.
-    Avx512,
-}
-
-impl InstructionSet {
-    /// Those that this processor has, from the narrowest to the widest.
-    pub fn available() -> impl DoubleEndedIterator<Item = Self> {
-        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
-            .into_iter()
-            .filter(|&set| Level::new(set).is_some())
-    }
-}
-
-impl fmt::Display for InstructionSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Scalar => "scalar",
-            Self::Neon => "NEON",
-            Self::Avx2 => "AVX2",
-            Self::Avx512 => "AVX-512",
-        })
-    }
-}
+use crate::simd::Level;
+use crate::{Error, InstructionSet};
 
 /// How a [`Prepared`](crate::Prepared) projection uses the machine.
 ///

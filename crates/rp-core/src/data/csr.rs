@@ -3,8 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::Real;
-use crate::Error;
+use crate::{Error, Real};
 
 /// `i32`, `i64`, `u32` or `usize`: the index types of a [`CsrView`]. This trait is sealed.
 pub trait CsrIndex: sealed::Sealed + Copy + Ord + Display + TryInto<usize> {}

@@ -5,9 +5,8 @@ use std::ops::Range;
 
 use faer::MatRef;
 
-use super::Real;
-use crate::Error;
-use crate::kernel::memory;
+use crate::memory;
+use crate::{Error, Real};
 
 /// A borrowed dense matrix in any memory order. Making one copies nothing.
 ///

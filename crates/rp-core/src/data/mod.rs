@@ -2,15 +2,11 @@
 
 mod csr;
 mod dense;
-mod real;
 mod samples;
 mod values;
 
 pub use csr::{CsrIndex, CsrMatrix, CsrView, SparseRow};
 pub use dense::{DenseView, Matrix};
-pub use real::Real;
-pub(crate) use real::sealed::Operator;
-pub(crate) use samples::all_finite;
 #[cfg(any(feature = "faer-0_24", feature = "ndarray-0_17"))]
 pub(crate) use samples::into_samples;
 pub use samples::{AnySamples, Samples};

@@ -1,9 +1,11 @@
 //! Input of either storage, and of either precision.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::{CsrMatrix, CsrView, DenseView, Matrix, Real};
-use crate::Error;
+use super::{CsrMatrix, CsrView, DenseView, Matrix};
+use crate::real::{ByPrecision, all_finite};
+use crate::{Error, Real};
 
 /// Borrowed input, dense or sparse, with one sample in each row.
 ///
@@ -79,15 +81,6 @@ impl<T: Real> Samples<'_, T> {
     }
 }
 
-/// Has no early exit, so that it vectorises.
-#[inline(always)]
-pub(crate) fn all_finite<T: Real>(values: &[T]) -> bool {
-    let zero = T::default();
-    values
-        .iter()
-        .fold(true, |finite, &value| finite & (value * zero == zero))
-}
-
 /// [`Samples`] of either precision, for code that decides at run time.
 #[derive(Clone, Copy, Debug)]
 pub enum AnySamples<'a> {
@@ -136,7 +129,11 @@ impl AnySamples<'_> {
 
 impl<'a, T: Real> From<Samples<'a, T>> for AnySamples<'a> {
     fn from(x: Samples<'a, T>) -> Self {
-        T::erase(x)
+        struct Variant<'a>(PhantomData<&'a ()>);
+        impl<'a> ByPrecision for Variant<'a> {
+            type Of<T: Real> = fn(Samples<'a, T>) -> AnySamples<'a>;
+        }
+        T::select::<Variant<'a>>(Self::F32, Self::F64)(x)
     }
 }
 
@@ -150,7 +147,7 @@ macro_rules! into_samples {
 
         impl<'a, T: Real> From<$source> for AnySamples<'a> {
             fn from(x: $source) -> Self {
-                T::erase(x.into())
+                Samples::from(x).into()
             }
         }
     )*};

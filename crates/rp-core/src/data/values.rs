@@ -1,7 +1,7 @@
 //! A matrix whose storage and precision are known only at run time.
 
-use super::{AnySamples, CsrMatrix, Matrix, Real};
-use crate::Error;
+use super::{AnySamples, CsrMatrix, Matrix};
+use crate::{Error, Real};
 
 /// An owned matrix of either storage and either precision, with one sample in each row.
 ///

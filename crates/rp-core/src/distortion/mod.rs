@@ -7,6 +7,7 @@ mod rows;
 use rayon::prelude::*;
 
 pub use self::pairs::Pairs;
+use self::pairs::reserved;
 use self::points::{Pair, Points};
 use crate::{AnySamples, Error, Family, Matrix, Projection};
 
@@ -117,14 +118,6 @@ impl Distortion {
         }
         Ok(error(low).max(error(high)))
     }
-}
-
-/// An empty list with room for one item for each of `pairs`, which can number millions.
-fn reserved<T>(pairs: usize) -> Result<Vec<T>, Error> {
-    let mut list = Vec::new();
-    let bytes = pairs as u128 * size_of::<T>() as u128;
-    (list.try_reserve_exact(pairs)).map_err(|_| Error::Allocation { bytes })?;
-    Ok(list)
 }
 
 fn is_within(ratio: f64, eps: f64) -> bool {

@@ -1,6 +1,5 @@
 //! Which pairs of rows to measure.
 
-use super::reserved;
 use crate::{Error, Purpose, Stream};
 
 /// The pairs of rows that a [`Distortion`](crate::Distortion) is measured on.
@@ -50,4 +49,12 @@ impl Pairs {
             }
         }
     }
+}
+
+/// An empty list with room for one item for each of `pairs`, which can number millions.
+pub(super) fn reserved<T>(pairs: usize) -> Result<Vec<T>, Error> {
+    let mut list = Vec::new();
+    let bytes = pairs as u128 * size_of::<T>() as u128;
+    (list.try_reserve_exact(pairs)).map_err(|_| Error::Allocation { bytes })?;
+    Ok(list)
 }

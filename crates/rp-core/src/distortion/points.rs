@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::pairs::{Pairs, reserved};
 use super::rows::{self, Chord, Rows};
-use super::{Pairs, reserved};
 use crate::{AnySamples, Error, Matrix, Projection, Real, Samples};
 
 /// Rows are close if their squared distance is below this share of that from the origin. The

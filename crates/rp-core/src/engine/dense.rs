@@ -7,8 +7,8 @@ use faer::MatRef;
 use super::panel::{Cache, Method, Panel};
 use super::plan::{Plan, Shape};
 use super::{Engine, Scratch};
-use crate::kernel::memory;
-use crate::kernel::simd::Float;
+use crate::memory;
+use crate::simd::Float;
 use crate::{Error, Watcher, ranges};
 
 /// What the tasks of one call share.

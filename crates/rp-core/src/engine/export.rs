@@ -6,9 +6,9 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::Engine;
-use crate::data::all_finite;
 use crate::generator::{TILE_COLS, TILE_ROWS, Tile};
-use crate::kernel::simd::Float;
+use crate::real::all_finite;
+use crate::simd::Float;
 use crate::{Error, ranges};
 
 /// Columns of R in a task.

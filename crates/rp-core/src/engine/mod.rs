@@ -13,14 +13,52 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use self::panel::{Cache, Method, Panel};
-use crate::data::{Operator, all_finite};
 use crate::generator::{Sampler, Tile};
-use crate::kernel::memory::Aligned;
-use crate::kernel::simd::{Float, dispatch};
-use crate::{DenseView, Error, Projection, Samples, Tuning, Watcher};
+use crate::memory::Aligned;
+use crate::real::{ByPrecision, all_finite};
+use crate::simd::{Float, dispatch};
+use crate::{DenseView, Error, Projection, Real, Samples, Tuning, Watcher};
+
+/// The kernels, behind a pointer so that they are compiled once, in this crate and with its
+/// optimisation, rather than in every crate that calls them.
+pub(crate) trait Operator<T: Real>: Send + Sync {
+    fn prepare(&mut self) -> Result<(), Error>;
+    fn is_cached(&self) -> bool;
+    fn project(
+        &self,
+        x: Samples<'_, T>,
+        first_column: usize,
+        out: &mut [T],
+        progress: &Watcher<'_>,
+    ) -> Result<(), Error>;
+    fn transpose(&self, y: DenseView<'_, T>, zeroed: &mut [T]) -> Result<(), Error>;
+    fn block(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [T]) -> Result<(), Error>;
+}
+
+/// The engine for `T`. Only the two constructors, which are not generic, name the kernels.
+pub(crate) fn operator<T: Real>(
+    projection: Projection,
+    tuning: Tuning,
+) -> Result<Box<dyn Operator<T>>, Error> {
+    struct Constructor;
+    impl ByPrecision for Constructor {
+        type Of<T: Real> = fn(Projection, Tuning) -> Result<Box<dyn Operator<T>>, Error>;
+    }
+    T::select::<Constructor>(operator_f32, operator_f64)(projection, tuning)
+}
+
+#[inline(never)]
+fn operator_f32(projection: Projection, tuning: Tuning) -> Result<Box<dyn Operator<f32>>, Error> {
+    Ok(Box::new(Engine::new(projection, tuning)?))
+}
+
+#[inline(never)]
+fn operator_f64(projection: Projection, tuning: Tuning) -> Result<Box<dyn Operator<f64>>, Error> {
+    Ok(Box::new(Engine::new(projection, tuning)?))
+}
 
 /// A projection of one precision, bound to an instruction set.
-pub(crate) struct Engine<T> {
+struct Engine<T> {
     projection: Projection,
     sampler: Sampler,
     scale: T,
@@ -36,7 +74,15 @@ struct Scratch<T> {
     tile: Box<Tile>,
     panel: Option<Panel<T>>,
     lanes: Aligned<T>,
-    by_column: Vec<sparse::Entry<T>>,
+    by_column: Vec<Entry<T>>,
+}
+
+/// A stored value, with its column of R and the start of its row's sums.
+#[derive(Clone, Copy)]
+struct Entry<T> {
+    column: usize,
+    start: usize,
+    value: T,
 }
 
 impl<T: Float> Scratch<T> {
@@ -51,7 +97,7 @@ impl<T: Float> Scratch<T> {
 }
 
 impl<T: Float> Engine<T> {
-    pub(crate) fn new(projection: Projection, tuning: Tuning) -> Result<Self, Error> {
+    fn new(projection: Projection, tuning: Tuning) -> Result<Self, Error> {
         Ok(Self {
             projection,
             sampler: Sampler::new(&projection, tuning.level()?)?,

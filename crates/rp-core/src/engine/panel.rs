@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use crate::generator::{Sampler, TILE_ROWS, Tile};
 use crate::kernel::hadamard::{Signs, Transform};
 use crate::kernel::lanes::{self, Sideways};
-use crate::kernel::memory::Aligned;
 use crate::kernel::scatter::Entries;
-use crate::kernel::simd::{Float, dispatch};
 use crate::kernel::strips::Strips;
 use crate::kernel::tables::{self, BinaryCodes, TernaryCodes};
+use crate::memory::Aligned;
+use crate::simd::{Float, dispatch};
 use crate::{Error, Family, Projection, ranges};
 
 /// Which kernel multiplies dense input.

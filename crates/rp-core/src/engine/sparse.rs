@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::panel::{Cache, Method, Panel};
-use super::{Engine, Scratch};
+use super::{Engine, Entry, Scratch};
 use crate::generator::{TILE_COLS, Tile};
 use crate::kernel::scatter;
-use crate::kernel::simd::{Float, dispatch};
 use crate::kernel::strips::Strips;
+use crate::simd::{Float, dispatch};
 use crate::{CsrView, Error, Watcher, ranges};
 
 /// The sums of a block of rows fit the second-level cache, or nearly.
@@ -20,14 +20,6 @@ const SORTED: usize = 1 << 18;
 const TASKS: usize = 32;
 /// Stored values that are not worth handing to another thread.
 const LEAST_NONZEROS: usize = 1 << 12;
-
-/// A stored value, with its column of R and the start of its row's sums.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<T> {
-    column: usize,
-    start: usize,
-    value: T,
-}
 
 impl<T: Float> Engine<T> {
     pub(super) fn project_sparse(

@@ -3,11 +3,27 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use super::Purpose;
 use crate::{Family, Projection};
 
 /// The version of the generator.
 pub(crate) const VERSION: u32 = 1;
+
+/// What a [`Stream`](crate::Stream) is for. With one seed, different purposes are independent of
+/// each other and of every projection matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// Dividing rows into training and test sets.
+    Split = 1,
+    /// Making synthetic data.
+    Synthetic = 2,
+    /// A learner's own draws.
+    Learner = 3,
+    /// Monte Carlo checks and experiments.
+    Simulation = 4,
+    /// Choosing a subset of rows or pairs.
+    Sampling = 5,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Key(pub(super) [u32; 8]);

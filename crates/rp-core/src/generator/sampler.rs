@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
+use super::chacha::{self, BLOCK, Streams};
 use super::key::{self, Key};
 use super::normal;
-use crate::kernel::chacha::{self, BLOCK, Streams};
-use crate::kernel::memory;
-use crate::kernel::simd::{Isa, Level, dispatch};
+use crate::memory;
+use crate::simd::{Isa, Level, dispatch};
 use crate::{Error, Family, Projection};
 
 pub(crate) const TILE_COLS: usize = BLOCK;

@@ -3,28 +3,11 @@
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::Rng;
 
-use super::key::{self, Key};
+use super::chacha::{self, BLOCK, Streams};
+use super::key::{self, Key, Purpose};
 use super::normal;
 use crate::Real;
-use crate::kernel::chacha::{self, BLOCK, Streams};
-use crate::kernel::simd::{Level, dispatch};
-
-/// What a [`Stream`] is for. With one seed, different purposes are independent of each other and
-/// of every projection matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Purpose {
-    /// Dividing rows into training and test sets.
-    Split = 1,
-    /// Making synthetic data.
-    Synthetic = 2,
-    /// A learner's own draws.
-    Learner = 3,
-    /// Monte Carlo checks and experiments.
-    Simulation = 4,
-    /// Choosing a subset of rows or pairs.
-    Sampling = 5,
-}
+use crate::simd::{Level, dispatch};
 
 const BATCH: usize = BLOCK * BLOCK;
 

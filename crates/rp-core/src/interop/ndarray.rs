@@ -3,7 +3,7 @@
 use ndarray::{Array2, ArrayView2};
 
 use crate::data::into_samples;
-use crate::kernel::memory;
+use crate::memory;
 use crate::{AnySamples, DenseView, Matrix, Real, Samples};
 
 impl<'a, T: Real> From<ArrayView2<'a, T>> for DenseView<'a, T> {

@@ -9,9 +9,9 @@ use std::ops::Range;
 use faer::MatRef;
 
 use super::lanes::{self, Ahead, Sideways};
-use super::simd::{Float, Isa};
 use crate::generator::{Sampler, TILE_COLS};
 use crate::ranges;
+use crate::simd::{Float, Isa};
 
 const RADIX: usize = 16;
 

@@ -8,8 +8,8 @@ use std::ops::Range;
 use bytemuck::cast_slice_mut;
 use faer::MatRef;
 
-use super::simd::{Float, Isa, MAX_LANES};
 use crate::ranges;
+use crate::simd::{Float, Isa, MAX_LANES};
 
 /// A way to project samples that lie one to a lane.
 pub(crate) trait Sideways<T: Float> {

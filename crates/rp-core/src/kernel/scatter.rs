@@ -7,9 +7,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use faer::MatRef;
 
 use super::lanes::{self, Ahead, Sideways};
-use super::simd::{Float, Isa};
-use crate::data::all_finite;
 use crate::generator::{Nonzero, Sampler, TILE_COLS, Tile};
+use crate::real::all_finite;
+use crate::simd::{Float, Isa};
 use crate::{Projection, ranges};
 
 /// Columns turned sideways at a time.

@@ -9,9 +9,9 @@ use std::ops::Range;
 use faer::MatRef;
 
 use super::lanes;
-use super::memory::Aligned;
-use super::simd::{Float, Isa, Level, MAX_LANES, dispatch};
 use crate::generator::{Sampler, TILE_COLS, Tile};
+use crate::memory::Aligned;
+use crate::simd::{Float, Isa, Level, MAX_LANES, dispatch};
 use crate::{Error, SparseRow, ranges};
 
 /// Samples in a register tile.

@@ -8,9 +8,9 @@ use std::ops::Range;
 use faer::MatRef;
 
 use super::lanes::{self, Ahead, Sideways};
-use super::simd::{Float, Isa, dispatch};
 use crate::generator::{Sampler, TILE_COLS, TILE_ROWS, Tile};
 use crate::ranges;
+use crate::simd::{Float, Isa, dispatch};
 
 /// Tables in use at once: with a tile's totals they fill a 32 KiB first-level cache.
 const TABLES: usize = 8;

@@ -1,5 +1,8 @@
 //! Run-time dispatch, and vector arithmetic that is generic over `f32` and `f64`.
 
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
 use bytemuck::Pod;
 use pulp::Simd;
 
@@ -48,34 +51,39 @@ impl Level {
     }
 }
 
+impl InstructionSet {
+    /// Those that this processor has, from the narrowest to the widest.
+    pub fn available() -> impl DoubleEndedIterator<Item = Self> {
+        [Self::Scalar, Self::Neon, Self::Avx2, Self::Avx512]
+            .into_iter()
+            .filter(|&set| Level::new(set).is_some())
+    }
+}
+
 /// Evaluates the body with the instructions of `level` enabled. They reach only what is inlined
-/// into it, which is why the functions of this module tree are `#[inline(always)]`.
+/// into it, which is why the functions of the kernels are `#[inline(always)]`.
 macro_rules! dispatch {
     ($level:expr, |$simd:pat_param| $body:expr) => {{
         match $level {
-            $crate::kernel::simd::Level::Scalar($simd) => $body,
+            $crate::simd::Level::Scalar($simd) => $body,
             #[cfg(target_arch = "aarch64")]
-            $crate::kernel::simd::Level::Neon($simd) => $body,
+            $crate::simd::Level::Neon($simd) => $body,
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx2(token) => {
-                token.vectorize($crate::kernel::simd::once(
-                    #[inline(always)]
-                    || {
-                        let $simd = token;
-                        $body
-                    },
-                ))
-            }
+            $crate::simd::Level::Avx2(token) => token.vectorize($crate::simd::once(
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $body
+                },
+            )),
             #[cfg(target_arch = "x86_64")]
-            $crate::kernel::simd::Level::Avx512(token) => {
-                token.vectorize($crate::kernel::simd::once(
-                    #[inline(always)]
-                    || {
-                        let $simd = token;
-                        $body
-                    },
-                ))
-            }
+            $crate::simd::Level::Avx512(token) => token.vectorize($crate::simd::once(
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $body
+                },
+            )),
         }
     }};
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::simd::Isa;
+use crate::simd::Isa;
 
 /// Words in a block, and streams in a batch.
 pub(crate) const BLOCK: usize = 16;

@@ -7,7 +7,7 @@ use std::arch::x86_64::{__m256i, __m512i, _MM_HINT_T1};
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
 use pulp::x86::{V3, V4};
 
-use super::simd::Isa;
+use super::Isa;
 
 /// pulp's vectors are less aligned than the intrinsics' types, so they are copied, not borrowed.
 #[inline(always)]
