@@ -28,6 +28,7 @@ mod argument;
 mod bound;
 mod error;
 mod family;
+mod family_checks;
 mod numeric;
 
 pub use argument::{

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow};
 use catalogue::Pinned;
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256};
-use source::Source;
+use source::{Failure, Source};
 use tempfile::NamedTempFile;
 
 use crate::workspace::root;
@@ -107,18 +107,6 @@ impl Fetch {
         self.cache
             .clone()
             .unwrap_or_else(|| root().join(".cache/data"))
-    }
-}
-
-/// Why an attempt failed, and whether another might succeed.
-enum Failure {
-    Passing(anyhow::Error),
-    Lasting(anyhow::Error),
-}
-
-impl Failure {
-    fn lasting(error: impl Into<anyhow::Error>) -> Self {
-        Self::Lasting(error.into())
     }
 }
 

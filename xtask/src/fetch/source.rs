@@ -9,8 +9,19 @@ use std::time::Duration;
 use ureq::Agent;
 use ureq::tls::TlsConfig;
 
-use super::Failure;
 use super::catalogue::Pinned;
+
+/// Why an attempt failed, and whether another might succeed.
+pub(super) enum Failure {
+    Passing(anyhow::Error),
+    Lasting(anyhow::Error),
+}
+
+impl Failure {
+    pub(super) fn lasting(error: impl Into<anyhow::Error>) -> Self {
+        Self::Lasting(error.into())
+    }
+}
 
 pub(super) struct Source {
     agent: Agent,

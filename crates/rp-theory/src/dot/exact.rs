@@ -1,7 +1,6 @@
 //! The law of a dot product after a Gaussian projection.
 
-use super::magnitude;
-use crate::error::in_range;
+use crate::error::{in_range, require};
 use crate::numeric::gamma::{self, Tails};
 use crate::numeric::quadrature::ln_peaked;
 use crate::numeric::{Ratio, ln_add};
@@ -130,4 +129,14 @@ fn tails(k: Dim, c: f64, t: f64, offset: f64) -> Tails {
     };
     let far = Tails::from_ln_upper(ln_peaked(-45.0, 5.0, 0.2 / a.max(1.0).sqrt(), ln_integrand));
     if offset >= 0.0 { far } else { far.swapped() }
+}
+
+/// |c|, which must not be 0.
+pub(crate) fn magnitude(cos: Cosine) -> Result<f64, Error> {
+    require!(
+        cos.get() != 0.0,
+        "a non-zero cosine",
+        "the vectors are orthogonal"
+    );
+    Ok(cos.get().abs())
 }

@@ -5,9 +5,9 @@ mod exact;
 use std::f64::consts::LN_2;
 
 use exact::ln_relative_failure;
+pub(crate) use exact::magnitude;
 pub use exact::{cdf, relative_failure, survival};
 
-use crate::error::require;
 use crate::numeric::search::{bisect, least_count};
 use crate::{Bound, Cosine, Delta, Dim, Epsilon, Error, Family, Subject};
 
@@ -214,14 +214,4 @@ fn dimension(family: Family, error: f64, delta: Delta) -> Result<Bound<Dim>, Err
         (LN_2 - delta.get().ln()) / rate(family, error)?,
         delta,
     )
-}
-
-/// |c|, which must not be 0.
-pub(crate) fn magnitude(cos: Cosine) -> Result<f64, Error> {
-    require!(
-        cos.get() != 0.0,
-        "a non-zero cosine",
-        "the vectors are orthogonal"
-    );
-    Ok(cos.get().abs())
 }

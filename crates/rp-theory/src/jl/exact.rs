@@ -1,6 +1,6 @@
 //! The exact law of a length under a Gaussian projection.
 
-use super::pairs;
+use super::arguments::pairs;
 use crate::numeric::search::{bisect, least_count};
 use crate::numeric::{Ratio, gamma, ln_add};
 use crate::{Bound, Delta, Dim, Epsilon, Error, Probability, SampleSize, Subject};

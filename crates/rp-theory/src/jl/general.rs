@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_2;
 
-use super::{needed_by_srht, pairs};
+use super::arguments::{needed_by_srht, pairs};
 use crate::error::require;
 use crate::numeric::search::{bisect, bisect_integers, round_up};
 use crate::numeric::{Ratio, product_at_least};

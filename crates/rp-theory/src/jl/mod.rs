@@ -1,15 +1,17 @@
 #![doc = include_str!("../book/jl.md")]
 
+mod arguments;
 mod exact;
 mod general;
 
+use arguments::needed_by_srht;
+pub(crate) use arguments::pairs;
 pub use exact::{min_dim_exact, pair_failure, pair_shrinks, pair_stretches};
 pub use general::{
     min_dim_chebyshev, min_dim_chernoff, min_dim_classical, min_dim_scikit_learn, min_dim_srht,
     norm_variance,
 };
 
-use crate::error::in_range;
 use crate::numeric::search::bisect_integers;
 use crate::{Bound, Delta, Dim, Epsilon, Error, Family, Probability, SampleSize};
 
@@ -172,18 +174,4 @@ pub fn max_points(
     };
     let first = bisect_integers(1, SampleSize::MAX.get() as u64 + 1, too_many);
     Ok(SampleSize((first - 1) as usize))
-}
-
-/// M = N(N − 1)/2.
-pub(crate) fn pairs(points: SampleSize) -> Result<f64, Error> {
-    let n = points.real();
-    in_range(n >= 2.0, "the number of points", "at least 2", n)?;
-    Ok(0.5 * n * (n - 1.0))
-}
-
-fn needed_by_srht(features: Option<Dim>) -> Result<Dim, Error> {
-    features.ok_or_else(|| Error::Hypothesis {
-        needs: "the number of features for the srht family",
-        got: "none was given".into(),
-    })
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rp_report::Table;
 
-use crate::Results;
 use crate::outcome::Outcome;
 use crate::report::{make_folder, save};
+use crate::results::Results;
 
 /// Replaces what stands between `<!-- NAME -->` and `<!-- end -->` for each experiment that ran,
 /// and those of its figures that the page shows.

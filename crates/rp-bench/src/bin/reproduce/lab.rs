@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rp_core::{Purpose, Stream};
 use rp_data::{Dataset, catalogue};
 
-use crate::Options;
+use crate::options::Options;
 
 pub(crate) struct Lab {
     seeds: Stream,

@@ -5,11 +5,12 @@ mod docs;
 mod estimate;
 mod experiments;
 mod lab;
+mod options;
 mod outcome;
 mod report;
+mod results;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -17,44 +18,9 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use experiments::Experiment;
 use lab::Lab;
-use outcome::Outcome;
+use options::Options;
+use results::Results;
 use rp_data::catalogue;
-
-/// The options of `cargo xtask reproduce`, whose help explains them.
-#[derive(Parser)]
-struct Options {
-    names: Vec<String>,
-    #[arg(long)]
-    list: bool,
-    /// Print the data sets that the experiments need, and run nothing.
-    #[arg(long)]
-    list_data: bool,
-    #[arg(long)]
-    quick: bool,
-    #[arg(long)]
-    check: bool,
-    #[arg(long, default_value_t = 0)]
-    seed: u64,
-    /// The folder of the report.
-    #[arg(long, default_value = "target/reproduction")]
-    out: PathBuf,
-    /// The folder of the data sets.
-    #[arg(long, default_value = rp_bench::DATA_CACHE)]
-    data: PathBuf,
-    /// A Markdown page whose results and figures are to be replaced.
-    #[arg(long, conflicts_with = "quick")]
-    docs: Option<PathBuf>,
-}
-
-/// What came of the experiments that were asked for.
-#[derive(Default)]
-struct Results {
-    done: Vec<(&'static Experiment, Outcome)>,
-    /// A sentence for each experiment that lacked data.
-    left_out: Vec<String>,
-    /// And for each that ended in an error.
-    failed: Vec<String>,
-}
 
 fn main() -> ExitCode {
     match run(&Options::parse()) {

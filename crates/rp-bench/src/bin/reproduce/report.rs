@@ -9,8 +9,9 @@ use rp_data::{Output, catalogue};
 use rp_report::{Page, Table, Tone};
 
 use crate::experiments::Experiment;
+use crate::options::Options;
 use crate::outcome::{Outcome, Verdict};
-use crate::{Options, Results};
+use crate::results::Results;
 
 pub(crate) fn make_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
