@@ -16,7 +16,7 @@ pub struct Account {
     pub(crate) features: usize,
     labels: Option<String>,
     notes: Vec<String>,
-    doubts: Vec<String>,
+    warnings: Vec<String>,
     skipped: BTreeMap<&'static str, usize>,
 }
 
@@ -35,16 +35,16 @@ impl Account {
         }
     }
 
-    pub(crate) fn doubt(&mut self, doubt: String) {
-        if !self.doubts.contains(&doubt) {
-            self.doubts.push(doubt);
+    pub(crate) fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
         }
     }
 
     /// Readings that are allowed but may well be wrong, each with its cure. They are not part of
     /// the one line: show them apart.
     pub fn warnings(&self) -> &[String] {
-        &self.doubts
+        &self.warnings
     }
 
     /// Counts things left out. `what` is singular, and takes an "s" in the plural.

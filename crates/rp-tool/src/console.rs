@@ -76,7 +76,10 @@ impl Console {
     /// Says what was read, and warns of whatever in it is doubtful.
     pub(crate) fn tell_of(&self, account: &rp_data::Account) {
         self.note(format_args!("Read {account}"));
-        account.warnings().iter().for_each(|doubt| self.warn(doubt));
+        account
+            .warnings()
+            .iter()
+            .for_each(|warning| self.warn(warning));
     }
 
     /// A progress bar, which shows only on a terminal and goes when it is dropped.

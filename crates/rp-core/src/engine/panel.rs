@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::generator::{Sampler, TILE_ROWS, Tile};
 use crate::kernel::hadamard::{Signs, Transform};
-use crate::kernel::lanes::{self, Sideways};
+use crate::kernel::lanes::{self, LaneKernel};
 use crate::kernel::scatter::Entries;
 use crate::kernel::strips::Strips;
 use crate::kernel::tables::{self, BinaryCodes, TernaryCodes};
@@ -124,10 +124,10 @@ impl<T: Float> Panel<T> {
     ) -> Result<(), Error> {
         match self {
             Self::Strips(strips) => strips.apply(sampler.level, x, scratch, sums, sampler.k),
-            Self::Binary(codes) => sideways(codes, sampler, x, scratch, sums),
-            Self::Ternary(codes) => sideways(codes, sampler, x, scratch, sums),
-            Self::Scatter(entries) => sideways(entries, sampler, x, scratch, sums),
-            Self::Hadamard(signs) => sideways(
+            Self::Binary(codes) => apply_in_lanes(codes, sampler, x, scratch, sums),
+            Self::Ternary(codes) => apply_in_lanes(codes, sampler, x, scratch, sums),
+            Self::Scatter(entries) => apply_in_lanes(entries, sampler, x, scratch, sums),
+            Self::Hadamard(signs) => apply_in_lanes(
                 &Transform(signs, sampler.hadamard_rows()),
                 sampler,
                 x,
@@ -138,8 +138,8 @@ impl<T: Float> Panel<T> {
     }
 }
 
-fn sideways<T: Float>(
-    panel: &impl Sideways<T>,
+fn apply_in_lanes<T: Float>(
+    panel: &impl LaneKernel<T>,
     sampler: &Sampler,
     x: MatRef<'_, T>,
     scratch: &mut Aligned<T>,

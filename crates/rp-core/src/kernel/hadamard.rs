@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use faer::MatRef;
 
-use super::lanes::{self, Ahead, Sideways};
+use super::lanes::{self, Ahead, LaneKernel};
 use crate::generator::{Sampler, TILE_COLS};
 use crate::ranges;
 use crate::simd::{Float, Isa};
@@ -59,7 +59,7 @@ impl<T: Float> Signs<T> {
 /// A panel's signs with the rows that are kept.
 pub(crate) struct Transform<'a, T>(pub(crate) &'a Signs<T>, pub(crate) &'a [u32]);
 
-impl<T: Float> Sideways<T> for Transform<'_, T> {
+impl<T: Float> LaneKernel<T> for Transform<'_, T> {
     fn rows(&self) -> Range<usize> {
         0..self.1.len()
     }

@@ -1,4 +1,4 @@
-//! Turning samples sideways, one to a lane.
+//! Transposing samples, one to a lane.
 //!
 //! A vector then holds one feature of several samples, and any pattern of additions that projects
 //! one sample, however irregular, projects them all with no shuffles.
@@ -12,7 +12,7 @@ use crate::ranges;
 use crate::simd::{Float, Isa, MAX_LANES};
 
 /// A way to project samples that lie one to a lane.
-pub(crate) trait Sideways<T: Float> {
+pub(crate) trait LaneKernel<T: Float> {
     /// The rows of R that it covers.
     fn rows(&self) -> Range<usize>;
 
@@ -30,7 +30,7 @@ pub(crate) trait Sideways<T: Float> {
 }
 
 /// The values that [`apply`] needs as scratch.
-pub(crate) fn scratch_len<T: Float>(panel: &impl Sideways<T>) -> usize {
+pub(crate) fn scratch_len<T: Float>(panel: &impl LaneKernel<T>) -> usize {
     (panel.room() + panel.rows().len().next_multiple_of(MAX_LANES)) * (64 / size_of::<T>())
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn scratch_len<T: Float>(panel: &impl Sideways<T>) -> usize {
 #[inline(always)]
 pub(crate) fn apply<T: Float, S: Isa>(
     simd: S,
-    panel: &impl Sideways<T>,
+    panel: &impl LaneKernel<T>,
     x: MatRef<'_, T>,
     scratch: &mut [T],
     sums: &mut [T],

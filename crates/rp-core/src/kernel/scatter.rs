@@ -6,13 +6,13 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use faer::MatRef;
 
-use super::lanes::{self, Ahead, Sideways};
+use super::lanes::{self, Ahead, LaneKernel};
 use crate::generator::{Nonzero, Sampler, TILE_COLS, Tile};
 use crate::real::all_finite;
 use crate::simd::{Float, Isa};
 use crate::{Projection, ranges};
 
-/// Columns turned sideways at a time.
+/// Columns transposed at a time.
 const CHUNK: usize = 256;
 const _: () =
     assert!(Projection::MAX_K * 64 <= u32::MAX as usize && CHUNK * 64 <= u16::MAX as usize);
@@ -190,7 +190,7 @@ fn for_each_nonzero(
     }
 }
 
-impl<T: Float> Sideways<T> for Entries {
+impl<T: Float> LaneKernel<T> for Entries {
     fn rows(&self) -> Range<usize> {
         0..self.k
     }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use faer::MatRef;
 
-use super::lanes::{self, Ahead, Sideways};
+use super::lanes::{self, Ahead, LaneKernel};
 use crate::generator::{Sampler, TILE_COLS, TILE_ROWS, Tile};
 use crate::ranges;
 use crate::simd::{Float, Isa, dispatch};
@@ -35,7 +35,7 @@ pub(crate) struct Codes<const RADIX: usize, const GROUP: usize> {
 
 impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
     const ROUND: usize = TABLES * GROUP;
-    /// Columns turned sideways at a time: the least number of rounds that fills whole vectors.
+    /// Columns transposed at a time: the least number of rounds that fills whole vectors.
     const CHUNK: usize = 2 * Self::ROUND;
     /// The entry that each digit stands for.
     const DIGITS: [f32; 3] = [1.0, -1.0, 0.0];
@@ -115,7 +115,7 @@ impl<const RADIX: usize, const GROUP: usize> Codes<RADIX, GROUP> {
     }
 }
 
-impl<T: Float, const RADIX: usize, const GROUP: usize> Sideways<T> for Codes<RADIX, GROUP> {
+impl<T: Float, const RADIX: usize, const GROUP: usize> LaneKernel<T> for Codes<RADIX, GROUP> {
     fn rows(&self) -> Range<usize> {
         self.rows.clone()
     }

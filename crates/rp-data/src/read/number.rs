@@ -93,7 +93,7 @@ impl Style {
             text if MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text)) => Kind::Missing,
             "TRUE" | "True" | "true" => Kind::Number(1.0),
             "FALSE" | "False" | "false" => Kind::Number(0.0),
-            text => self.dressed(text).map_or(Kind::Text, Kind::Number),
+            text => self.parse_formatted(text).map_or(Kind::Text, Kind::Number),
         }
     }
 
@@ -125,7 +125,7 @@ impl Style {
     }
 
     /// A number with a typographic minus, Fortran's exponent or grouped thousands.
-    fn dressed(self, text: &str) -> Option<f64> {
+    fn parse_formatted(self, text: &str) -> Option<f64> {
         let (mark, other) = match self.decimal {
             Decimal::Point => ('.', ','),
             Decimal::Comma => (',', '.'),

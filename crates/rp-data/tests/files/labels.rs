@@ -174,7 +174,7 @@ fn labels_that_do_not_fit() {
 }
 
 #[test]
-fn names_that_cannot_be_matched_are_doubted() {
+fn names_that_cannot_be_matched_get_a_warning() {
     let data = with_labels(options(), UNNAMED, "sample,kind\ns3,N\ns1,T\ns2,T\n").unwrap();
     assert!(data.account().warnings()[0].contains("order"));
     reports(&data, &["\"kind\" for the labels' header"]);

@@ -436,12 +436,12 @@ fn identifiers_that_are_numbers_may_head_the_columns_in_any_order() {
 }
 
 #[test]
-fn what_is_allowed_but_suspect_is_doubted() {
-    let doubts = |options, text| read(&options, text).account().warnings().join("; ");
+fn what_is_allowed_but_suspect_gets_a_warning() {
+    let warnings = |options, text| read(&options, text).account().warnings().join("; ");
     let numbered = "Nr,a\n1,0.5\n2,0.1\n4,0.7\n5,0.2\n";
-    assert!(doubts(options(), numbered).contains("--row-names"));
-    assert_eq!(doubts(options().row_names(true), numbered), "");
-    assert!(doubts(options(), "id,a,b\nS1,1,2\nS2,3,4\n,4,6\n").contains("no name"));
+    assert!(warnings(options(), numbered).contains("--row-names"));
+    assert_eq!(warnings(options().row_names(true), numbered), "");
+    assert!(warnings(options(), "id,a,b\nS1,1,2\nS2,3,4\n,4,6\n").contains("no name"));
 }
 
 #[test]

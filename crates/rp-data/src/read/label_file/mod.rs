@@ -217,7 +217,7 @@ impl Sheet {
                     some_of(row_names)
                 )));
             }
-            account.doubt(format!(
+            account.warn(format!(
                 "the samples have no names to match with {theirs}, so the labels must be in \
                  the samples' order"
             ));

@@ -62,9 +62,9 @@ impl Sheet {
             .map(|entry| entry.cells.len())
             .max()
             .unwrap_or(0);
-        let is_sideways =
+        let is_transposed =
             width > entries.len() && width >= data.rows() && entries.len() < data.rows();
-        if entries.len() == 1 && data.rows() > 1 || is_sideways {
+        if entries.len() == 1 && data.rows() > 1 || is_transposed {
             let column = |at| Entry {
                 line: None,
                 cells: entries.iter().map(|e| e.cell(at).into()).collect(),

@@ -140,7 +140,7 @@ impl Table {
             return Ok(None);
         }
         if names.last().is_some_and(String::is_empty) && !names[0].is_empty() {
-            account.doubt(
+            account.warn(
                 "a row with no name was read as data; --skip-line leaves out a summary".into(),
             );
         }

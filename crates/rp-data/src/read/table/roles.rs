@@ -42,7 +42,7 @@ impl Columns {
             columns.refuse_vacant(layout)?;
         }
         if options.row_names != Some(false) {
-            columns.doubt_numbering(layout, options.transpose, account);
+            columns.warn_of_numbering(layout, options.transpose, account);
         }
         for (role, what) in [(Role::RowName, "row names"), (Role::Label, "labels")] {
             if let Some(column) = columns.find(role) {
@@ -204,7 +204,7 @@ impl Columns {
     }
 
     /// Sample numbers among the features would give away the class in a sheet sorted by it.
-    fn doubt_numbering(&self, layout: &Layout<'_>, transpose: bool, account: &mut Account) {
+    fn warn_of_numbering(&self, layout: &Layout<'_>, transpose: bool, account: &mut Account) {
         let Some(first) = self.features().next() else {
             return;
         };
@@ -226,7 +226,7 @@ impl Columns {
                 Some(_) => format!("--drop {column} leaves it out"),
                 None => "--row-names takes it for names".to_owned(),
             };
-            account.doubt(format!(
+            account.warn(format!(
                 "column {column} was read as data, but looks like identifiers; {cure}"
             ));
         }
