@@ -127,7 +127,7 @@ impl ReadOptions {
         self
     }
 
-    /// Reads missing values as NaN, for a [`MeanImputer`](crate::MeanImputer) (`--impute mean`).
+    /// Reads missing values as NaN, for a model's imputation step to fill (`--impute mean`).
     pub fn allow_missing(self, allow_missing: bool) -> Self {
         Self {
             allow_missing,

@@ -76,6 +76,24 @@ pub enum Error {
         /// The result.
         what: &'static str,
     },
+    /// One of several learners that were being compared failed.
+    #[error("{learner}: {cause}")]
+    #[non_exhaustive]
+    Learner {
+        /// Its name.
+        learner: &'static str,
+        /// Its error.
+        cause: Box<Error>,
+    },
+    /// The record of a projection is not that of the file beside it.
+    #[error("{} has changed since its record {} was written", path.display(), record.display())]
+    #[non_exhaustive]
+    StaleRecord {
+        /// The projected file.
+        path: std::path::PathBuf,
+        /// The record.
+        record: std::path::PathBuf,
+    },
     /// A model file could not be read or written.
     #[error("cannot {action} {}: {cause}", path.display())]
     #[non_exhaustive]
@@ -160,12 +178,24 @@ impl Error {
         Err(Self::Overflow { what })
     }
 
+    pub(crate) fn check_width(expected: usize, got: usize) -> Result<(), Self> {
+        if expected == got {
+            return Ok(());
+        }
+        Err(rp_core::Error::FeatureCount { expected, got }.into())
+    }
+
     pub(crate) fn check_label_count(rows: usize, labels: usize) -> Result<(), Self> {
         if rows == labels {
             Ok(())
         } else {
             Err(Self::LabelCount { rows, labels })
         }
+    }
+
+    pub(crate) fn of_learner(self, learner: &'static str) -> Self {
+        let cause = Box::new(self);
+        Self::Learner { learner, cause }
     }
 
     pub(crate) fn unsupported(reason: impl Into<String>) -> Self {

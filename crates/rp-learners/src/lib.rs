@@ -100,7 +100,7 @@
 
 mod certify;
 mod data;
-mod diagnose;
+pub mod diagnose;
 mod error;
 mod evaluate;
 #[cfg(feature = "files")]
@@ -114,25 +114,28 @@ mod search;
 mod steps;
 
 pub use certify::{Audit, Certificate, FlipRates, TalkBounds, Theorem};
-pub use diagnose::{Geometry, SetSize};
+pub use diagnose::geometry::{Geometry, SetSize};
 pub use error::Error;
 pub use evaluate::{
-    Evaluation, Majority, MeanTarget, Measurements, RegressionEvaluation, Split, Splits, TTest,
-    TestSize,
+    Comparison, Evaluate, Evaluation, Majority, MeanTarget, Measurements, Outcome,
+    RegressionEvaluation, Split, Splits, TTest, TestError, TestSize,
 };
 #[cfg(feature = "files")]
-pub use file::{ModelFile, Predictor, SavedCertificate};
-pub use fit::{Classify, Compressive, Learner, Regress, Standardized};
+pub use file::{ModelFile, Prediction, Predictor, SavedCertificate, Space, SpaceFile};
+pub use fit::{Classify, Compressive, Learner, Preprocessed, Regress};
 pub use learners::{
     Auto, AveragedLeastSquares, Combine, Covariance, Ensemble, Erm, Fld, FldAccumulator, Flip,
     FlipDimension, Keep, Knn, LeastSquares, LeastSquaresAccumulator, Loss, Members, Perceptron,
     Svm,
 };
-pub use model::{Classifier, Convergence, Linear, Model, Note, Regressor, Report, Stop};
+pub use model::{
+    Classifier, Convergence, FeatureWeight, Linear, Model, Note, Parameter, Ranking, Regressor,
+    Report, Stop,
+};
 pub use recovery::{BasisPursuit, Recovery};
 pub use rp_core::{
-    AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Progress, Projection,
+    AnySamples, CsrMatrix, CsrView, DenseView, Family, Matrix, Progress, Projection, Values,
 };
 pub use rp_theory::{Bound, Delta, Epsilon};
 pub use search::{Metric, NeighborIndex, NeighborSearch, Neighbors};
-pub use steps::Scaler;
+pub use steps::{Preprocessing, Preprocessor, RoundingCheck, Scaler, Transform};

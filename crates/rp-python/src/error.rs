@@ -39,6 +39,11 @@ impl From<rp_learners::Error> for Exception {
     fn from(error: rp_learners::Error) -> Self {
         match error {
             rp_learners::Error::Core(error) => error.into(),
+            rp_learners::Error::Learner { cause, .. }
+                if matches!(*cause, rp_learners::Error::Core(_)) =>
+            {
+                (*cause).into()
+            }
             rp_learners::Error::Io { ref cause, .. } => {
                 Self(io::Error::new(cause.kind(), error.to_string()).into())
             }

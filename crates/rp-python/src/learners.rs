@@ -3,8 +3,8 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rp_learners::{
-    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension,
-    Keep, Knn, Learner, LeastSquares, Loss, Members, Perceptron, Regress, Svm,
+    Auto, Classify, Combine, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension, Keep, Knn,
+    Learner, LeastSquares, Loss, Members, Perceptron, Preprocessing, Regress, Svm,
 };
 
 use crate::arrays::{Rows, slice};
@@ -23,10 +23,7 @@ pub(crate) fn fit_classifier(
     labels: PyReadonlyArray1<'_, usize>,
     classes: Vec<String>,
 ) -> Result<Model> {
-    let mut learner = classifier(learner, &settings)?;
-    if settings.flag("standardized")? {
-        learner = Box::new(learner.standardized());
-    }
+    let learner = classifier(learner, &settings)?;
     let (x, labels) = (x.samples()?, slice(&labels)?);
     threads::run(py, || Ok(Model::named(learner.fit(x, labels)?, &classes)))
 }
@@ -38,34 +35,41 @@ pub(crate) fn fit_regressor(
     x: Rows<'_>,
     targets: PyReadonlyArray1<'_, f64>,
 ) -> Result<Model> {
-    let mut learner = regressor(&settings)?;
-    if settings.flag("standardized")? {
-        learner = Box::new(learner.standardized());
-    }
+    let learner = regressor(&settings)?;
     let (x, targets) = (x.samples()?, slice(&targets)?);
     threads::run(py, || Ok(Model::new(learner.fit(x, targets)?)))
 }
 
-fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify>> {
+/// The learner, with the steps before it.
+pub(crate) fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify>> {
+    let steps = settings.preprocessing()?;
+    if learner == "knn"
+        && let Some(candidates) = settings.optional_count("rerank")?
+    {
+        let k = settings.optional_count("n_components")?.ok_or_else(|| {
+            value_error("re-ranking needs a compressive search; give n_components")
+        })?;
+        let knn = knn(settings)?
+            .compressive(k)
+            .family(settings.family()?)
+            .seed(settings.seed()?);
+        return Ok(Box::new(steps.before(knn.rerank(candidates))));
+    }
+    let steps = match learner {
+        "auto" | "ensemble" | "flip" => steps,
+        _ => projecting(steps, settings)?,
+    };
+    Ok(Box::new(steps.before(bare_classifier(learner, settings)?)))
+}
+
+/// The learner alone.
+pub(crate) fn bare_classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify>> {
     let seed = settings.seed()?;
-    let plain: Box<dyn Classify> = match learner {
-        "auto" => {
-            let balanced = settings.flag("balanced")?;
-            return Ok(Box::new(Auto::new().balanced(balanced).seed(seed)));
-        }
-        "ensemble" => return Ok(Box::new(ensemble(settings)?.seed(seed))),
-        "flip" => return Ok(Box::new(flip(settings)?.seed(seed))),
-        "knn" => {
-            let knn = Knn::new().neighbors(settings.count("n_neighbors")?);
-            let knn = knn.metric(search::metric(settings)?);
-            if let Some(candidates) = settings.optional_count("rerank")? {
-                let k = settings.optional_count("n_components")?.ok_or_else(|| {
-                    value_error("re-ranking needs a compressive search; give n_components")
-                })?;
-                return Ok(Box::new(compressive(knn, k, settings)?.rerank(candidates)));
-            }
-            Box::new(knn)
-        }
+    Ok(match learner {
+        "auto" => Box::new(Auto::new().balanced(settings.flag("balanced")?).seed(seed)),
+        "ensemble" => Box::new(ensemble(settings)?.seed(seed)),
+        "flip" => Box::new(flip(settings)?.seed(seed)),
+        "knn" => Box::new(knn(settings)?),
         "fld" => Box::new(fld(settings)?.seed(seed)),
         "svm" => Box::new(svm(settings)?),
         "perceptron" => Box::new(perceptron(settings)?.seed(seed)),
@@ -75,30 +79,35 @@ fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Classify
                 .seed(seed),
         ),
         _ => return Err(value_error(format!("no classifier is named {learner}"))),
-    };
-    Ok(match settings.optional_count("n_components")? {
-        Some(k) => Box::new(compressive(plain, k, settings)?),
-        None => plain,
     })
 }
 
-fn regressor(settings: &Settings<'_>) -> Result<Box<dyn Regress>> {
-    let plain = least_squares(settings)?;
+pub(crate) fn regressor(settings: &Settings<'_>) -> Result<Box<dyn Regress>> {
+    let (steps, plain) = (settings.preprocessing()?, least_squares(settings)?);
     let k = settings.optional_count("n_components")?;
     Ok(match (k, settings.optional_count("n_estimators")?) {
-        (None, None) => Box::new(plain),
+        (_, None) => Box::new(projecting(steps, settings)?.before(plain)),
         (None, Some(_)) => return settings.refuse("n_estimators", "None without n_components"),
-        (Some(k), None) => Box::new(compressive(plain, k, settings)?),
         (Some(k), Some(members)) => {
             let averaged = plain.averaged(k).members(members);
-            Box::new(averaged.family(settings.family()?).seed(settings.seed()?))
+            Box::new(steps.before(averaged.family(settings.family()?).seed(settings.seed()?)))
         }
     })
 }
 
-fn compressive<L: Learner>(plain: L, k: usize, settings: &Settings<'_>) -> Result<Compressive<L>> {
-    let (family, seed) = (settings.family()?, settings.seed()?);
-    Ok(plain.compressive(k).family(family).seed(seed))
+fn projecting(steps: Preprocessing, settings: &Settings<'_>) -> Result<Preprocessing> {
+    Ok(match settings.optional_count("n_components")? {
+        Some(k) => steps
+            .project(k)
+            .family(settings.family()?)
+            .seed(settings.seed()?),
+        None => steps,
+    })
+}
+
+fn knn(settings: &Settings<'_>) -> Result<Knn> {
+    let knn = Knn::new().neighbors(settings.count("n_neighbors")?);
+    Ok(knn.metric(search::metric(settings)?))
 }
 
 fn ensemble(settings: &Settings<'_>) -> Result<Ensemble> {

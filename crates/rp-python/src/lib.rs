@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 mod accumulator;
+mod analysis;
 mod arrays;
 mod error;
 mod learners;
@@ -26,6 +27,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<projection::Projection>()?;
     module.add_class::<search::NeighborIndex>()?;
+    module.add_function(wrap_pyfunction!(analysis::compare, module)?)?;
+    module.add_function(wrap_pyfunction!(analysis::diagnose, module)?)?;
     module.add_function(wrap_pyfunction!(learners::fit_classifier, module)?)?;
     module.add_function(wrap_pyfunction!(learners::fit_regressor, module)?)?;
     module.add_function(wrap_pyfunction!(recovery::basis_pursuit, module)?)?;

@@ -16,6 +16,8 @@ use crate::threads;
 /// How to rebuild an object from its bytes, as `__reduce__` gives it.
 pub(crate) type Pickled<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));
 
+type Importances<'py> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<f64>>);
+
 #[pyclass(frozen, module = "rp_learn._native")]
 pub(crate) struct Model(ModelFile);
 
@@ -42,27 +44,22 @@ impl Model {
                 "is_convergence": matches!(note, Note::NotConverged { .. }),
             })
         };
+        let steps = file.model.preprocessor();
         json!({
             "report": file.model.report(),
             "notes": Vec::from_iter(file.model.report().notes.iter().map(note)),
-            "classes": match &file.model {
-                Predictor::Classifier(classifier) => Some(classifier.classes()),
-                _ => None,
-            },
+            "classes": file.model.classes(),
             "features": file.model.features(),
             "feature_names": file.feature_names,
             "label_name": file.label_name,
-            "standardized": file.model.scaler().is_some(),
+            "imputes": steps.imputes(),
+            "transforms": steps.transforms(),
+            "standardized": steps.standardizes(),
             "projection": file.model.projection(),
             "certificates": file.certificates,
             "extra": file.extra,
         })
         .to_string()
-    }
-
-    fn imputation_means<'py>(&self, py: Python<'py>) -> Option<Bound<'py, PyArray1<f64>>> {
-        let means = self.0.imputation_means.as_deref()?;
-        Some(PyArray1::from_slice(py, means))
     }
 
     fn scores(&self, py: Python<'_>, x: Rows<'_>) -> Result<Py<PyAny>> {
@@ -77,6 +74,19 @@ impl Model {
         Ok(linear.map(|linear| {
             let weights = to_numpy(py, linear.weights().clone());
             (weights, linear.intercepts().to_vec())
+        }))
+    }
+
+    /// The features that can have weight, and the size of each one's standardised weight.
+    fn importances<'py>(&self, py: Python<'py>) -> Result<Option<Importances<'py>>> {
+        let ranking = threads::run(py, || Ok(self.0.model.ranking()?))?;
+        Ok(ranking.map(|ranking| {
+            let ranked = || ranking.features.iter();
+            let features = PyArray1::from_iter(py, ranked().map(|ranked| ranked.feature));
+            (
+                features,
+                PyArray1::from_iter(py, ranked().map(|ranked| ranked.effect().abs())),
+            )
         }))
     }
 

@@ -16,7 +16,7 @@ pub(crate) enum Sensor<'py> {
     Matrix(Rows<'py>),
 }
 
-/// A signal for each row of measurements, and whether its problem was solved.
+/// A signal for each row of measurements, and whether it was recovered.
 #[pyfunction]
 pub(crate) fn basis_pursuit(
     py: Python<'_>,
@@ -42,6 +42,6 @@ pub(crate) fn basis_pursuit(
     let found = threads::run(py, || Ok(solver.recover_rows(measurements)?))?;
     let features = found.first().map_or(0, |recovery| recovery.signal.len());
     let signals = Matrix::from_fn(found.len(), features, |i, j| found[i].signal[j])?;
-    let solved = found.iter().map(|recovery| recovery.converged()).collect();
+    let solved = found.iter().map(|recovery| recovery.recovered()).collect();
     Ok((to_numpy(py, signals), solved))
 }

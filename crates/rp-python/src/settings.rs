@@ -3,6 +3,7 @@
 use pyo3::conversion::FromPyObjectOwned;
 use pyo3::prelude::*;
 use rp_core::Family;
+use rp_learners::Preprocessing;
 
 use crate::error::{Result, value_error};
 
@@ -72,6 +73,31 @@ impl<'py> Settings<'py> {
 
     pub(crate) fn family(&self) -> Result<Family> {
         self.get::<FamilyName>("family", "a family's name")?.get()
+    }
+
+    /// The steps before any projection.
+    pub(crate) fn preprocessing(&self) -> Result<Preprocessing> {
+        let impute = match self.is("impute", "mean")? {
+            true => Some(true),
+            false => self.get("impute", "'mean' or None")?,
+        };
+        let steps = Preprocessing::new().impute(impute.unwrap_or(false));
+        let steps = steps.standardize(self.flag("standardized")?);
+        let names = match self.0.get_item("preprocess")?.extract::<String>() {
+            Ok(name) => Some(vec![name]),
+            Err(_) => self.get(
+                "preprocess",
+                "the name of a transform, a list of them, or None",
+            )?,
+        };
+        Ok(match names {
+            None => steps,
+            Some(names) if names == ["none"] => steps.transforms([]),
+            Some(names) => {
+                let transforms = names.iter().map(|name: &String| Ok(name.parse()?));
+                steps.transforms(transforms.collect::<Result<Vec<_>>>()?)
+            }
+        })
     }
 
     pub(crate) fn seed(&self) -> Result<u64> {

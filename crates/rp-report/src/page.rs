@@ -66,6 +66,11 @@ impl Page {
         ));
     }
 
+    /// Adds lines to be typed as they are.
+    pub fn code(&mut self, lines: &str) {
+        self.push(&format!("<pre>{}</pre>\n", html(lines)));
+    }
+
     /// Adds a table.
     pub fn table(&mut self, table: &Table) {
         self.push(&table.html());

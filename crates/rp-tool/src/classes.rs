@@ -1,7 +1,7 @@
 //! A model's classes and scores, in the order that users expect.
 
 use rp_core::Matrix;
-use rp_learners::{ModelFile, Predictor};
+use rp_learners::ModelFile;
 
 /// The library orders classes by their first row. Here they are in numerical or alphabetical
 /// order, so that of 0 and 1 it is always 1 that has the positive score.
@@ -14,10 +14,7 @@ pub(crate) struct Classes {
 impl Classes {
     /// `None` for a regression.
     pub(crate) fn of(file: &ModelFile) -> Option<Self> {
-        let Predictor::Classifier(classifier) = &file.model else {
-            return None;
-        };
-        let names = classifier.classes();
+        let names = file.model.classes()?;
         let mut order = Vec::from_iter(0..names.len());
         match names
             .iter()
@@ -51,6 +48,16 @@ impl Classes {
         self.sources
             .iter()
             .map(move |&(score, sign)| sign * value(score) + 0.0)
+    }
+
+    /// Which of [`scored`](Self::scored) one of the library's scores is, and the sign to give it.
+    pub(crate) fn place_of(&self, score: usize) -> (usize, f64) {
+        let place = self
+            .sources
+            .iter()
+            .position(|source| source.0 == score)
+            .unwrap_or(0);
+        (place, self.sources[place].1)
     }
 
     /// Rearranges each row of a matrix of scores.

@@ -21,9 +21,9 @@ pub(crate) struct Console {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// Seed of the projections, splits and every other random choice
-    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
-    pub(crate) seed: u64,
+    /// Seed of the projections, splits and every other random choice [default: 0]
+    #[arg(long = "seed", global = true, value_name = "N")]
+    pub(crate) given_seed: Option<u64>,
     /// Threads to compute on, which never changes a result [default: all cores]
     #[arg(long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -34,6 +34,10 @@ pub(crate) struct Console {
 }
 
 impl Console {
+    pub(crate) fn seed(&self) -> u64 {
+        self.given_seed.unwrap_or(0)
+    }
+
     /// Prints a command's result, as text whose every line is ended, or as JSON.
     pub(crate) fn print(&self, result: &(impl Display + Serialize)) -> Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());

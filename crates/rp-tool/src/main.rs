@@ -10,8 +10,8 @@ mod fields;
 mod matching;
 mod options;
 mod progress;
-mod resample;
 mod saved;
+mod space;
 mod stream;
 mod summary;
 mod table;
@@ -21,7 +21,7 @@ mod text;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use commands::Command;
 use console::Console;
@@ -46,18 +46,20 @@ struct Cli {
 
 fn main() -> ExitCode {
     failure::exit_when_memory_runs_out();
-    match run(Cli::parse()) {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match run(cli, &matches) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => failure::report(&error),
     }
 }
 
-fn run(Cli { command, console }: Cli) -> Result<()> {
+fn run(Cli { command, console }: Cli, matches: &ArgMatches) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(console.threads.map_or(0, usize::from))
         .build_global()
         .map_err(|cause| {
             anyhow!("cannot start the threads: {cause}; ask for fewer with --threads")
         })?;
-    command.run(&console)
+    command.run(&console, matches)
 }

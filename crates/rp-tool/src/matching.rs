@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
-use rp_data::{Dataset, Values};
+use rp_data::{Dataset, IndexBase, ReadOptions, Values};
 
 use crate::console::Console;
+use crate::options::set;
+use crate::space::{column_name, column_number};
 use crate::text::{counted, grouped, some_of};
 
 /// The features that new rows must have.
@@ -23,6 +25,39 @@ pub(crate) struct Expected<'a> {
 pub(crate) struct Matching(Option<Vec<usize>>);
 
 impl Expected<'_> {
+    /// Leaves out, unread, the columns that are not wanted, and those that are named in `spare`.
+    pub(crate) fn narrow<'s>(
+        &self,
+        options: ReadOptions,
+        spare: impl IntoIterator<Item = &'s String>,
+    ) -> ReadOptions {
+        let mut names = self.names.unwrap_or_default().to_vec();
+        // Columns are found in any case, so a label `y` must not take a feature `Y` with it.
+        let is_spare = |spare: &&String| !names.iter().any(|name| name.eq_ignore_ascii_case(spare));
+        let options = set(
+            options,
+            spare.into_iter().filter(is_spare),
+            |options, name| options.drop_if_present(name),
+        );
+        // One more is read, to see whether the input has been projected to more dimensions.
+        names.extend(self.next_projected_column());
+        set(
+            options,
+            self.names.map(|_| &names[..]),
+            ReadOptions::only_features,
+        )
+    }
+
+    /// The name after the last of `rp1`, `rp2`, …, if the features have such names.
+    fn next_projected_column(&self) -> Option<String> {
+        let last = self
+            .names?
+            .iter()
+            .filter_map(|name| column_number(name))
+            .max()?;
+        Some(column_name(last.checked_add(1)?))
+    }
+
     /// Matches by name where both sides have names, and otherwise by position.
     pub(crate) fn find_in(&self, data: &Dataset, console: &Console) -> Result<Matching> {
         let (owner, found) = (self.owner, data.features());
@@ -42,6 +77,15 @@ impl Expected<'_> {
         if wanted == names {
             return Ok(Matching(None));
         }
+        let next = self.next_projected_column();
+        if let Some(next) =
+            next.filter(|next| names.iter().any(|name| name.eq_ignore_ascii_case(next)))
+        {
+            bail!(
+                "the input has {next}, so it was projected to more dimensions than {owner}, and some \
+                 of them cannot stand for all; project its rows again, giving the first file to --like"
+            );
+        }
         let places = places(wanted, names);
         let absent = wanted
             .iter()
@@ -60,6 +104,8 @@ impl Expected<'_> {
                     _ if in_rows => format!("; its rows have such names, so {}", self.turn()),
                     true =>
                         "; --by-position takes the columns in order, whatever their names".into(),
+                    false if self.next_projected_column().is_some() =>
+                        "; project its rows, giving the first file to --like".into(),
                     false => String::new(),
                 }
             );
@@ -137,10 +183,17 @@ fn places(wanted: &[String], names: &[String]) -> Vec<Option<usize>> {
 }
 
 impl Matching {
+    pub(crate) const IN_ORDER: Self = Self(None);
+
     pub(crate) fn apply(&self, values: Values) -> Result<Values> {
         Ok(match &self.0 {
             Some(columns) => values.select_cols(columns)?,
             None => values,
         })
     }
+}
+
+/// An index base as a model or a record keeps it.
+pub(crate) fn index_base(stored: u8) -> IndexBase {
+    [IndexBase::Zero, IndexBase::One][usize::from(stored)]
 }

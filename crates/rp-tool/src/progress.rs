@@ -30,6 +30,12 @@ impl Bar {
         self.advance(done as u64, total as u64, template);
     }
 
+    /// Shows a library's progress under the name of its stage.
+    pub(crate) fn stage(&self, progress: rp_core::Progress) {
+        self.0.set_prefix(progress.stage);
+        self.count(progress.done, progress.total);
+    }
+
     /// Shows how far the reading of a file has come.
     pub(crate) fn bytes(&self, progress: &rp_data::ReadProgress) {
         let template = match progress.total_bytes() {

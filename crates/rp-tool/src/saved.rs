@@ -12,7 +12,7 @@ use crate::text::{percent, significant};
 /// The circumstances of a fit. A model saved by another program has none.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Record {
+pub(crate) struct FitDetails {
     pub(crate) seed: Option<u64>,
     /// Columns that were left out by name, and so may be left out of new files.
     pub(crate) dropped: Vec<String>,
@@ -46,7 +46,7 @@ impl fmt::Display for Score {
     }
 }
 
-impl Record {
+impl FitDetails {
     const KEY: &str = "rp";
 
     pub(crate) fn store(&self, file: &mut ModelFile) -> Result<()> {
@@ -56,16 +56,16 @@ impl Record {
     }
 }
 
-pub(crate) fn load(path: &Path) -> Result<(ModelFile, Record)> {
+pub(crate) fn load(path: &Path) -> Result<(ModelFile, FitDetails)> {
     let name = || path.display().to_string();
     let file = match ModelFile::load(path) {
         Err(error @ rp_learners::Error::Io { .. }) => return Err(error.into()),
         file => file.with_context(name)?,
     };
-    let record = file
+    let details = file
         .extra
-        .get(Record::KEY)
+        .get(FitDetails::KEY)
         .map(|text| serde_json::from_str(text));
-    let record = record.transpose().with_context(name)?.unwrap_or_default();
-    Ok((file, record))
+    let details = details.transpose().with_context(name)?.unwrap_or_default();
+    Ok((file, details))
 }

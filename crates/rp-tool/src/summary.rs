@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use rp_learners::{Convergence, ModelFile, Note, SavedCertificate};
+use rp_learners::{Convergence, ModelFile, Note, SavedCertificate, Transform};
 use serde::Serialize;
 
 use crate::classes::Classes;
 use crate::fields::FamilyFields;
-use crate::saved::{Holdout, Record};
+use crate::saved::{FitDetails, Holdout};
 use crate::table::Table;
 use crate::text::{counted, exact_percent, percent, percent_up, some_of};
 
@@ -24,6 +24,7 @@ pub(crate) struct Summary<'a> {
     features: usize,
     classes: Option<Vec<String>>,
     label_column: Option<&'a str>,
+    transforms: Vec<Transform>,
     standardized: bool,
     imputed: bool,
     settings: BTreeMap<&'a str, &'a str>,
@@ -66,21 +67,23 @@ impl<'a> Certified<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub(crate) fn new(file: &'a ModelFile, record: &Record) -> Self {
+    pub(crate) fn new(file: &'a ModelFile, details: &FitDetails) -> Self {
         let (report, projection) = (file.model.report(), file.model.projection());
+        let steps = file.model.preprocessor();
         Self {
             learner: &report.learner,
             k: report.k,
             family: FamilyFields::of(projection.map(|projection| projection.family())),
-            seed: record
+            seed: details
                 .seed
                 .or(projection.map(|projection| projection.seed())),
             rows: report.rows,
             features: file.model.features(),
             classes: Classes::of(file).map(|classes| classes.names().to_vec()),
             label_column: file.label_name.as_deref(),
-            standardized: file.model.scaler().is_some(),
-            imputed: file.imputation_means.is_some(),
+            transforms: steps.transforms(),
+            standardized: steps.standardizes(),
+            imputed: steps.imputes(),
             settings: report
                 .settings
                 .iter()
@@ -88,9 +91,9 @@ impl<'a> Summary<'a> {
                 .collect(),
             convergence: report.convergence,
             notes: report.notes.iter().map(ToString::to_string).collect(),
-            training_error: record.training_error,
-            holdout: record.holdout,
-            uncertified: record.uncertified.clone(),
+            training_error: details.training_error,
+            holdout: details.holdout,
+            uncertified: details.uncertified.clone(),
             certificate: file.certificates.first().map(Certified::of),
             file,
         }
@@ -113,6 +116,7 @@ impl<'a> Summary<'a> {
     fn data(&self) -> String {
         let mut parts = vec![counted(self.rows, "row"), counted(self.features, "feature")];
         parts.extend(self.imputed.then(|| "gaps filled with means".to_owned()));
+        parts.extend(self.transforms.iter().map(Transform::to_string));
         parts.extend(self.standardized.then(|| "standardised".to_owned()));
         parts.join(", ")
     }

@@ -71,8 +71,3 @@ fn are_all_alike(values: &Values) -> bool {
     let first = row(0);
     first.is_some() && (1..values.rows()).all(|at| row(at) == first)
 }
-
-/// The items of these rows.
-pub(crate) fn pick<T: Clone>(items: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| items[row].clone()).collect()
-}

@@ -304,6 +304,12 @@ impl<T: Real> CsrMatrix<T> {
         CsrView::assume_valid(&self.offsets, &self.indices, &self.values, self.cols)
     }
 
+    /// Borrows the offsets, indices and values.
+    #[inline]
+    pub fn parts(&self) -> (&[usize], &[usize], &[T]) {
+        (&self.offsets, &self.indices, &self.values)
+    }
+
     /// Gives up the offsets, indices and values, without a copy.
     pub fn into_parts(self) -> (Vec<usize>, Vec<usize>, Vec<T>) {
         (self.offsets, self.indices, self.values)

@@ -5,7 +5,6 @@ mod arrays;
 mod catalogue;
 mod common;
 mod compression;
-mod impute;
 mod labels;
 mod properties;
 mod sparse_text;

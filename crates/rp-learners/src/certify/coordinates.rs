@@ -6,7 +6,8 @@ use crate::Error;
 use crate::data::Data;
 use crate::learners::halfspace::{Augmented, Intercept, balanced_constant};
 use crate::model::Rule;
-use crate::numeric::vector::{dot, norm};
+use crate::numeric::vector::norm;
+use crate::steps::Width;
 
 /// An intercept constant that must not depend on the sample is 2ʲ, with |j| at most this.
 const MAX_EXPONENT: f64 = 31.0;
@@ -28,8 +29,10 @@ pub(super) struct Coordinates {
 pub(super) struct Request<'a> {
     /// Each row's score times its label.
     pub(super) signed_scores: &'a [f64],
-    /// Whether to follow the model through its standardisation, rather than fold that into it.
-    pub(super) standardized: bool,
+    /// The mean of the scores, which is the score of the rows' mean.
+    pub(super) mean_score: f64,
+    /// Whether to follow the model through steps that it learnt, rather than fold those into it.
+    pub(super) follows_learnt: bool,
     /// Whether to centre on the sample's mean, if the halfspace has an intercept.
     pub(super) centered: bool,
     /// Whether the learner was told to fit no intercept.
@@ -37,43 +40,43 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// `None` if the rule is not linear.
-    pub(super) fn measure(self, rule: &Rule, x: &Data<'_>) -> Result<Option<Coordinates>, Error> {
-        match rule {
-            Rule::Scaled(scaler, inner) if self.standardized => {
-                self.measure(inner, &scaler.apply(x)?)
-            }
-            Rule::Projected(projection, inner) => {
-                self.measure(inner, &Data::of(&x.project(projection)?))
-            }
-            _ => {
-                let Some(linear) = rule.linear()? else {
-                    return Ok(None);
-                };
-                self.of_halfspace(linear.weights().as_slice(), linear.intercepts()[0], x)
-                    .map(Some)
-            }
+    /// For rows that are about to enter step `start`. `None` if the rule is not linear from there.
+    pub(super) fn measure(
+        self,
+        rule: &Rule,
+        start: usize,
+        x: &Data<'_>,
+    ) -> Result<Option<Coordinates>, Error> {
+        if let Some(step) = rule.steps.get(start)
+            && (self.follows_learnt || step.learnt().is_none())
+        {
+            return self.measure(rule, start + 1, &step.apply(x)?);
         }
+        let Some(folded) = rule.fold(start, Width::of(x))? else {
+            return Ok(None);
+        };
+        let (length, intercept) = (
+            norm(folded.linear.weights().as_slice()),
+            folded.linear.intercepts()[0],
+        );
+        self.of_halfspace(length, intercept, &x.narrowed()?.0)
+            .map(Some)
     }
 
     /// Appending a constant c to the rows, and b/c to the weights, puts a halfspace through the
     /// origin without changing a score.
     fn of_halfspace(
         self,
-        weights: &[f64],
+        length: f64,
         mut intercept: f64,
         x: &Data<'_>,
     ) -> Result<Coordinates, Error> {
         let through_origin = self.told_no_intercept && intercept == 0.0;
         let mut rows = x.clone();
         if self.centered && !through_origin {
-            let (centered, mean) = x.centered()?;
-            (rows, intercept) = (centered, intercept + dot(weights, &mean));
+            (rows, intercept) = (x.centered()?.0, self.mean_score);
         }
-        let (squares, length) = (
-            Augmented::new(&rows, Intercept::None)?.squares,
-            norm(weights),
-        );
+        let squares = Augmented::new(&rows, Intercept::None)?.squares;
         let (constant, candidates) = match (through_origin, self.centered) {
             (true, _) => (0.0, 1),
             (false, true) => (balanced_constant(&squares), 1),
@@ -107,7 +110,7 @@ impl Request<'_> {
             .collect();
         Ok(Coordinates {
             margins: Margins::new(&cosines)?,
-            width: x.cols(),
+            width: x.features(),
             candidates,
         })
     }

@@ -3,13 +3,12 @@
 use rp_theory::risk::{self, Margins};
 use rp_theory::{Bound, Delta, Dim, Positive};
 
-use super::Certificate;
+use super::certificate::Certificate;
 use super::coordinates::{Coordinates, Request};
 use crate::data::Data;
-use crate::model::Rule;
+use crate::steps::{Step, apply_all};
 use crate::{Error, Model};
 
-const STANDARDIZED: &str = "the features were standardised on this sample";
 const CENTERED: &str = "the rows were centred on this sample";
 /// The Rademacher bound is tried at this many doublings of k.
 const RADEMACHER_CANDIDATES: usize = 10;
@@ -23,42 +22,51 @@ pub(super) struct Halfspace {
     fixed: Coordinates,
     /// The coordinates that the learner worked in, centred.
     own: Coordinates,
-    /// Whether those were standardised on this sample.
-    standardized: bool,
+    /// What was learnt from this sample before the scores became linear, so that no coordinates
+    /// are fixed.
+    nonlinear_flaw: Option<&'static str>,
+    /// What the learner's own coordinates took from this sample, centring apart.
+    pub(super) own_flaw: Option<&'static str>,
     through_origin: bool,
     pub(super) projected: bool,
 }
 
 impl Halfspace {
-    /// `None` if the model is not linear.
+    /// `None` if the model is not linear after its transforms.
     pub(super) fn measure(
         model: &Model,
         x: &Data<'_>,
+        scores: &[f64],
         signed_scores: &[f64],
         unseen: bool,
     ) -> Result<Option<Self>, Error> {
-        let told_no_intercept = model.report.through_origin;
+        let (rule, start) = (&model.rule, model.rule.feature_steps());
+        if !model.is_linear() {
+            return Ok(None);
+        }
         let request = Request {
             signed_scores,
-            standardized: unseen,
+            mean_score: scores.iter().map(|score| score / scores.len() as f64).sum(),
+            follows_learnt: unseen,
             centered: false,
-            told_no_intercept,
-        };
-        let Some(fixed) = request.measure(&model.rule, x)? else {
-            return Ok(None);
+            told_no_intercept: model.report.through_origin,
         };
         let own = Request {
-            standardized: true,
+            follows_learnt: true,
             centered: true,
             ..request
-        }
-        .measure(&model.rule, x)?;
-        let standardized = !unseen && standardizes(&model.rule);
-        Ok(own.map(|own| Self {
+        };
+        let x = apply_all(&rule.steps[..start], x)?;
+        let flaw = |steps: &[Step]| steps.iter().find_map(Step::learnt).filter(|_| !unseen);
+        let both = request
+            .measure(rule, start, &x)?
+            .zip(own.measure(rule, start, &x)?);
+        Ok(both.map(|(fixed, own)| Self {
             fixed,
             own,
-            standardized,
-            through_origin: told_no_intercept,
+            nonlinear_flaw: flaw(&rule.steps[..start]),
+            own_flaw: flaw(&rule.steps),
+            through_origin: request.told_no_intercept,
             projected: model.projection().is_some(),
         }))
     }
@@ -66,11 +74,6 @@ impl Halfspace {
     /// The margins in the learner's own coordinates.
     pub(super) fn margins(&self) -> &Margins {
         &self.own.margins
-    }
-
-    /// The flaw in those coordinates, if they were standardised on this sample.
-    pub(super) fn standardized(&self) -> Option<&'static str> {
-        self.standardized.then_some(STANDARDIZED)
     }
 
     pub(super) fn flip_pac_bayes(&self, delta: Delta) -> Certificate {
@@ -89,7 +92,7 @@ impl Halfspace {
         let centered = (!self.through_origin).then_some(CENTERED);
         Certificate::new(
             risk::dataspace(self.margins(), delta),
-            self.standardized().or(centered),
+            self.own_flaw.or(centered),
         )
     }
 
@@ -100,21 +103,18 @@ impl Halfspace {
             Dim::new(self.own.width).and_then(|k| rp_theory::certificate::vc(n, k, errors, delta));
         Certificate::new(
             bound,
-            (self.own.width != self.fixed.width).then_some(STANDARDIZED),
+            self.nonlinear_flaw
+                .or(self.own_flaw.filter(|_| self.own.width != self.fixed.width)),
         )
     }
 
     fn prove(&self, bound: fn(&Margins, Delta) -> Attempt, delta: Delta) -> Certificate {
         let share = delta.split(self.fixed.candidates);
         let bound = share.and_then(|share| bound(&self.fixed.margins, share));
-        Certificate::new(bound.map(|bound| bound.weakened_to(delta)), None)
-    }
-}
-
-fn standardizes(rule: &Rule) -> bool {
-    match rule {
-        Rule::Projected(_, inner) => standardizes(inner),
-        _ => matches!(rule, Rule::Scaled(..)),
+        Certificate::new(
+            bound.map(|bound| bound.weakened_to(delta)),
+            self.nonlinear_flaw,
+        )
     }
 }
 

@@ -12,6 +12,8 @@ pub(crate) struct Classes {
     sizes: Vec<usize>,
     /// The [`label_key`] of each class.
     keys: Vec<u64>,
+    /// Each class's place by size in the whole sample, of which these rows may be one split's.
+    ranks: Vec<usize>,
 }
 
 impl Classes {
@@ -32,6 +34,7 @@ impl Classes {
         (
             Self {
                 ids,
+                ranks: ranks(&sizes),
                 sizes,
                 keys: names.iter().map(label_key).collect(),
             },
@@ -46,6 +49,7 @@ impl Classes {
         (
             Self {
                 keys: old.iter().map(|&id| self.keys[id]).collect(),
+                ranks: old.iter().map(|&id| self.ranks[id]).collect(),
                 ..classes
             },
             old,
@@ -65,6 +69,7 @@ impl Classes {
             ids,
             sizes,
             keys: self.keys.clone(),
+            ranks: self.ranks.clone(),
         }
     }
 
@@ -90,6 +95,13 @@ impl Classes {
         &self.sizes
     }
 
+    /// The commonest class of the whole sample, of those that these rows have.
+    pub(crate) fn commonest(&self) -> usize {
+        (0..self.count())
+            .min_by_key(|&id| self.ranks[id])
+            .unwrap_or(0)
+    }
+
     /// The rows of each class.
     pub(crate) fn members(&self) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.count()];
@@ -112,6 +124,18 @@ impl Classes {
             .map(|&id| if id == positive { 1.0 } else { -1.0 })
             .collect()
     }
+}
+
+/// 0 for the largest. Ties go to the earlier.
+fn ranks(sizes: &[usize]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..sizes.len());
+    order.sort_by_key(|&id| std::cmp::Reverse(sizes[id]));
+    let mut ranks = vec![0; sizes.len()];
+    order
+        .into_iter()
+        .enumerate()
+        .for_each(|(rank, id)| ranks[id] = rank);
+    ranks
 }
 
 /// Lets settings name a class without knowing the type of the labels.

@@ -1,8 +1,11 @@
 //! The samples and their classes, as learners see them.
 
 mod classes;
+mod columns;
+mod copy;
+mod csr;
 mod moments;
-mod occupied;
+mod narrow;
 mod products;
 mod project;
 mod read;
@@ -10,7 +13,7 @@ mod sparse;
 mod view;
 
 pub(crate) use classes::{Classes, decide, label_key, outputs};
-pub(crate) use occupied::Occupied;
+pub(crate) use columns::{ColumnValues, Occupied};
+pub(crate) use csr::Csr;
 pub(crate) use project::{check_k, checked_projection};
-pub(crate) use sparse::{Csr, OffsetRows};
 pub(crate) use view::Data;

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Data, OffsetRows};
+use super::Data;
+use super::sparse::OffsetRows;
 use crate::Error;
 use crate::numeric::vector::{largest_magnitude, vectorized};
 use crate::numeric::{ranges, zeros};
@@ -54,6 +55,17 @@ impl Data<'_> {
         Error::check_finite("a mean", &means)?;
         Error::check_finite("a standard deviation", &deviations)?;
         Ok((means, deviations))
+    }
+
+    /// The deviation, as a share of the mean, up to which values differ only by rounding.
+    ///
+    /// In `f64` that allows for text with 15 digits, and for sums of some thousands of terms. `f32`
+    /// has so few digits to spare that it gets four units in the last place.
+    pub(crate) fn resolution(&self) -> f64 {
+        match self.is_single() {
+            true => 4.0 * f64::from(f32::EPSILON),
+            false => 1e-13,
+        }
     }
 
     /// Refuses columns that vary, but so little that their squares vanish and they look constant.
@@ -129,11 +141,11 @@ impl OffsetRows {
     fn stored_means(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let (stored, rows) = (&self.stored, self.stored.rows() as f64);
         let counts = stored.column_counts()?;
-        let (mut first, mut means) = (zeros(stored.cols)?, zeros(stored.cols)?);
+        let (mut first, mut means) = (zeros(stored.cols())?, zeros(stored.cols())?);
         for (col, value) in stored.entries(0).filter(|&(col, _)| counts[col] == rows) {
             first[col] = value;
         }
-        for (&col, value) in stored.indices.iter().zip(&stored.values) {
+        for (col, value) in stored.all_entries() {
             means[col] += value - first[col];
         }
         for (mean, first) in means.iter_mut().zip(&first) {
@@ -152,14 +164,15 @@ impl OffsetRows {
     fn means_and_deviations(&self) -> Result<(Vec<f64>, Vec<f64>), Error> {
         let (stored, rows) = (&self.stored, self.stored.rows() as f64);
         let (means, counts) = self.stored_means()?;
-        let entries = stored.indices.iter().zip(&stored.values);
-        let centered = entries.map(|(&col, value)| (col, value - means[col]));
+        let centered = stored
+            .all_entries()
+            .map(|(col, value)| (col, value - means[col]));
         // In units of a column's largest term, squares neither overflow nor vanish.
-        let mut units = zeros(stored.cols)?;
+        let mut units = zeros(stored.cols())?;
         for (col, value) in centered.clone() {
             units[col] = value.abs().max(units[col]);
         }
-        let mut deviations = zeros(stored.cols)?;
+        let mut deviations = zeros(stored.cols())?;
         for (col, value) in centered.filter(|&(_, value)| value != 0.0) {
             deviations[col] += (value / units[col]).powi(2);
         }

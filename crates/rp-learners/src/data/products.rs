@@ -123,7 +123,7 @@ impl Data<'_> {
             .for_each(|(row, out)| {
                 for (out, weights) in out.iter_mut().zip(weights.each_row()) {
                     self.for_each_stored(row, |col, value| {
-                        *out += value * self.scale.as_ref().map_or(1.0, |s| s[col]) * weights[col];
+                        *out += value * self.scale_of(col) * weights[col];
                     });
                 }
             });

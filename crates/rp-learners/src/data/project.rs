@@ -1,10 +1,10 @@
 //! Random projections of the data.
 
-use rp_core::{AnySamples, DenseView, Family, Matrix, Projection, Tuning};
+use rp_core::{AnySamples, CsrMatrix, DenseView, Family, Matrix, Projection, Tuning};
 
-use super::Data;
+use super::{Csr, Data, Occupied};
 use crate::Error;
-use crate::numeric::{Rows, ranges};
+use crate::numeric::{Rows, product, ranges};
 
 /// The most entries of dense input that are transformed at once: 32 MiB.
 const BLOCK: usize = 1 << 22;
@@ -13,13 +13,16 @@ const BLOCK: usize = 1 << 22;
 const MOST_EXPANSION: usize = 1 << 16;
 
 impl Data<'_> {
-    /// XRᵀ, computed in `f64` whatever the input's precision.
+    /// XRᵀ, computed in `f64` whatever the input's precision. R is as wide as [`Self::features`].
     pub(crate) fn project(&self, projection: &Projection) -> Result<Matrix<f64>, Error> {
+        if let Some(origin) = &self.origin {
+            return self.project_narrowed(origin, projection);
+        }
         if let Some(AnySamples::F64(x)) = self.untouched() {
             return Ok(projection.apply(x)?);
         }
         if let Some(sparse) = self.to_sparse()? {
-            let mut projected = projection.apply(sparse.stored.view()?)?;
+            let mut projected = projection.apply(sparse.stored.view())?;
             if let Some(offset) = &sparse.offset {
                 let offset = projection.apply(DenseView::row_major(offset, 1, offset.len())?)?;
                 projected.add_to_rows(-1.0, offset.as_slice());
@@ -37,6 +40,55 @@ impl Data<'_> {
             prepared.apply_into(&self.block(rows, 0..self.cols())?, out)?;
         }
         Ok(projected)
+    }
+
+    /// Each column meets the column of R that it would have met in the wide rows.
+    fn project_narrowed(
+        &self,
+        origin: &Occupied,
+        projection: &Projection,
+    ) -> Result<Matrix<f64>, Error> {
+        if let Some(sparse) = self.to_sparse()? {
+            let mut projected = origin.project(sparse.stored, projection)?;
+            if let Some(offset) = &sparse.offset {
+                let offset = Csr::of(DenseView::row_major(offset, 1, offset.len())?)?;
+                projected.add_to_rows(-1.0, origin.project(offset, projection)?.as_slice());
+            }
+            return Ok(projected);
+        }
+        let step = (BLOCK / self.cols()).max(32);
+        let mut projected = Matrix::zeros(self.rows(), projection.k())?;
+        let bands = projected.as_mut_slice().chunks_mut(step * projection.k());
+        for (out, rows) in bands.zip(ranges(self.rows(), step)) {
+            let block = Csr::of(&self.block(rows, 0..self.cols())?)?;
+            out.copy_from_slice(origin.project(block, projection)?.as_slice());
+        }
+        Ok(projected)
+    }
+}
+
+impl Occupied {
+    fn project(&self, rows: Csr, projection: &Projection) -> Result<Matrix<f64>, Error> {
+        let wide = rows.map_columns(self.features, |col| Some(self.columns[col]))?;
+        Ok(projection.apply(wide.view())?)
+    }
+
+    /// These columns of YR, without making the others.
+    pub(crate) fn project_back(
+        &self,
+        y: &Matrix<f64>,
+        projection: &Projection,
+    ) -> Result<Matrix<f64>, Error> {
+        let mut out = Matrix::zeros(y.rows(), self.columns.len())?;
+        for band in ranges(self.columns.len(), BLOCK.div_ceil(projection.k())) {
+            let units = self.columns[band.clone()].iter().map(|&col| [(col, 1.0)]);
+            let columns = projection.apply(&CsrMatrix::from_rows(units, self.features)?)?;
+            let part = product(y.faer(), columns.faer().transpose())?;
+            out.faer_mut()
+                .subcols_mut(band.start, band.len())
+                .copy_from(part.faer());
+        }
+        Ok(out)
     }
 }
 

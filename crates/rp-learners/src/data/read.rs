@@ -1,14 +1,14 @@
-//! Reading part of a row as `f64`, centred and scaled.
+//! Reading a row as `f64`: part of it, centred and scaled, or its non-zeros.
 
 use std::ops::Range;
 
-use rp_core::{Real, Samples};
+use rp_core::{AnySamples, Real, Samples};
 
 use crate::numeric::vector::{add_scaled, multiply, vectorized};
 
 /// x ↦ (x − shift) · scale, for the columns being read.
 #[derive(Clone, Copy)]
-pub(super) struct Transform<'a> {
+pub(super) struct Affine<'a> {
     pub(super) shift: Option<&'a [f64]>,
     pub(super) scale: Option<&'a [f64]>,
 }
@@ -17,13 +17,13 @@ pub(super) fn read_row<T: Real>(
     x: Samples<'_, T>,
     row: usize,
     cols: Range<usize>,
-    transform: Transform<'_>,
+    affine: Affine<'_>,
     out: &mut [f64],
 ) {
     match x {
         Samples::Dense(x) => {
             if let Some(values) = x.row(row) {
-                return transform.copy(&values[cols], out);
+                return affine.copy(&values[cols], out);
             }
             for (out, col) in out.iter_mut().zip(cols) {
                 *out = x.get(row, col).map_or(0.0, T::to_f64);
@@ -37,10 +37,10 @@ pub(super) fn read_row<T: Real>(
             }
         }
     }
-    transform.apply(out);
+    affine.apply(out);
 }
 
-impl Transform<'_> {
+impl Affine<'_> {
     fn apply(self, values: &mut [f64]) {
         if let Some(shift) = self.shift {
             add_scaled(values, -1.0, shift);
@@ -77,4 +77,48 @@ impl Transform<'_> {
             },
         );
     }
+}
+
+/// Visits a row's non-zeros, NaN included. In sparse input a column may come more than once.
+#[inline]
+pub(super) fn for_each_nonzero(x: AnySamples<'_>, row: usize, visit: impl FnMut(usize, f64)) {
+    #[inline]
+    fn each<T: Real>(x: Samples<'_, T>, row: usize, mut visit: impl FnMut(usize, f64)) {
+        let visit = |(col, value): (usize, T)| {
+            if value != T::default() {
+                visit(col, value.to_f64());
+            }
+        };
+        match x {
+            Samples::Dense(x) => match x.row(row) {
+                Some(values) => values.iter().copied().enumerate().for_each(visit),
+                None => (0..x.cols())
+                    .filter_map(|col| Some((col, x.get(row, col)?)))
+                    .for_each(visit),
+            },
+            Samples::Sparse(x) => x
+                .row(row)
+                .into_iter()
+                .flat_map(|row| row.iter())
+                .for_each(visit),
+        }
+    }
+    match x {
+        AnySamples::F32(x) => each(x, row, visit),
+        AnySamples::F64(x) => each(x, row, visit),
+    }
+}
+
+/// At least as many as [`for_each_nonzero`] visits, and for sparse input no more than it stores.
+pub(super) fn nonzeros_at_most(x: AnySamples<'_>, row: usize) -> usize {
+    let stored = match x {
+        AnySamples::F32(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
+        AnySamples::F64(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
+        _ => None,
+    };
+    stored.unwrap_or_else(|| {
+        let mut count = 0;
+        for_each_nonzero(x, row, |_, _| count += 1);
+        count
+    })
 }

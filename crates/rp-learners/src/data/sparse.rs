@@ -1,21 +1,12 @@
-//! A working copy of sparse input.
+//! A working copy of sparse input, centred implicitly.
 
-use rayon::prelude::*;
-use rp_core::{AnySamples, CsrView, Matrix, Samples};
+use rp_core::Matrix;
 
-use super::Data;
+use super::read::nonzeros_at_most;
+use super::{Csr, Data};
 use crate::Error;
+use crate::numeric::Rows;
 use crate::numeric::vector::dot;
-use crate::numeric::{Rows, reserved, zeros};
-
-/// Compressed rows whose indices increase strictly.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Csr {
-    pub(crate) offsets: Vec<usize>,
-    pub(crate) indices: Vec<usize>,
-    pub(crate) values: Vec<f64>,
-    pub(crate) cols: usize,
-}
 
 /// Row i of the data is row i of `stored`, less `offset`.
 #[derive(Clone, Debug)]
@@ -33,157 +24,52 @@ impl Data<'_> {
         if !self.is_sparse() {
             return Ok(None);
         }
-        let mut stored = self.canonical()?;
-        let mut offset = None;
-        if let Some(shift) = &self.shift {
-            let mut implicit = stored.column_counts()?;
-            let rows = self.rows() as f64;
-            stored.update(|col, value| {
-                if implicit[col] == rows {
-                    value - shift[col]
-                } else {
-                    value
+        let stored = self.nonzeros()?;
+        let (rows, scale) = (self.rows() as f64, |col: usize| self.scale_of(col));
+        let mut offset = self
+            .shift
+            .as_ref()
+            .map(|_| stored.column_counts())
+            .transpose()?;
+        let explicit = |col: usize| match self.shift.as_ref().zip(offset.as_ref()) {
+            Some((shift, counts)) if counts[col] == rows => shift[col],
+            _ => 0.0,
+        };
+        let stored = match self.shift.is_some() || self.scale.is_some() {
+            true => stored.map_rows(|cols, values| {
+                for (&col, value) in cols.iter().zip(values) {
+                    *value = (*value - explicit(col)) * scale(col);
                 }
-            });
-            for (col, entry) in implicit.iter_mut().enumerate() {
-                let scale = self.scale.as_ref().map_or(1.0, |scale| scale[col]);
+            })?,
+            false => stored,
+        };
+        if let Some((shift, counts)) = self.shift.as_ref().zip(offset.as_mut()) {
+            for (col, entry) in counts.iter_mut().enumerate() {
                 *entry = if *entry == rows {
                     0.0
                 } else {
-                    shift[col] * scale
+                    shift[col] * scale(col)
                 };
             }
-            offset = Some(implicit);
-        }
-        if let Some(scale) = &self.scale {
-            stored.update(|col, value| value * scale[col]);
         }
         Ok(Some(OffsetRows { stored, offset }))
     }
 
-    fn stored_len(&self, row: usize) -> usize {
-        let row = self.source_row(row);
-        let len = match self.source {
-            AnySamples::F32(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
-            AnySamples::F64(Samples::Sparse(x)) => x.row(row).map(|row| row.values().len()),
-            _ => None,
-        };
-        len.unwrap_or(0)
-    }
-
     /// The values in all the rows, not counting those that sparse input leaves out.
     pub(crate) fn stored_values(&self) -> usize {
+        let stored = |row| nonzeros_at_most(self.source(), self.source_row(row));
         match self.is_sparse() {
-            true => (0..self.rows()).map(|row| self.stored_len(row)).sum(),
+            true => (0..self.rows()).map(stored).sum(),
             false => self.rows().saturating_mul(self.cols()),
         }
     }
 
-    pub(super) fn canonical(&self) -> Result<Csr, Error> {
-        let stored = self.stored_values();
-        let (mut indices, mut values) = (reserved(stored)?, reserved(stored)?);
-        let mut offsets = vec![0];
-        for row in 0..self.rows() {
-            let start = indices.len();
-            self.for_each_stored(row, |col, value| {
-                indices.push(col);
-                values.push(value);
-            });
-            if !indices[start..].is_sorted_by(|a, b| a < b) {
-                let mut entries: Vec<_> =
-                    indices.drain(start..).zip(values.drain(start..)).collect();
-                entries.sort_by_key(|&(col, _)| col);
-                for repeats in entries.chunk_by(|a, b| a.0 == b.0) {
-                    indices.push(repeats[0].0);
-                    values.push(repeats.iter().map(|&(_, value)| value).sum());
-                }
-            }
-            offsets.push(indices.len());
-        }
-        Ok(Csr {
-            offsets,
-            indices,
-            values,
-            cols: self.cols(),
-        })
-    }
-}
-
-impl Csr {
-    pub(crate) fn rows(&self) -> usize {
-        self.offsets.len() - 1
-    }
-
-    #[inline]
-    pub(crate) fn row(&self, row: usize) -> (&[usize], &[f64]) {
-        let range = self.offsets[row]..self.offsets[row + 1];
-        (&self.indices[range.clone()], &self.values[range])
-    }
-
-    #[inline]
-    pub(crate) fn entries(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
-        let (indices, values) = self.row(row);
-        indices.iter().copied().zip(values.iter().copied())
-    }
-
-    pub(crate) fn view(&self) -> Result<CsrView<'_, f64>, Error> {
-        Ok(CsrView::new(
-            &self.offsets,
-            &self.indices,
-            &self.values,
-            self.cols,
-        )?)
-    }
-
-    pub(super) fn column_counts(&self) -> Result<Vec<f64>, Error> {
-        let mut counts = zeros(self.cols)?;
-        self.indices.iter().for_each(|&col| counts[col] += 1.0);
-        Ok(counts)
-    }
-
-    fn update(&mut self, map: impl Fn(usize, f64) -> f64) {
-        for (value, &col) in self.values.iter_mut().zip(&self.indices) {
-            *value = map(col, *value);
-        }
-    }
-
-    pub(crate) fn transpose(&self) -> Result<Self, Error> {
-        let (mut offsets, mut next) = (reserved(self.cols + 1)?, reserved(self.cols + 1)?);
-        offsets.push(0);
-        for count in self.column_counts()? {
-            offsets.push(offsets[offsets.len() - 1] + count as usize);
-        }
-        next.extend_from_slice(&offsets);
-        let (mut indices, mut values) = (reserved(self.values.len())?, zeros(self.values.len())?);
-        indices.resize(values.len(), 0);
-        for row in 0..self.rows() {
-            for (col, value) in self.entries(row) {
-                (indices[next[col]], values[next[col]]) = (row, value);
-                next[col] += 1;
-            }
-        }
-        Ok(Self {
-            offsets,
-            indices,
-            values,
-            cols: self.rows(),
-        })
-    }
-
-    /// The lower triangle of AAᵀ, given Aᵀ.
-    fn outer_lower(&self, transpose: &Self) -> Result<Matrix<f64>, Error> {
-        let mut out = Matrix::zeros(self.rows(), self.rows())?;
-        out.as_mut_slice()
-            .par_chunks_mut(self.rows())
-            .enumerate()
-            .for_each(|(row, out)| {
-                for (col, value) in self.entries(row) {
-                    for (other, factor) in transpose.entries(col).take_while(|&(i, _)| i <= row) {
-                        out[other] += value * factor;
-                    }
-                }
-            });
-        Ok(out)
+    /// The rows' non-zeros, neither shifted nor scaled.
+    pub(super) fn nonzeros(&self) -> Result<Csr, Error> {
+        Csr::of_rows(
+            self.source(),
+            (0..self.rows()).map(|row| self.source_row(row)),
+        )
     }
 }
 

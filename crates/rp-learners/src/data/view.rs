@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rp_core::{AnySamples, Matrix, Real, Samples};
+use rp_core::{AnySamples, Matrix, Real, Samples, Values};
 
-use super::read::{Transform, read_row};
+use super::Occupied;
+use super::read::{Affine, for_each_nonzero, read_row};
 use crate::Error;
 use crate::numeric::vector::{add_scaled, multiply};
 use crate::numeric::{Rows, ranges, zeros};
@@ -14,39 +15,78 @@ use crate::numeric::{Rows, ranges, zeros};
 /// The values that one task checks.
 const CHECK_VALUES: usize = 1 << 16;
 
-/// Some rows of the caller's matrix, seen in `f64` as (x − shift) · scale.
+/// Some rows of a matrix, seen in `f64` as (x − shift) · scale.
 ///
 /// Selecting, centring and scaling copy no sample. Dense input is transformed a tile at a time,
 /// before any product, so a large mean costs no accuracy. Sparse input is centred implicitly.
 #[derive(Clone, Debug)]
 pub(crate) struct Data<'a> {
-    pub(super) source: AnySamples<'a>,
-    pub(super) selection: Option<Arc<[usize]>>,
+    source: Source<'a>,
+    selection: Option<Arc<[usize]>>,
     pub(super) shift: Option<Arc<Vec<f64>>>,
     pub(super) scale: Option<Arc<Vec<f64>>>,
+    /// Which of the features the columns are, if the empty ones have been left out.
+    pub(super) origin: Option<Arc<Occupied>>,
+    /// Whether the values came in `f32`, even if they have been copied since.
+    pub(super) is_single: bool,
+    /// Whether any value may be NaN. Only imputation takes such data.
+    has_gaps: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Source<'a> {
+    Borrowed(AnySamples<'a>),
+    /// What a step has made of the rows.
+    Owned(Arc<Values>),
 }
 
 impl<'a> Data<'a> {
     /// Refuses input that is empty or not finite.
     pub(crate) fn new(source: AnySamples<'a>) -> Result<Self, Error> {
+        Self::checked(source, false)
+    }
+
+    /// As [`Self::new`], but NaN passes if `allow_gaps`.
+    pub(crate) fn checked(source: AnySamples<'a>, allow_gaps: bool) -> Result<Self, Error> {
         if source.rows() == 0 {
             return Err(rp_core::Error::NoRows.into());
         }
         if source.cols() == 0 {
             return Err(Error::NoFeatures);
         }
-        match source {
-            AnySamples::F32(x) => check_finite(x)?,
-            AnySamples::F64(x) => check_finite(x)?,
+        let finite = match source {
+            AnySamples::F32(x) => check_finite(x),
+            AnySamples::F64(x) => check_finite(x),
+        };
+        let has_gaps = finite.is_err();
+        if has_gaps && allow_gaps {
+            check_no_infinity(source)?;
+        } else {
+            finite?;
         }
-        Ok(Self::unchecked(source))
+        Ok(Self {
+            has_gaps,
+            ..Self::unchecked(source)
+        })
+    }
+
+    /// As [`Self::checked`], for rows that the view is to keep.
+    pub(crate) fn checked_owning(values: Values, allow_gaps: bool) -> Result<Self, Error> {
+        let Data {
+            is_single,
+            has_gaps,
+            ..
+        } = Data::checked(values.samples(), allow_gaps)?;
+        Ok(Self {
+            is_single,
+            has_gaps,
+            ..Self::owning(values)
+        })
     }
 
     pub(crate) fn with_width(source: AnySamples<'a>, expected: usize) -> Result<Self, Error> {
-        match source.cols() {
-            got if got == expected => Self::new(source),
-            got => Err(rp_core::Error::FeatureCount { expected, got }.into()),
-        }
+        Error::check_width(expected, source.cols())?;
+        Self::new(source)
     }
 
     /// A matrix of our own making.
@@ -54,36 +94,85 @@ impl<'a> Data<'a> {
         Self::unchecked(matrix.into())
     }
 
-    pub(super) fn unchecked(source: AnySamples<'a>) -> Self {
+    /// The same, kept by the view.
+    pub(crate) fn owning(values: impl Into<Values>) -> Self {
+        Self::viewing(Source::Owned(Arc::new(values.into())), false)
+    }
+
+    /// A changed copy of the same columns, which has no gaps.
+    pub(super) fn replaced_by(&self, values: impl Into<Values>) -> Self {
+        Self {
+            origin: self.origin.clone(),
+            is_single: self.is_single,
+            ..Self::owning(values)
+        }
+    }
+
+    fn unchecked(source: AnySamples<'a>) -> Self {
+        Self::viewing(
+            Source::Borrowed(source),
+            matches!(source, AnySamples::F32(_)),
+        )
+    }
+
+    fn viewing(source: Source<'a>, is_single: bool) -> Self {
         Self {
             source,
             selection: None,
             shift: None,
             scale: None,
+            origin: None,
+            is_single,
+            has_gaps: false,
+        }
+    }
+
+    #[inline]
+    pub(super) fn source(&self) -> AnySamples<'_> {
+        match &self.source {
+            Source::Borrowed(samples) => *samples,
+            Source::Owned(values) => values.samples(),
         }
     }
 
     pub(crate) fn rows(&self) -> usize {
-        self.selection
-            .as_ref()
-            .map_or(self.source.rows(), |rows| rows.len())
+        (self.selection.as_ref()).map_or_else(|| self.source().rows(), |rows| rows.len())
     }
 
     pub(crate) fn cols(&self) -> usize {
-        self.source.cols()
+        self.source().cols()
+    }
+
+    /// The width that the rows stand for: their columns, and any empty ones that were left out.
+    pub(crate) fn features(&self) -> usize {
+        (self.origin.as_ref()).map_or(self.cols(), |origin| origin.features)
+    }
+
+    pub(crate) fn origin(&self) -> Option<&Arc<Occupied>> {
+        self.origin.as_ref()
     }
 
     pub(crate) fn is_sparse(&self) -> bool {
-        matches!(
-            self.source,
-            AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_))
-        )
+        self.source().is_sparse()
     }
 
-    /// The caller's own matrix, if nothing has been done to it.
-    pub(crate) fn untouched(&self) -> Option<AnySamples<'a>> {
+    pub(crate) fn is_single(&self) -> bool {
+        self.is_single
+    }
+
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.has_gaps
+    }
+
+    /// The matrix behind the view, if the two are the same.
+    pub(crate) fn untouched(&self) -> Option<AnySamples<'_>> {
         (self.selection.is_none() && self.shift.is_none() && self.scale.is_none())
-            .then_some(self.source)
+            .then(|| self.source())
+    }
+
+    #[inline]
+    pub(super) fn scale_of(&self, col: usize) -> f64 {
+        self.scale.as_ref().map_or(1.0, |scale| scale[col])
     }
 
     pub(crate) fn is_shifted(&self) -> bool {
@@ -147,9 +236,9 @@ impl<'a> Data<'a> {
         let row = self.source_row(row);
         let [shift, scale] =
             [&self.shift, &self.scale].map(|step| step.as_ref().map(|all| &all[cols.clone()]));
-        match self.source {
-            AnySamples::F32(x) => read_row(x, row, cols, Transform { shift, scale }, out),
-            AnySamples::F64(x) => read_row(x, row, cols, Transform { shift, scale }, out),
+        match self.source() {
+            AnySamples::F32(x) => read_row(x, row, cols, Affine { shift, scale }, out),
+            AnySamples::F64(x) => read_row(x, row, cols, Affine { shift, scale }, out),
         }
     }
 
@@ -175,18 +264,24 @@ impl<'a> Data<'a> {
         self.selection.as_ref().map_or(row, |rows| rows[row])
     }
 
-    /// Visits the stored values of a row of sparse input, neither shifted nor scaled.
+    /// Visits the non-zeros of a row, neither shifted nor scaled.
     #[inline]
-    pub(super) fn for_each_stored(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
-        let row = self.source_row(row);
-        match self.source {
-            AnySamples::F32(Samples::Sparse(x)) => (x.row(row).into_iter())
-                .for_each(|row| row.iter().for_each(|(col, value)| visit(col, value.into()))),
-            AnySamples::F64(Samples::Sparse(x)) => (x.row(row).into_iter())
-                .for_each(|row| row.iter().for_each(|(col, value)| visit(col, value))),
-            _ => {}
+    pub(super) fn for_each_stored(&self, row: usize, visit: impl FnMut(usize, f64)) {
+        for_each_nonzero(self.source(), self.source_row(row), visit);
+    }
+}
+
+fn check_no_infinity(x: AnySamples<'_>) -> Result<(), rp_core::Error> {
+    for row in 0..x.rows() {
+        let mut found = None;
+        for_each_nonzero(x, row, |col, value| {
+            found = found.or(value.is_infinite().then_some((col, value)));
+        });
+        if let Some((col, value)) = found {
+            return Err(rp_core::Error::NotFinite { row, col, value });
         }
     }
+    Ok(())
 }
 
 /// Bands of rows are checked in parallel. After a failure, a second pass finds the first bad value.

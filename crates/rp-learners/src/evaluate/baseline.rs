@@ -5,7 +5,11 @@ use crate::fit::{Run, Sealed, Train};
 use crate::model::Rule;
 use crate::{Classify, Error, Learner, Linear, Regress};
 
-/// Always predicts the commonest training class.
+/// Always predicts the commonest class.
+///
+/// In an [`Evaluation`](crate::Evaluation) that is the commonest of the whole sample. That of a
+/// split's training rows is the one that its test rows lack, and under leave-one-out can be wrong
+/// every time, which would flatter any learner.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Majority;
 
@@ -21,8 +25,9 @@ impl Classify for Majority {}
 
 impl Train<Classes> for Majority {
     fn train(&self, x: &Data<'_>, y: &Classes, _: &mut Run<'_>) -> Result<Rule, Error> {
-        let mean_sign = |output| y.signs(output).iter().sum::<f64>() / x.rows() as f64;
-        constant(x, (0..y.outputs()).map(mean_sign).collect())
+        let commonest = y.commonest();
+        let sign = |id| if id == commonest { 1.0 } else { -1.0 };
+        constant(x, (y.count() - y.outputs()..y.count()).map(sign).collect())
     }
 }
 
@@ -47,5 +52,5 @@ impl Train<[f64]> for MeanTarget {
 }
 
 fn constant(x: &Data<'_>, scores: Vec<f64>) -> Result<Rule, Error> {
-    Linear::constant(scores, x.cols()).map(Rule::Linear)
+    Linear::constant(scores, x.cols()).map(Rule::from)
 }

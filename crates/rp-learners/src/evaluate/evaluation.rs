@@ -5,9 +5,10 @@ use std::hash::Hash;
 
 use rp_core::AnySamples;
 
-use super::splits::{check_predictions, check_splits, on_each};
+use super::resample::resample;
+use super::splits::{check_predictions, check_splits};
 use crate::data::Classes;
-use crate::fit::{Run, Train, Watcher, labelled};
+use crate::fit::{Train, Watcher, labelled};
 use crate::{Classify, Error, Measurements, Note, Progress, Split};
 
 /// How a classifier did on rows that it was not fitted to.
@@ -96,33 +97,19 @@ impl Evaluation {
         &self.warnings
     }
 
-    fn of_learner(
+    pub(crate) fn of_learner(
         learner: &(dyn Train<Classes> + Sync),
         x: AnySamples<'_>,
         classes: &Classes,
         splits: &[Split],
         watcher: Watcher<'_>,
     ) -> Result<Self, Error> {
-        let x = labelled(x, classes)?;
-        check_splits(splits, x.rows())?;
-        let outcomes = on_each(splits, watcher, |split| {
-            let (seen, ids) = classes.select(&split.train);
-            let mut run = Run::silent();
-            let predicted = match seen.count() {
-                1 => vec![0; split.test.len()],
-                _ => (learner.train(&x.select(&split.train), &seen, &mut run)?)
-                    .classify(&x.select(&split.test))?,
-            };
-            Ok((
-                predicted.into_iter().map(|id| ids[id]).collect(),
-                run.report.notes,
-            ))
-        })?;
-        let (predicted, notes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-        Self::score(&predicted, classes, splits, Note::distinct_warnings(notes))
+        let x = labelled(x, classes, learner.fills_gaps())?;
+        let (predicted, warnings) = resample(learner, &x, classes, splits, watcher)?;
+        Self::score(&predicted, classes, splits, warnings)
     }
 
-    fn score(
+    pub(crate) fn score(
         predicted: &[Vec<usize>],
         classes: &Classes,
         splits: &[Split],

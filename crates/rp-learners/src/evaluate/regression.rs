@@ -2,8 +2,9 @@
 
 use rp_core::AnySamples;
 
-use super::splits::{check_predictions, check_splits, on_each};
-use crate::fit::{Run, with_targets};
+use super::resample::resample;
+use super::splits::{check_predictions, check_splits};
+use crate::fit::with_targets;
 use crate::{Error, Measurements, Note, Progress, Regress, Split};
 
 /// How a regressor did on rows that it was not fitted to. See [`Evaluation`](crate::Evaluation).
@@ -38,19 +39,8 @@ impl RegressionEvaluation {
         splits: &[Split],
         progress: impl Fn(Progress) + Sync,
     ) -> Result<Self, Error> {
-        let x = with_targets(x.into(), targets)?;
-        check_splits(splits, x.rows())?;
-        let outcomes = on_each(splits, &progress, |split| {
-            let seen: Vec<f64> = split.train.iter().map(|&row| targets[row]).collect();
-            let mut run = Run::silent();
-            let rule = learner.train(&x.select(&split.train), &seen[..], &mut run)?;
-            Ok((
-                rule.scores(&x.select(&split.test))?.into_vec(),
-                run.report.notes,
-            ))
-        })?;
-        let (predicted, notes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-        let warnings = Note::distinct_warnings(notes);
+        let x = with_targets(x.into(), targets, learner.fills_gaps())?;
+        let (predicted, warnings) = resample(learner, &x, targets, splits, &progress)?;
         Ok(Self {
             warnings,
             ..Self::from_predictions(&predicted, targets, splits)?

@@ -1,14 +1,11 @@
 //! Seeded divisions of a sample into training and test rows.
 
 use std::hash::Hash;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
 use rp_core::{Purpose, Stream};
 
+use crate::Error;
 use crate::data::Classes;
-use crate::fit::Watcher;
-use crate::{Error, Progress};
 
 /// The most row numbers that a list of splits may hold: 2 GiB of them.
 const MOST_INDICES: usize = 1 << 28;
@@ -239,26 +236,4 @@ pub(super) fn check_predictions<T>(splits: &[Split], predicted: &[Vec<T>]) -> Re
     Err(Error::unsupported(
         "there must be one prediction for each test row of each split",
     ))
-}
-
-/// Runs `work` on the splits in parallel. Of several errors, the earliest split's is returned.
-pub(super) fn on_each<T: Send>(
-    splits: &[Split],
-    watcher: Watcher<'_>,
-    work: impl Fn(&Split) -> Result<T, Error> + Sync,
-) -> Result<Vec<T>, Error> {
-    let (done, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-    let attempt = |(index, split)| {
-        if index > first_failed.load(Ordering::Relaxed) {
-            return None;
-        }
-        let outcome = work(split).inspect_err(|_| {
-            first_failed.fetch_min(index, Ordering::Relaxed);
-        });
-        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        watcher(Progress::new("splits", done, splits.len()));
-        Some(outcome)
-    };
-    let outcomes: Vec<_> = splits.par_iter().enumerate().filter_map(attempt).collect();
-    outcomes.into_iter().collect()
 }

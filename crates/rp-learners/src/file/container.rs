@@ -13,8 +13,6 @@ use sha2::{Digest, Sha256};
 use crate::Error;
 use crate::numeric::check_room;
 
-/// The newest format that this crate reads, and the one that it writes.
-const VERSION: u64 = 1;
 /// The only array of bytes, which safetensors therefore places last.
 const CHECKSUM: &str = "sha256";
 const CHECKSUM_LEN: usize = 32;
@@ -26,6 +24,7 @@ pub(super) const PREFIX: usize = 9;
 pub(super) enum Kind {
     Model,
     Index,
+    Space,
 }
 
 impl Kind {
@@ -34,25 +33,36 @@ impl Kind {
         match self {
             Self::Model => "rp-model",
             Self::Index => "rp-index",
+            Self::Space => "rp-space",
+        }
+    }
+
+    /// The newest format that this crate reads, and the one that it writes.
+    fn version(self) -> u64 {
+        match self {
+            Self::Index => 1,
+            Self::Model | Self::Space => 2,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Model => "a model",
+            Self::Index => "a neighbour index",
+            Self::Space => "the record of a projection",
         }
     }
 
     /// Why a file with this metadata, which lacks the key, cannot be opened.
     fn refusal(self, metadata: &HashMap<String, String>) -> Error {
-        let (other, mistake) = match self {
-            Self::Model => (
-                Self::Index,
-                "this file holds a neighbour index, not a model",
-            ),
-            Self::Index => (
-                Self::Model,
-                "this file holds a model, not a neighbour index",
-            ),
-        };
-        if metadata.contains_key(other.key()) {
-            Error::unsupported(mistake)
-        } else {
-            Error::NotAModel
+        let mut kinds = [Self::Model, Self::Index, Self::Space].into_iter();
+        match kinds.find(|other| metadata.contains_key(other.key())) {
+            Some(other) => Error::unsupported(format!(
+                "this file holds {}, not {}",
+                other.name(),
+                self.name()
+            )),
+            None => Error::NotAModel,
         }
     }
 }
@@ -146,7 +156,7 @@ impl Writer {
     ) -> Result<Vec<u8>, Error> {
         let refuse = |cause: &dyn Display| Error::unsupported(format!("cannot save: {cause}"));
         let text = serde_json::to_string(&Versioned {
-            version: VERSION,
+            version: kind.version(),
             description,
         });
         let metadata =
@@ -188,10 +198,10 @@ impl<'a> Reader<'a> {
         let text = (metadata.get(kind.key())).ok_or_else(|| kind.refusal(metadata))?;
         // The version comes first, as a newer format may check itself in another way.
         let Version { version } = serde_json::from_str(text).map_err(damaged)?;
-        if version > VERSION {
+        if version > kind.version() {
             return Err(Error::NewerModel {
                 version,
-                newest: VERSION,
+                newest: kind.version(),
             });
         }
         match bytes.split_last_chunk::<CHECKSUM_LEN>() {

@@ -9,7 +9,7 @@ use crate::Error;
 /// A projection, with proof that the reader generates the same entries as the writer.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Fingerprinted {
-    pub(super) projection: Projection,
+    projection: Projection,
     fingerprint: String,
 }
 

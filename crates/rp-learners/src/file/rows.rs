@@ -9,10 +9,11 @@ use crate::numeric::check_room;
 
 pub(super) fn write(rows: AnySamples<'_>, prefix: &str, writer: &mut Writer) -> Result<(), Error> {
     if let Some(sparse) = Data::new(rows)?.to_sparse()? {
-        check_room::<[u64; 3]>(sparse.stored.values.len())?;
-        writer.indices(&format!("{prefix}offsets"), &sparse.stored.offsets);
-        writer.indices(&format!("{prefix}indices"), &sparse.stored.indices);
-        writer.vector(&format!("{prefix}values"), &sparse.stored.values);
+        let (offsets, indices, values) = sparse.stored.parts();
+        check_room::<[u64; 3]>(values.len())?;
+        writer.indices(&format!("{prefix}offsets"), offsets);
+        writer.indices(&format!("{prefix}indices"), indices);
+        writer.vector(&format!("{prefix}values"), values);
     }
     match rows {
         AnySamples::F32(rows) => write_if_dense(rows, prefix, writer),

@@ -2,97 +2,172 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::columns::{agree, read_occupied, read_values, write_occupied, write_values};
 use super::container::{Reader, Writer, damaged};
 use super::neighbors::SavedNeighbors;
 use super::projection::Fingerprinted;
-use crate::model::{Rule, Vote};
-use crate::{Error, Linear, Scaler};
+use crate::data::ColumnValues;
+use crate::model::{Head, Rule, Vote};
+use crate::steps::{Imputer, Step, Transformer, Width};
+use crate::{Error, Linear, Scaler, Transform};
 
 const MOST_STEPS: usize = 64;
 
+/// A step or a head. One that has `features` reads only its `columns` of so many.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub(super) enum Step {
-    Scale,
+pub(super) enum SavedStep {
+    Impute {
+        filled: bool,
+    },
+    Transform {
+        name: String,
+        unseen_idf: Option<f64>,
+    },
+    Scale {
+        features: Option<usize>,
+    },
     Project(Fingerprinted),
-    Linear,
-    Vote { outputs: usize },
+    Linear {
+        features: Option<usize>,
+    },
+    Vote {
+        outputs: usize,
+        features: Option<usize>,
+    },
     Neighbors(SavedNeighbors),
 }
 
-pub(super) fn write(rule: &Rule, writer: &mut Writer) -> Result<Vec<Step>, Error> {
-    let (mut steps, mut next) = (Vec::new(), Some(rule));
-    while let Some(rule) = next.take() {
-        let at = steps.len();
-        steps.push(match rule {
-            Rule::Scaled(scaler, rest) => {
-                writer.vector(&format!("{at}.means"), &scaler.means);
-                writer.vector(&format!("{at}.factors"), &scaler.factors);
-                next = Some(rest);
-                Step::Scale
+pub(super) fn write_steps(steps: &[Step], writer: &mut Writer) -> Vec<SavedStep> {
+    let write = |(at, step): (usize, &Step)| match step {
+        Step::Impute(Imputer { means, filled }) => {
+            write_values(&format!("{at}.means"), means, writer);
+            SavedStep::Impute { filled: *filled }
+        }
+        Step::Transform(Transformer { transform, idf }) => SavedStep::Transform {
+            name: transform.to_string(),
+            unseen_idf: transform.learns().then(|| {
+                write_values(&format!("{at}.idf"), idf, writer);
+                idf.rest
+            }),
+        },
+        Step::Scale(scaler) => {
+            writer.vector(&format!("{at}.means"), &scaler.means);
+            writer.vector(&format!("{at}.factors"), &scaler.factors);
+            SavedStep::Scale {
+                features: write_occupied(scaler.occupied.as_deref(), at, writer),
             }
-            Rule::Projected(projection, rest) => {
-                next = Some(rest);
-                Step::Project(Fingerprinted::new(*projection))
-            }
-            Rule::Linear(linear) => {
-                write_linear(linear, at, writer);
-                Step::Linear
-            }
-            Rule::Neighbors(rule) => Step::Neighbors(SavedNeighbors::write(rule, at, writer)?),
-            Rule::Vote(vote) => {
-                write_linear(&vote.members, at, writer);
-                Step::Vote {
-                    outputs: vote.outputs,
-                }
-            }
-        });
-    }
+        }
+        Step::Project(projection) => SavedStep::Project(Fingerprinted::new(*projection)),
+    };
+    steps.iter().enumerate().map(write).collect()
+}
+
+pub(super) fn write_rule(rule: &Rule, writer: &mut Writer) -> Result<Vec<SavedStep>, Error> {
+    let (mut saved, at) = (write_steps(&rule.steps, writer), rule.steps.len());
     Error::check_size(
         "the number of steps in a saved model",
-        steps.len(),
+        at + 1,
         1,
         MOST_STEPS,
     )?;
-    Ok(steps)
+    let features = write_occupied(rule.occupied.as_deref(), at, writer);
+    saved.push(match &rule.head {
+        Head::Linear(linear) => {
+            write_linear(linear, at, writer);
+            SavedStep::Linear { features }
+        }
+        Head::Vote(Vote { members, outputs }) => {
+            write_linear(members, at, writer);
+            SavedStep::Vote {
+                outputs: *outputs,
+                features,
+            }
+        }
+        Head::Neighbors(vote) => SavedStep::Neighbors(SavedNeighbors::write(vote, at, writer)?),
+    });
+    Ok(saved)
 }
 
-pub(super) fn read(steps: &[Step], reader: &Reader<'_>) -> Result<Rule, Error> {
-    Error::check_size("the number of steps", steps.len(), 1, MOST_STEPS).map_err(damaged)?;
-    let last = steps.len() - 1;
-    let mut rule = match &steps[last] {
-        Step::Linear => Rule::Linear(read_linear(last, reader)?),
-        Step::Neighbors(saved) => Rule::Neighbors(Box::new(saved.read(last, reader)?)),
-        &Step::Vote { outputs } => {
-            let members = read_linear(last, reader)?;
+pub(super) fn read_steps(saved: &[SavedStep], reader: &Reader<'_>) -> Result<Vec<Step>, Error> {
+    Error::check_size("the number of steps", saved.len(), 0, MOST_STEPS).map_err(damaged)?;
+    let read = |(at, step): (usize, &SavedStep)| {
+        Ok(match step {
+            &SavedStep::Impute { filled } => {
+                let means = read_values(&format!("{at}.means"), 0.0, reader)?;
+                Step::Impute(Imputer { means, filled })
+            }
+            SavedStep::Transform { name, unseen_idf } => {
+                let transform: Transform = name.parse().map_err(damaged)?;
+                agree(at, transform.learns() == unseen_idf.is_some())?;
+                let idf = match *unseen_idf {
+                    Some(rest) => read_values(&format!("{at}.idf"), rest, reader)?,
+                    None => ColumnValues::default(),
+                };
+                Step::Transform(Transformer { transform, idf })
+            }
+            &SavedStep::Scale { features } => {
+                let means = reader.vector(&format!("{at}.means"))?;
+                let factors = reader.vector(&format!("{at}.factors"))?;
+                agree(at, means.len() == factors.len() && !means.is_empty())?;
+                Step::Scale(Scaler::new(
+                    read_occupied(features, means.len(), at, reader)?,
+                    means,
+                    factors,
+                ))
+            }
+            SavedStep::Project(saved) => Step::Project(saved.checked()?),
+            SavedStep::Linear { .. } | SavedStep::Vote { .. } | SavedStep::Neighbors(_) => {
+                return Err(damaged(format_args!(
+                    "step {at} predicts, but is not a model's last"
+                )));
+            }
+        })
+    };
+    saved.iter().enumerate().map(read).collect()
+}
+
+pub(super) fn read_rule(saved: &[SavedStep], reader: &Reader<'_>) -> Result<Rule, Error> {
+    let (last, before) = saved
+        .split_last()
+        .ok_or_else(|| damaged("it has no steps"))?;
+    let at = before.len();
+    let (head, features) = match *last {
+        SavedStep::Linear { features } => (Head::Linear(read_linear(at, reader)?), features),
+        SavedStep::Vote { outputs, features } => {
+            let members = read_linear(at, reader)?;
             agree(
-                last,
+                at,
                 members.intercepts().len().checked_rem(outputs) == Some(0),
             )?;
-            Rule::Vote(Vote { members, outputs })
+            (Head::Vote(Vote { members, outputs }), features)
+        }
+        SavedStep::Neighbors(ref saved) => {
+            (Head::Neighbors(Box::new(saved.read(at, reader)?)), None)
         }
         _ => return Err(damaged("its last step predicts nothing")),
     };
-    for (at, step) in steps[..last].iter().enumerate().rev() {
-        rule = match step {
-            Step::Scale => {
-                let means = reader.vector(&format!("{at}.means"))?;
-                let factors = reader.vector(&format!("{at}.factors"))?;
-                agree(at, [means.len(), factors.len()] == [rule.features(); 2])?;
-                Rule::Scaled(Scaler { means, factors }, Box::new(rule))
-            }
-            Step::Project(saved) => {
-                agree(at, saved.projection.k() == rule.features())?;
-                Rule::Projected(saved.checked()?, Box::new(rule))
-            }
-            _ => {
-                return Err(damaged(format_args!(
-                    "step {at} predicts, but is not the last"
-                )));
-            }
-        };
-    }
+    let rule = Rule {
+        occupied: read_occupied(features, head.cols(), at, reader)?,
+        steps: read_steps(before, reader)?,
+        head,
+    };
+    agree(
+        at,
+        cols_after(&rule.steps, rule.features())? == rule.head_features(),
+    )?;
     Ok(rule)
+}
+
+/// Checks that each step takes what the one before it gives.
+pub(super) fn cols_after(steps: &[Step], features: usize) -> Result<usize, Error> {
+    let mut width = Width::All(features);
+    for (at, step) in steps.iter().enumerate() {
+        let after = step.width_after(width);
+        agree(at, after.is_some())?;
+        width = after.unwrap_or(width);
+    }
+    Ok(width.cols())
 }
 
 fn write_linear(linear: &Linear, at: usize, writer: &mut Writer) {
@@ -106,12 +181,4 @@ fn read_linear(at: usize, reader: &Reader<'_>) -> Result<Linear, Error> {
     let intercepts = reader.vector(&format!("{at}.intercepts"))?;
     agree(at, weights.rows() == intercepts.len())?;
     Linear::new(weights, intercepts)
-}
-
-fn agree(at: usize, sizes_agree: bool) -> Result<(), Error> {
-    if sizes_agree {
-        Ok(())
-    } else {
-        Err(damaged(format_args!("the sizes in step {at} disagree")))
-    }
 }

@@ -5,10 +5,12 @@ use std::hash::Hash;
 
 use rp_core::AnySamples;
 
+use super::preprocessed::{Compressive, Preprocessed};
 use super::run::{Run, Watcher};
-use super::train::Train;
+use super::train::{Train, fit_rule};
 use crate::data::{Classes, Data};
-use crate::{Classifier, Compressive, Error, Model, Progress, Regressor, Standardized};
+use crate::model::Statistics;
+use crate::{Classifier, Error, Model, Preprocessing, Progress, Regressor};
 
 /// Keeps other crates from implementing [`Learner`], so that it can gain methods.
 pub(crate) trait Sealed {}
@@ -19,16 +21,18 @@ pub trait Learner: Sealed + Debug + Send + Sync {
     /// The name used on the command line and in model files.
     fn name(&self) -> &'static str;
 
-    /// First gives each feature mean 0 and variance 1 over the training rows.
+    /// First gives each feature mean 0 and variance 1 over the training rows. It is short for
+    /// `Preprocessing::new().standardize(true).before(self)`.
     #[must_use]
-    fn standardized(self) -> Standardized<Self>
+    fn standardized(self) -> Preprocessed<Self>
     where
         Self: Sized,
     {
-        Standardized::new(self)
+        Preprocessing::new().standardize(true).before(self)
     }
 
-    /// First projects the rows to `k` dimensions.
+    /// First projects the rows to `k` dimensions. It is short for
+    /// `Preprocessing::new().project(k).before(self)`.
     ///
     /// The step added last runs first: `svm.compressive(50).standardized()` standardises, projects
     /// and then trains.
@@ -37,13 +41,13 @@ pub trait Learner: Sealed + Debug + Send + Sync {
     where
         Self: Sized,
     {
-        Compressive::new(self, k)
+        Compressive(Preprocessing::new().project(k).before(self))
     }
 }
 
 /// A learner of classes. This trait is sealed.
 ///
-/// `Box<dyn Classify>` implements it too, for learners chosen at run time.
+/// `Box<dyn Classify>` and references implement it too, for learners chosen at run time.
 #[expect(private_bounds, reason = "the private supertrait seals this one")]
 pub trait Classify: Learner + Train<Classes> {
     /// Learns to predict `labels`, one for each row of `x`.
@@ -76,7 +80,7 @@ pub trait Classify: Learner + Train<Classes> {
         Self: Sized,
     {
         let (classes, names) = Classes::number(labels);
-        let x = labelled(x.into(), &classes)?;
+        let x = labelled(x.into(), &classes, self.fills_gaps())?;
         Ok(Classifier::new(
             fit_model(self, self.name(), &x, &classes, &progress)?,
             names,
@@ -86,7 +90,7 @@ pub trait Classify: Learner + Train<Classes> {
 
 /// A learner of real values. This trait is sealed.
 ///
-/// `Box<dyn Regress>` implements it too, for learners chosen at run time.
+/// `Box<dyn Regress>` and references implement it too, for learners chosen at run time.
 #[expect(private_bounds, reason = "the private supertrait seals this one")]
 pub trait Regress: Learner + Train<[f64]> {
     /// Learns to predict `targets`, one for each row of `x`.
@@ -114,55 +118,79 @@ pub trait Regress: Learner + Train<[f64]> {
     where
         Self: Sized,
     {
-        let x = with_targets(x.into(), targets)?;
+        let x = with_targets(x.into(), targets, self.fills_gaps())?;
         fit_model(self, self.name(), &x, targets, &progress).map(Regressor::new)
     }
 }
 
-impl<L: ?Sized> Sealed for Box<L> {}
+macro_rules! forward {
+    ($($pointer:ty),*) => {$(
+        impl<L: ?Sized> Sealed for $pointer {}
 
-impl<L: Learner + ?Sized> Learner for Box<L> {
-    fn name(&self) -> &'static str {
-        L::name(self)
+        impl<L: Learner + ?Sized> Learner for $pointer {
+            fn name(&self) -> &'static str {
+                L::name(self)
+            }
+        }
+
+        impl<L: Classify + ?Sized> Classify for $pointer {}
+        impl<L: Regress + ?Sized> Regress for $pointer {}
+    )*};
+}
+
+forward!(Box<L>, &L);
+
+impl Preprocessing {
+    /// A learner that fits these steps on its training rows, and keeps them in its model.
+    pub fn before<L: Learner>(self, learner: L) -> Preprocessed<L> {
+        Preprocessed {
+            steps: self,
+            learner,
+        }
     }
 }
 
-impl<L: Classify + ?Sized> Classify for Box<L> {}
-impl<L: Regress + ?Sized> Regress for Box<L> {}
+impl<L> Sealed for Preprocessed<L> {}
+
+impl<L: Learner> Learner for Preprocessed<L> {
+    fn name(&self) -> &'static str {
+        self.learner.name()
+    }
+}
+
+impl<L: Classify> Classify for Preprocessed<L> {}
+impl<L: Regress> Regress for Preprocessed<L> {}
 
 impl<L> Sealed for Compressive<L> {}
 
 impl<L: Learner> Learner for Compressive<L> {
     fn name(&self) -> &'static str {
-        self.learner.name()
+        self.0.name()
     }
 }
 
 impl<L: Classify> Classify for Compressive<L> {}
 impl<L: Regress> Regress for Compressive<L> {}
 
-impl<L> Sealed for Standardized<L> {}
-
-impl<L: Learner> Learner for Standardized<L> {
-    fn name(&self) -> &'static str {
-        self.0.name()
-    }
-}
-
-impl<L: Classify> Classify for Standardized<L> {}
-impl<L: Regress> Regress for Standardized<L> {}
-
 /// Checks a classification problem.
-pub(crate) fn labelled<'a>(x: AnySamples<'a>, classes: &Classes) -> Result<Data<'a>, Error> {
-    let x = Data::new(x)?;
+pub(crate) fn labelled<'a>(
+    x: AnySamples<'a>,
+    classes: &Classes,
+    allow_gaps: bool,
+) -> Result<Data<'a>, Error> {
+    let x = Data::checked(x, allow_gaps)?;
     Error::check_label_count(x.rows(), classes.ids().len())?;
     classes.check_several()?;
     Ok(x)
 }
 
 /// Checks a regression problem.
-pub(crate) fn with_targets<'a>(x: AnySamples<'a>, targets: &[f64]) -> Result<Data<'a>, Error> {
-    let x = Data::new(x)?;
+pub(crate) fn with_targets<'a>(
+    x: AnySamples<'a>,
+    targets: &[f64],
+    allow_gaps: bool,
+) -> Result<Data<'a>, Error> {
+    let x = Data::checked(x, allow_gaps)?;
     Error::check_label_count(x.rows(), targets.len())?;
     match targets.iter().position(|target| !target.is_finite()) {
         Some(row) => Err(Error::TargetNotFinite {
@@ -183,8 +211,9 @@ fn fit_model<Y: ?Sized>(
     let mut run = Run::new(watcher);
     run.report.learner = name.to_owned();
     run.report.rows = x.rows();
-    let rule = learner.train(x, y, &mut run)?;
+    let rule = fit_rule(learner, x, y, &mut run)?;
     Ok(Model {
+        statistics: Statistics::of(&rule, x)?,
         rule,
         report: run.report,
     })

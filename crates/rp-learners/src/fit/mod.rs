@@ -1,14 +1,12 @@
 //! From settings to a model: the traits that learners implement, and the steps put before them.
 
-mod compressive;
 mod learner;
+mod preprocessed;
 mod run;
-mod standardized;
 mod train;
 
-pub use compressive::Compressive;
 pub use learner::{Classify, Learner, Regress};
 pub(crate) use learner::{Sealed, labelled, with_targets};
+pub use preprocessed::{Compressive, Preprocessed};
 pub(crate) use run::{Run, Watcher};
-pub use standardized::Standardized;
-pub(crate) use train::{Train, project_then_train};
+pub(crate) use train::{Train, fit_rule, fit_steps_then_rule};

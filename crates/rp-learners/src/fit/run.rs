@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use rp_core::Progress;
+use rp_core::{Family, Progress};
 
-use crate::{Convergence, Note, Report, Stop};
+use crate::{Convergence, Note, Parameter, Report, Stop};
 
 /// A caller's progress callback.
 pub(crate) type Watcher<'a> = &'a (dyn Fn(Progress) + Sync);
@@ -37,6 +37,24 @@ impl<'a> Run<'a> {
         (self.watcher)(Progress::new(stage, done, total));
     }
 
+    /// Records a setting that was given, for programs. The first of a name stands.
+    pub(crate) fn parameter(&mut self, name: &str, value: impl Into<Parameter>) {
+        self.report
+            .parameters
+            .entry(name.to_owned())
+            .or_insert(value.into());
+    }
+
+    /// Records the random matrices that were asked for.
+    pub(crate) fn matrices(&mut self, family: Family, seed: u64) {
+        self.parameter("family", family.name().to_owned());
+        if let Some(parameter) = family.parameter() {
+            self.parameter("family_parameter", u64::from(parameter));
+        }
+        self.parameter("seed", seed);
+    }
+
+    /// Records a setting that is in force, for people.
     pub(crate) fn setting(&mut self, name: &str, value: impl fmt::Display) {
         self.report
             .settings

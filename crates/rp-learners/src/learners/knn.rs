@@ -1,11 +1,9 @@
 //! Classification by a vote among the nearest training rows.
 
-use rp_core::Projection;
-
 use crate::data::{Classes, Data};
-use crate::fit::{Run, Sealed, Train, project_then_train};
-use crate::model::{NeighborVote, Rule, Voters, with_samples};
-use crate::{Classify, Compressive, Error, Learner, Metric, NeighborSearch};
+use crate::fit::{Run, Sealed, Train, fit_steps_then_rule};
+use crate::model::{Head, NeighborVote, Rule, Voters, with_samples};
+use crate::{Classify, Compressive, Error, Learner, Metric, NeighborSearch, Preprocessing};
 
 /// The k-nearest-neighbour classifier.
 ///
@@ -75,7 +73,7 @@ impl Knn {
             uncentered,
         };
         let vote = with_samples(&x, |rows| NeighborVote::new(rows, search, voters))?;
-        Ok(Rule::Neighbors(Box::new(vote)))
+        Ok(Head::Neighbors(Box::new(vote)).into())
     }
 }
 
@@ -92,7 +90,7 @@ impl Compressive<Knn> {
     /// ```
     #[must_use]
     pub fn rerank(mut self, candidates: usize) -> Self {
-        self.learner.search = self.learner.search.rerank(candidates);
+        self.0.learner.search = self.0.learner.search.rerank(candidates);
         self
     }
 }
@@ -106,29 +104,51 @@ impl Learner for Knn {
 impl Classify for Knn {}
 
 impl Train<Classes> for Knn {
+    fn is_rotation_invariant(&self) -> bool {
+        true
+    }
+
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
+        run.parameter("neighbors", self.neighbors);
+        run.parameter("metric", self.search.metric.to_string());
         run.setting("neighbors", self.neighbors);
         run.setting("metric", self.search.metric);
         if let Some(candidates) = self.search.rerank {
+            run.parameter("rerank", candidates);
             run.setting("rerank", candidates);
         }
         self.vote(x, y)
     }
 
-    fn train_compressive(
+    fn train_after(
         &self,
+        steps: &Preprocessing,
         x: &Data<'_>,
-        projection: Projection,
         y: &Classes,
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
-        if self.search.rerank.is_none() {
-            return project_then_train(self, x, projection, y, run);
-        }
-        // Re-ranking needs the rows themselves, so the search does the projecting.
-        let search = (self.search.compressive(projection.k()))
+        let Some(projection) = steps
+            .projection(x)?
+            .filter(|_| self.search.rerank.is_some())
+        else {
+            return fit_steps_then_rule(self, steps, x, y, run);
+        };
+        // Re-ranking needs the rows themselves, so the search does the projecting. Where leaving
+        // out the empty columns has left fewer than k, it needs no more than there are.
+        let (fitted, x) = steps.fit_unprojected(x)?;
+        let k = x
+            .origin()
+            .map_or(projection.k(), |_| projection.k().min(x.cols()));
+        let search = self
+            .search
+            .compressive(k)
             .family(projection.family())
             .seed(projection.seed());
-        Self { search, ..*self }.train(x, y, run)
+        Ok(Self { search, ..*self }.train(&x, y, run)?.after(fitted))
+    }
+
+    /// A query's values in them count in its length and in its projection.
+    fn ignores_empty_columns(&self) -> bool {
+        false
     }
 }

@@ -258,6 +258,9 @@ impl Train<Classes> for Perceptron {
             most_updates.fetch_max(updates, Ordering::Relaxed);
             Ok(solution)
         })?;
+        run.parameter("keep", self.keep.to_string());
+        run.parameter("max_iterations", self.max_iterations);
+        run.parameter("seed", self.seed);
         run.setting("keep", self.keep);
         record_intercept(run, self.intercept);
         run.setting("updates", most_updates.into_inner());

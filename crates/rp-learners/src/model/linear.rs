@@ -1,6 +1,6 @@
 //! Affine scores.
 
-use rp_core::{AnySamples, Matrix, Projection};
+use rp_core::{AnySamples, Matrix};
 
 use crate::data::Data;
 use crate::numeric::Rows;
@@ -94,8 +94,11 @@ impl Linear {
             .after_centering(&scaler.means)
     }
 
-    /// x ↦ self(Rx).
-    pub(crate) fn after_projection(self, projection: &Projection) -> Result<Self, Error> {
-        Self::new(projection.apply_transpose(&self.weights)?, self.intercepts)
+    /// The same intercepts under other weights.
+    pub(crate) fn map_weights(
+        &self,
+        map: impl FnOnce(&Matrix<f64>) -> Result<Matrix<f64>, Error>,
+    ) -> Result<Self, Error> {
+        Self::new(map(&self.weights)?, self.intercepts.clone())
     }
 }

@@ -139,7 +139,7 @@ pub(crate) fn with_samples<R>(
     } else {
         None
     } {
-        Some(sparse) => work(sparse.stored.view()?.into()),
+        Some(sparse) => work(sparse.stored.view().into()),
         None => work((&x.to_dense()?).into()),
     }
 }

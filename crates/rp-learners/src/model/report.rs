@@ -1,6 +1,6 @@
 //! What a fit says about itself.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::mem::discriminant;
 
@@ -131,6 +131,42 @@ impl fmt::Display for Note {
     }
 }
 
+/// The value of a setting, for programs to read.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "files", serde(untagged))]
+#[non_exhaustive]
+pub enum Parameter {
+    /// Yes or no.
+    Flag(bool),
+    /// A count or a seed.
+    Integer(u64),
+    /// A real number.
+    Real(f64),
+    /// One of some choices, by its name on the command line.
+    Name(String),
+    /// Several, in order.
+    Names(Vec<String>),
+}
+
+macro_rules! into_parameter {
+    ($($value:ident: $source:ty => $parameter:expr;)*) => {$(
+        impl From<$source> for Parameter {
+            fn from($value: $source) -> Self {
+                $parameter
+            }
+        }
+    )*};
+}
+
+into_parameter! {
+    flag: bool => Self::Flag(flag);
+    seed: u64 => Self::Integer(seed);
+    count: usize => Self::Integer(count as u64);
+    real: f64 => Self::Real(real);
+    name: String => Self::Name(name);
+}
+
 /// How a model was fitted.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "files", derive(serde::Serialize, serde::Deserialize))]
@@ -150,6 +186,10 @@ pub struct Report {
     pub(crate) through_origin: bool,
     /// The other settings in force, given or chosen, as names and values for people to read.
     pub settings: Vec<(String, String)>,
+    /// The settings that it was given, by the names of their methods, for programs to read. What it
+    /// chose for itself is left out, so these would fit it again. A format 1 file has none.
+    #[cfg_attr(feature = "files", serde(default))]
+    pub parameters: BTreeMap<String, Parameter>,
     /// How the solver ended, if the learner iterates.
     pub convergence: Option<Convergence>,
     /// Warnings and choices.

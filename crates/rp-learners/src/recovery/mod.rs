@@ -32,7 +32,7 @@ const TOLERANCE: f64 = 1e-8;
 /// let measured = projection.apply(DenseView::row_major(&signal, 1, 200)?)?;
 ///
 /// let recovery = BasisPursuit::new(&projection)?.recover(measured.as_slice())?;
-/// assert!(recovery.converged());
+/// assert!(recovery.recovered());
 /// assert!(recovery.signal.iter().zip(&signal).all(|(a, b)| (a - b).abs() < 1e-12));
 /// # Ok::<(), rp_learners::Error>(())
 /// ```
@@ -56,16 +56,35 @@ pub struct Recovery {
     /// The objective is ‖x‖₁. The stop is [`Stop::Stalled`] if no signal gives these measurements,
     /// as can happen when the rows of R are dependent.
     pub convergence: Convergence,
+    /// Whether it is sparse enough to be the only signal with these measurements.
+    is_identified: bool,
 }
 
 impl Recovery {
     /// Whether the residual and the duality gap show, to 10⁻⁸, that the problem is solved.
-    ///
-    /// The solution is the original signal only if k was large enough. One with about k non-zeros
-    /// is a sign that it was not.
     pub fn converged(&self) -> bool {
         self.convergence.stop == Stop::Converged
     }
+
+    /// The non-zeros, less those that rounding the measurements to `f32` would explain: entries
+    /// up to 10⁻⁵ of the largest.
+    pub fn nonzeros(&self) -> usize {
+        nonzeros(&self.signal)
+    }
+
+    /// Whether the solution is the signal that was measured, as far as that can be told.
+    ///
+    /// Any k measurements are explained by some k features. So a solution with nine tenths of k
+    /// non-zeros or more shows that k was too small, or that the matrix is not the one that measured.
+    /// An allowance for noise thins any solution, and then the limit is half of k.
+    pub fn recovered(&self) -> bool {
+        self.converged() && self.is_identified
+    }
+}
+
+fn nonzeros(signal: &[f64]) -> usize {
+    let floor = 1e-5 * largest_magnitude(signal);
+    signal.iter().filter(|value| value.abs() > floor).count()
 }
 
 impl BasisPursuit {
@@ -176,6 +195,7 @@ impl BasisPursuit {
             return Ok(Recovery {
                 signal,
                 residual: length,
+                is_identified: true,
                 convergence,
             });
         }
@@ -198,7 +218,10 @@ impl BasisPursuit {
             objective,
             gap,
         };
+        let (k, found) = (measurements.len(), nonzeros(&end.signal));
+        let is_sparse = 2 * found <= k || (self.noise == 0.0 && 10 * found < 9 * k);
         Ok(Recovery {
+            is_identified: is_sparse || k >= end.signal.len(),
             signal: end.signal,
             residual: end.residual * length,
             convergence,

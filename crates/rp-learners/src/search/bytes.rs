@@ -123,7 +123,7 @@ impl Block<'_> {
         )
     }
 
-    /// `unit` is the frame's unit of length, in the data's.
+    /// `unit` is the normalised unit of length, in the data's.
     #[inline]
     fn interval(self, query: usize, row: usize, unit: f64) -> Interval {
         let distance = f64::from(self.square(query, row).max(0.0).sqrt()) * unit;

@@ -1,6 +1,6 @@
 //! Rows rounded to bytes, each with a radius that covers the rounding.
 //!
-//! A row v of a [`Normalization`] becomes v̂ = step · code, with a step of its own and integer codes within
+//! A normalised row v becomes v̂ = step · code, with a step of its own and integer codes within
 //! ±127. Its radius is at least ‖v − v̂‖ + 2⁻¹⁰‖v̂‖. By the triangle inequality the first term covers
 //! the change in a distance. The second covers computing ‖â − b̂‖² in `f32` from the codes' exact
 //! product, which errs by under 9·2⁻²⁴(‖â‖² + ‖b̂‖²), with room to spare for every other rounding.

@@ -74,7 +74,7 @@ fn candidates_of_tile(
     )
 }
 
-/// Some rows in a [`Normalization`], with their squared norms.
+/// Some normalised rows, with their squared norms.
 #[derive(Default)]
 struct Tile {
     values: Vec<f32>,
@@ -97,11 +97,11 @@ impl Tile {
     }
 }
 
-/// The error of a screened squared distance: `relative`·(‖a‖² + ‖b‖²) + `absolute`, in the normalization.
+/// The error of a screened squared distance: `relative`·(‖a‖² + ‖b‖²) + `absolute`, normalised.
 struct Rounding {
     relative: f64,
     absolute: f64,
-    /// From the normalization's squared units to the data's.
+    /// From normalised squared units to the data's.
     unit: f64,
 }
 

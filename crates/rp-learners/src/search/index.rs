@@ -1,7 +1,7 @@
 //! Rows prepared for search: exactly, in a projection, or in a projection and then exactly.
 
 use rayon::prelude::*;
-use rp_core::{AnySamples, Matrix, Projection, Samples};
+use rp_core::{AnySamples, Matrix, Projection};
 
 use super::exact::Exact;
 use super::points::{Dense, Pairing, Points, Storage};
@@ -54,7 +54,7 @@ impl<'a> NeighborIndex<'a> {
             rerank,
         } = *settings;
         Error::check_size("the number to re-rank", rerank.unwrap_or(1), 1, usize::MAX)?;
-        let original = || lay_out(base, is_sparse(base));
+        let original = || lay_out(base, base.is_sparse());
         let method = match (k, rerank) {
             (None, None) => Method::Exact(Exact::new(original()?, metric)?),
             (None, Some(_)) => {
@@ -88,7 +88,7 @@ impl<'a> NeighborIndex<'a> {
         projection: Projection,
         metric: Metric,
     ) -> Result<Self, Error> {
-        if is_sparse(rows) {
+        if rows.is_sparse() {
             return Err(Error::unsupported("projected rows are never sparse"));
         }
         let sketch = Exact::new(lay_out(rows, false)?.into_owned()?, metric)?;
@@ -190,7 +190,7 @@ impl<'a> NeighborIndex<'a> {
         let batch = BATCH_VALUES / candidates.max(if dense { self.features } else { 0 });
         for rows in ranges(queries.rows(), batch.max(1)) {
             for hit in self
-                .search_batch(slice_rows(queries, rows)?, candidates, top)?
+                .search_batch(queries.slice_rows(rows)?, candidates, top)?
                 .into_iter()
                 .flatten()
             {
@@ -246,20 +246,6 @@ fn rerank(pairing: Pairing<'_>, mut shortlists: Vec<Vec<Hit>>, top: usize) -> Ve
         .par_iter_mut()
         .for_each(|hits| keep_nearest(hits, top));
     shortlists
-}
-
-fn is_sparse(x: AnySamples<'_>) -> bool {
-    matches!(
-        x,
-        AnySamples::F32(Samples::Sparse(_)) | AnySamples::F64(Samples::Sparse(_))
-    )
-}
-
-fn slice_rows(x: AnySamples<'_>, rows: std::ops::Range<usize>) -> Result<AnySamples<'_>, Error> {
-    Ok(match x {
-        AnySamples::F32(x) => x.slice_rows(rows)?.into(),
-        AnySamples::F64(x) => x.slice_rows(rows)?.into(),
-    })
 }
 
 /// The lengths of the rows show any bad value, which saves a pass over good input.

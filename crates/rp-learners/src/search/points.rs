@@ -1,11 +1,11 @@
 //! Rows laid out for measuring distances, and the distances themselves.
 
 use rayon::prelude::*;
-use rp_core::{AnySamples, CsrMatrix, DenseView, Matrix, Real, Samples};
+use rp_core::{AnySamples, DenseView, Matrix, Real, Samples};
 
 use super::Metric;
 use crate::Error;
-use crate::numeric::check_room;
+use crate::data::Csr;
 use crate::numeric::vector::{dot, squared_distance};
 
 /// Dense rows, each contiguous in memory.
@@ -70,45 +70,6 @@ fn for_each_entry<T: Real>(x: Samples<'_, T>, row: usize, mut visit: impl FnMut(
     }
 }
 
-/// Sparse rows with increasing columns and no repeats.
-#[derive(Clone, Debug)]
-pub(super) struct SparseRows {
-    matrix: CsrMatrix<f64>,
-}
-
-impl SparseRows {
-    fn new<T: Real>(x: Samples<'_, T>) -> Result<Self, Error> {
-        if let Samples::Sparse(x) = x {
-            check_room::<[(usize, f64); 2]>(x.nonzeros())?;
-        }
-        let rows = (0..x.rows()).map(|i| {
-            let mut row = Vec::new();
-            for_each_entry(x, i, |j, value| {
-                row.extend((value != T::default()).then_some((j, value.to_f64())))
-            });
-            row.sort_by_key(|&(j, _)| j);
-            let runs = row.chunk_by(|a, b| a.0 == b.0);
-            runs.map(|run| (run[0].0, run.iter().map(|entry| entry.1).sum()))
-                .collect::<Vec<_>>()
-        });
-        Ok(Self {
-            matrix: CsrMatrix::from_rows(rows, x.cols())?,
-        })
-    }
-
-    pub(super) fn nonzeros(&self) -> usize {
-        self.matrix.view().nonzeros()
-    }
-
-    pub(super) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.matrix
-            .view()
-            .row(row)
-            .into_iter()
-            .flat_map(|row| row.iter())
-    }
-}
-
 /// Σ term(aⱼ, bⱼ) over the columns that either row stores.
 fn merge(
     a: impl Iterator<Item = (usize, f64)>,
@@ -133,7 +94,7 @@ fn merge(
 pub(super) enum Storage<'a> {
     F32(Dense<'a, f32>),
     F64(Dense<'a, f64>),
-    Sparse(SparseRows),
+    Sparse(Csr),
 }
 
 /// Finite rows, with their lengths.
@@ -149,8 +110,7 @@ impl<'a> Points<'a> {
         let storage = match (x, sparse) {
             (AnySamples::F32(x), false) => Storage::F32(Dense::new(x)?),
             (AnySamples::F64(x), false) => Storage::F64(Dense::new(x)?),
-            (AnySamples::F32(x), true) => Storage::Sparse(SparseRows::new(x)?),
-            (AnySamples::F64(x), true) => Storage::Sparse(SparseRows::new(x)?),
+            (_, true) => Storage::Sparse(Csr::of(x)?),
         };
         Ok(Self::measure(storage, x.rows()))
     }
@@ -159,7 +119,7 @@ impl<'a> Points<'a> {
         let squared_length = |i| match &storage {
             Storage::F32(x) => dot(x.row(i), x.row(i)),
             Storage::F64(x) => dot(x.row(i), x.row(i)),
-            Storage::Sparse(x) => x.row(i).map(|(_, value)| value * value).sum(),
+            Storage::Sparse(x) => x.entries(i).map(|(_, value)| value * value).sum(),
         };
         let rows = (0..rows).into_par_iter().with_min_len(256);
         let lengths = rows.map(|i| squared_length(i).sqrt()).collect();
@@ -182,7 +142,7 @@ impl<'a> Points<'a> {
         match &self.storage {
             Storage::F32(x) => x.view().into(),
             Storage::F64(x) => x.view().into(),
-            Storage::Sparse(x) => (&x.matrix).into(),
+            Storage::Sparse(x) => x.view().into(),
         }
     }
 
@@ -243,8 +203,10 @@ impl Pairing<'_> {
             (Storage::F64(q), Storage::F32(x)) => dense_sum(metric, q.row(query), x.row(row)),
             (Storage::F64(q), Storage::F64(x)) => dense_sum(metric, q.row(query), x.row(row)),
             (Storage::Sparse(q), Storage::Sparse(x)) => match metric {
-                Metric::Euclidean => merge(q.row(query), x.row(row), |a, b| (a - b) * (a - b)),
-                Metric::Cosine => merge(q.row(query), x.row(row), |a, b| a * b),
+                Metric::Euclidean => {
+                    merge(q.entries(query), x.entries(row), |a, b| (a - b) * (a - b))
+                }
+                Metric::Cosine => merge(q.entries(query), x.entries(row), |a, b| a * b),
             },
             _ => unreachable!("queries are laid out like the base"),
         };

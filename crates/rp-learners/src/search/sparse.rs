@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::Metric;
-use super::points::{Pairing, SparseRows};
+use super::points::Pairing;
 use super::shortlist::{Hit, Interval, Shortlist};
 use crate::Error;
+use crate::data::Csr;
 use crate::numeric::reserved;
 
 /// The base's entries as (column, row, value), sorted, so that no memory depends on the width.
@@ -16,27 +17,25 @@ pub(super) struct Postings {
 }
 
 impl Postings {
-    pub(super) fn new(base: &SparseRows, rows: usize) -> Result<Self, Error> {
-        let entries_of = |i| base.row(i).map(move |(j, value)| (j, i, value));
+    pub(super) fn new(base: &Csr, rows: usize) -> Result<Self, Error> {
+        let entries_of = |i| base.entries(i).map(move |(j, value)| (j, i, value));
         let mut entries = reserved(base.nonzeros())?;
         entries.extend((0..rows).flat_map(entries_of));
         entries.sort_unstable_by_key(|&(column, row, _)| (column, row));
         Ok(Self {
             entries,
-            longest_row: (0..rows).map(|i| base.row(i).count()).max().unwrap_or(0),
+            longest_row: (0..rows)
+                .map(|i| base.entries(i).count())
+                .max()
+                .unwrap_or(0),
         })
     }
 
     /// The `top` nearest base rows of each query.
-    pub(super) fn search(
-        &self,
-        pairing: Pairing<'_>,
-        queries: &SparseRows,
-        top: usize,
-    ) -> Vec<Vec<Hit>> {
+    pub(super) fn search(&self, pairing: Pairing<'_>, queries: &Csr, top: usize) -> Vec<Vec<Hit>> {
         let search_one = |products: &mut Vec<f64>, query| {
             products.fill(0.0);
-            for (column, weight) in queries.row(query) {
+            for (column, weight) in queries.entries(query) {
                 let start = self.entries.partition_point(|entry| entry.0 < column);
                 for (_, row, value) in self.entries[start..]
                     .iter()
@@ -45,7 +44,7 @@ impl Postings {
                     products[*row] += weight * value;
                 }
             }
-            let terms = queries.row(query).count() + self.longest_row + 8;
+            let terms = queries.entries(query).count() + self.longest_row + 8;
             select(pairing, query, products, terms as f64, top)
         };
         let workspace = || vec![0.0; pairing.base.len()];

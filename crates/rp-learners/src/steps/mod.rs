@@ -1,5 +1,19 @@
-//! What is done to the rows before a learner sees them.
+//! What is done to the rows before a learner sees them: a file for each step.
 
+mod impute;
+mod preprocessing;
+mod preprocessor;
+mod rounding;
 mod scale;
+mod step;
+mod transform;
 
+pub(crate) use impute::Imputer;
+pub use preprocessing::Preprocessing;
+pub use preprocessor::Preprocessor;
+pub use rounding::RoundingCheck;
+pub(crate) use scale::Moments;
 pub use scale::Scaler;
+pub(crate) use step::{Step, Width, admit, apply_all};
+pub use transform::Transform;
+pub(crate) use transform::Transformer;

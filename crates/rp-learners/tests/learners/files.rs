@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use rp_learners::{
-    Audit, Classify, Error, Family, Fld, Learner, Matrix, ModelFile, Predictor, Projection,
-    Regress, SavedCertificate, Svm, Theorem,
+    Audit, Classify, CsrMatrix, Error, Family, Fld, Learner, Matrix, ModelFile, Predictor,
+    Projection, Regress, SavedCertificate, Svm, Theorem,
 };
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
@@ -40,8 +40,6 @@ fn full_file() -> ModelFile {
     file.certificates.push((&bound.unwrap()).into());
     file.feature_names = Some(["=a", "", "c\\"].map(String::from).into());
     file.label_name = Some("tissue".to_owned());
-    file.imputation_means = Some(vec![0.1, -0.0, 5e-324]);
-    file.feature_deviations = Some(vec![1.0, 0.0, 2.5]);
     file.index_base = Some(1);
     file
 }
@@ -135,12 +133,38 @@ fn every_fixture_opens_and_scores_as_it_did() {
         (old.feature_names, old.label_name),
         (new.feature_names, new.label_name)
     );
-    assert_eq!(
-        (old.imputation_means, old.index_base),
-        (new.imputation_means, new.index_base)
-    );
-    assert_eq!(old.feature_deviations, new.feature_deviations);
+    assert_eq!(old.index_base, new.index_base);
     assert_eq!(old.certificates[0].confidence, 0.95);
+}
+
+#[test]
+fn format_1_means_become_a_step_that_survives_saving() {
+    let old = ModelFile::load(fixtures().join("all-fields.safetensors")).unwrap();
+    let gaps = Matrix::from_vec(vec![f64::NAN; 3], 1, 3).unwrap();
+    let filled = Matrix::from_vec(vec![0.1, 0.0, 5e-324], 1, 3).unwrap();
+    assert_eq!(
+        old.model.scores(&gaps).unwrap(),
+        old.model.scores(&filled).unwrap()
+    );
+    assert!(old.model.report().parameters.is_empty());
+    for entry in fs::read_dir(fixtures()).unwrap() {
+        let old = ModelFile::load(entry.unwrap().path()).unwrap();
+        assert_eq!(
+            ModelFile::from_bytes(&old.to_bytes().unwrap()).unwrap(),
+            old
+        );
+    }
+}
+
+#[test]
+fn a_sparse_layout_that_disagrees_with_itself_is_refused() {
+    let x = CsrMatrix::from_rows([[(70, 1.0)], [(20, 2.0)], [(99, 3.0)]], 100).unwrap();
+    let bytes = ModelFile::new(Svm::new().fit(&x, &[0, 1, 1]).unwrap())
+        .to_bytes()
+        .unwrap();
+    assert_eq!(ModelFile::from_bytes(&bytes).unwrap().model.features(), 100);
+    let narrower = resigned(&bytes, r#"features\":100"#, r#"features\": 99"#);
+    assert_refused(ModelFile::from_bytes(&narrower), "out of range");
 }
 
 #[test]
@@ -170,19 +194,19 @@ fn every_cut_and_every_changed_byte_is_refused() {
 fn a_newer_or_inconsistent_file_is_refused_with_the_reason() {
     let bytes = full_file().to_bytes().unwrap();
     for (from, to, cause) in [
-        (r#"version\":1"#, r#"version\":2"#, "has format 2"),
+        (r#"version\":2"#, r#"version\":3"#, "has format 3"),
         (
             r#"generator\":1"#,
             r#"generator\":9"#,
             "generator version 9",
         ),
         (r#"seed\":0"#, r#"seed\":1"#, "does not have the entries"),
-        (r#"\"k\":2"#, r#"\"k\":3"#, "sizes in step 1"),
+        (r#"\"k\":2"#, r#"\"k\":3"#, "does not have the entries"),
         (r#"base\":1"#, r#"base\":7"#, "index base"),
         ("2.weights", "3.weights", "2.weights"),
         (
-            r#"imputation_means":{"dtype":"F"#,
-            r#"imputation_means":{"dtype":"I"#,
+            r#"0.means":{"dtype":"F"#,
+            r#"0.means":{"dtype":"I"#,
             "wrong type",
         ),
         ("\"shape\":[1,2]", "\"shape\":[2,1]", "sizes in step 2"),

@@ -11,7 +11,7 @@ fn is_value<T: Clone + Debug + PartialEq + Send + Sync>() {}
 fn settings_and_results_are_plain_values() {
     is_value::<(Auto, Ensemble, Erm, Fld, Flip, Knn, Perceptron, Svm)>();
     is_value::<(
-        Standardized<Compressive<LeastSquares>>,
+        Preprocessed<Compressive<LeastSquares>>,
         AveragedLeastSquares,
     )>();
     is_value::<(

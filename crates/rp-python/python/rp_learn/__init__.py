@@ -9,6 +9,7 @@
 """
 
 from . import theory
+from ._analysis import diagnose, evaluate
 from ._discriminants import AutoClassifier, EnsembleClassifier, FldClassifier
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
 from ._least_squares import LeastSquaresRegressor
@@ -33,6 +34,8 @@ __all__ = [
     "SvmClassifier",
     "__version__",
     "basis_pursuit",
+    "diagnose",
+    "evaluate",
     "get_threads",
     "load",
     "set_threads",

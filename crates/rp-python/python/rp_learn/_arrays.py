@@ -10,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 #: An array, a nested list, a data frame or a SciPy sparse matrix, with a sample in each row.
 MatrixLike: TypeAlias = Any
 Rows: TypeAlias = Array | tuple[tuple[Array, Array], Array, int]
+#: Places in a list of classes, or real values.
+Labels: TypeAlias = tuple[Array, list[str]] | Array
 
 #: For scikit-learn's validation. Rust finds NaN and infinity as it works, which saves a pass.
 ACCEPTED: dict[str, Any] = {

@@ -4,7 +4,7 @@ from typing import Literal
 
 from ._docs import with_shared_parameters
 from ._estimator import Classifier
-from ._settings import Family, RandomState
+from ._settings import Family, Impute, Preprocess, RandomState
 
 
 @with_shared_parameters
@@ -27,10 +27,14 @@ class AutoClassifier(Classifier):
         self,
         *,
         balanced: bool = False,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
         self.balanced = balanced
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
@@ -64,6 +68,8 @@ class EnsembleClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -73,6 +79,8 @@ class EnsembleClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
@@ -102,6 +110,8 @@ class FldClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -111,5 +121,7 @@ class FldClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state

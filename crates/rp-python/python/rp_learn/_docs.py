@@ -18,8 +18,13 @@ rerank : int or None
     Take this many candidates from the projection, and order them by true distance.
 family, one_in, nonzeros
     The kind of random matrix, as in `RandomProjection`.
+impute : "mean" or None
+    Replace NaN by its feature's mean over the training rows, before all else.
+preprocess : str, list of str or None
+    Transform the rows next, in order: "log", "log-cpm" for sequencing counts, "tf-idf" for words,
+    "snv" for spectra, or "unit". All but "snv" keep sparse rows sparse.
 standardized : bool
-    Give each feature mean 0 and variance 1 before all else. Sparse rows stay sparse.
+    Then give each feature mean 0 and variance 1. Sparse rows stay sparse.
 random_state : int, RandomState, Generator or None
     Seeds every random choice. An integer means the same as `rp --seed`.
 """

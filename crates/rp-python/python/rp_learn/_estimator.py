@@ -6,7 +6,6 @@ from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -15,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _labels, _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
-from ._settings import Settings, forget, resolve
+from ._settings import Impute, Preprocess, Settings, forget, resolve
 
 #: Where a model file's `extra` keeps what only Python needs.
 RECORD = "rp-learn"
@@ -26,6 +25,8 @@ class Estimator(BaseEstimator):
 
     #: The learner's name in Rust, on the command line and in model files.
     _learner: ClassVar[str]
+    impute: Impute
+    preprocess: Preprocess
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a model file, whole or not at all, for `rp_learn.load`, `rp` and Rust to read."""
@@ -36,6 +37,25 @@ class Estimator(BaseEstimator):
             path, None if names is None else list(names), self._label_name, {RECORD: record}
         )
 
+    @property
+    def feature_importances_(self) -> Array:
+        """How far each feature, after any transforms, moves a score in one standard deviation."""
+        check_is_fitted(self)
+        ranked = self._model.importances()
+        if ranked is None:
+            raise AttributeError(f"this {type(self).__name__} is not linear, so ranks no features")
+        importances = np.zeros(self.n_features_in_)
+        importances[ranked[0]] = ranked[1]
+        return importances
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle from 0.1.0 has neither parameter, and keeps beside its model what is now a step.
+        imputes = state.pop("_imputation_means", None) is not None
+        super().__setstate__({"impute": "mean" if imputes else None, "preprocess": None, **state})
+
+    def _settings(self, features: int, classes: Array | None) -> Settings:
+        return resolve(self.get_params(), features)
+
     def _record(self) -> Settings:
         return {"parameters": self._fitted_with}
 
@@ -44,7 +64,6 @@ class Estimator(BaseEstimator):
         described = json.loads(model.describe())
         report, notes = described["report"], described["notes"]
         self._model = model
-        self._imputation_means = model.imputation_means()
         self._label_name = label_name if isinstance(label_name, str) else None
         self._fitted_with = {**self.get_params(), "random_state": seed}
         self.n_features_in_: int = described["features"]
@@ -65,15 +84,15 @@ class Estimator(BaseEstimator):
     def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self)
         X = validate_data(self, X, reset=False, **ACCEPTED)
-        if self._imputation_means is not None:
-            X = _filled(X, self._imputation_means)
         return self._model.scores(borrow(X))
 
     def _linear(self) -> tuple[Array, Array]:
         check_is_fitted(self)
         linear = self._model.linear()
         if linear is None:
-            raise AttributeError(f"this {type(self).__name__} is not linear, so it has no weights")
+            raise AttributeError(
+                f"this {type(self).__name__} is not linear in its input, so it has no weights on it"
+            )
         return linear[0], np.array(linear[1])
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -81,7 +100,8 @@ class Estimator(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = "snv" not in np.ravel(self.preprocess or "").tolist()
+        tags.input_tags.allow_nan = bool(self.impute)
         return tags
 
 
@@ -123,16 +143,13 @@ class Classifier(ClassifierMixin, Estimator):
 
     @property
     def coef_(self) -> Array:
-        """Weights on the original features, a row for each score, made on each request."""
+        """Weights on the original features, a row for each score; none after a transform."""
         return self._arranged(self._linear()[0])
 
     @property
     def intercept_(self) -> Array:
         """The constant in each score, made on each request."""
         return self._arranged(self._linear()[1])
-
-    def _settings(self, features: int, classes: Array) -> Settings:
-        return resolve(self.get_params(), features)
 
     def _adopt_classes(self, model: _native.Model, names: list[str], labels: Array) -> None:
         """`names` stand for `labels` in the model, which may know only some of them."""
@@ -154,13 +171,3 @@ class Classifier(ClassifierMixin, Estimator):
 def _winners(scores: Array) -> Array:
     winners: Array = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
     return winners.astype(np.intp)
-
-
-def _filled(X: MatrixLike, means: Array) -> MatrixLike:
-    """`X` with each NaN replaced by its feature's mean, as `rp predict` does."""
-    if not issparse(X):
-        return np.where(np.isnan(X), means.astype(X.dtype), X)
-    X = X.copy()
-    gaps = np.isnan(X.data)
-    X.data[gaps] = means[X.indices[gaps]]
-    return X

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ._arrays import Array
 from ._docs import with_shared_parameters
 from ._estimator import Classifier
-from ._settings import Family, RandomState, Settings
+from ._settings import Family, Impute, Preprocess, RandomState, Settings
 
 
 @with_shared_parameters
@@ -43,6 +43,8 @@ class SvmClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -56,12 +58,14 @@ class SvmClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
-    def _settings(self, features: int, classes: Array) -> Settings:
+    def _settings(self, features: int, classes: Array | None) -> Settings:
         settings = super()._settings(features, classes)
-        if isinstance(self.class_weight, dict):
+        if isinstance(self.class_weight, dict) and classes is not None:
             labels = classes.tolist()
             unknown = self.class_weight.keys() - labels
             # A fold may lack a class, but then every class that it has should be named.
@@ -102,6 +106,8 @@ class PerceptronClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -112,6 +118,8 @@ class PerceptronClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
@@ -138,6 +146,8 @@ class ErmClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -146,6 +156,8 @@ class ErmClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
@@ -171,11 +183,15 @@ class FlipClassifier(Classifier):
         *,
         fit_intercept: bool = True,
         max_iter: int = 300,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
         self.k = k
         self.fit_intercept = fit_intercept
         self.max_iter = max_iter
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state

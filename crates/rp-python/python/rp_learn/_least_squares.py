@@ -10,7 +10,7 @@ from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow, vector
 from ._docs import with_shared_parameters
 from ._estimator import Estimator
-from ._settings import Family, RandomState, forget, resolve
+from ._settings import Family, Impute, Preprocess, RandomState, forget
 
 
 @with_shared_parameters
@@ -39,6 +39,8 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -49,6 +51,8 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 
@@ -57,7 +61,7 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
         forget(self, "_model")
         label_name = getattr(y, "name", None)
         X, y = validate_data(self, X, y, y_numeric=True, **ACCEPTED)
-        settings = resolve(self.get_params(), X.shape[1])
+        settings = self._settings(X.shape[1], None)
         model = _native.fit_regressor(settings, borrow(X), vector(y, np.float64))
         self._adopt(model, settings["random_state"], label_name)
         return self
@@ -68,7 +72,7 @@ class LeastSquaresRegressor(RegressorMixin, Estimator):
 
     @property
     def coef_(self) -> Array:
-        """Weights on the original features, made on each request."""
+        """Weights on the original features; none after a transform."""
         return self._linear()[0].ravel()
 
     @property

@@ -1,7 +1,6 @@
 """From a model file to a fitted estimator."""
 
 import json
-import re
 from os import PathLike
 from typing import Any
 
@@ -13,7 +12,7 @@ from ._estimator import RECORD, Classifier, Estimator
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
 from ._least_squares import LeastSquaresRegressor
 from ._neighbors import KnnClassifier
-from ._settings import Settings
+from ._settings import Settings, family_parameters
 
 _ESTIMATORS: list[type[Estimator]] = [
     AutoClassifier,
@@ -26,13 +25,15 @@ _ESTIMATORS: list[type[Estimator]] = [
     PerceptronClassifier,
     SvmClassifier,
 ]
-#: The settings in a report that scikit-learn calls something else.
+#: The parameters in a report that scikit-learn calls something else.
 _RENAMED = {
     "cost": "C",
     "intercept": "fit_intercept",
+    "max_iterations": "max_iter",
     "members": "n_estimators",
     "neighbors": "n_neighbors",
     "seed": "random_state",
+    "tolerance": "tol",
 }
 
 
@@ -40,7 +41,8 @@ def load(path: str | PathLike[str]) -> Any:
     """The fitted estimator in a file from `save`, `rp fit` or Rust. The file holds no code.
 
     Labels from `rp fit` become numbers or booleans if they all are, and the parameters are those
-    in the model's report. A model that was fitted with `--impute mean` fills in NaN.
+    that it was given. A format 1 file from `rp fit` or Rust has only those of its steps, its k and
+    its seed; it predicts as it did.
     """
     model = _native.Model.load(path)
     described = json.loads(model.describe())
@@ -50,7 +52,7 @@ def load(path: str | PathLike[str]) -> Any:
         raise ValueError(f"{path} holds a {learner!r} model, for which rp_learn has no estimator")
 
     record = json.loads(described["extra"].get(RECORD, "{}"))
-    parameters = record.get("parameters") or _reported_parameters(described)
+    parameters = _stored_parameters(described) | record.get("parameters", {})
     if isinstance(parameters.get("class_weight"), list):
         parameters["class_weight"] = dict(parameters["class_weight"])
     estimator = kind()
@@ -65,30 +67,25 @@ def load(path: str | PathLike[str]) -> Any:
     return estimator
 
 
-def _reported_parameters(described: Settings) -> Settings:
-    """What a file from another program tells of the parameters. Some belong to other learners."""
-    report = described["report"]
-    found = {_RENAMED.get(name, name): _parsed(text) for name, text in report["settings"]}
-    found["n_components"] = found["k"] = report["k"]
-    found["standardized"] = described["standardized"]
-    found["alpha"] = found.get("ridge", 0.0)
-    found["loss"] = found.get("loss", "").replace("-", "_")
-    found["class_weight"] = "balanced" if found.get("balanced") else None
-    found.setdefault("random_state", json.loads(described["extra"].get("rp", "{}")).get("seed"))
+def _stored_parameters(described: Settings) -> Settings:
+    """What any program's file tells of the parameters. Some belong to other learners."""
+    report, transforms = described["report"], described["transforms"]
+    stored = report["parameters"] or {"k": report["k"]}
     if projection := described["projection"]:
-        found |= _family(projection["family"], projection["parameter"])
-        found["random_state"] = projection["seed"]
-    elif shown := re.fullmatch(r"(\S+) \(\D*(\d+)\D*\)", found.get("family", "")):
-        found |= _family(shown[1], int(shown[2]))
+        stored |= {"family": projection["family"], "family_parameter": projection["parameter"]}
+        stored |= {"k": projection["k"], "seed": projection["seed"]}
+    found = {_RENAMED.get(name, name): value for name, value in stored.items()}
+    found.setdefault("random_state", json.loads(described["extra"].get("rp", "{}")).get("seed"))
+    found["n_components"] = found.get("k")
+    found["impute"] = "mean" if described["imputes"] else None
+    found["preprocess"] = transforms[0] if len(transforms) == 1 else transforms or None
+    found["standardized"] = described["standardized"]
+    if "family" in found:
+        found |= family_parameters(found["family"], found.get("family_parameter"))
+    if "ridge" in found:
+        found["alpha"] = found["ridge"]
+    if "loss" in found:
+        found["loss"] = found["loss"].replace("-", "_")
+    if found.get("balanced"):
+        found["class_weight"] = "balanced"
     return found
-
-
-def _family(name: str, parameter: int | None) -> Settings:
-    return {"family": name, "one_in" if name == "very-sparse" else "nonzeros": parameter}
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return text

@@ -12,7 +12,7 @@ from . import _native
 from ._arrays import ACCEPTED, Array, MatrixLike, borrow
 from ._docs import with_shared_parameters
 from ._estimator import Classifier
-from ._settings import Family, RandomState, Settings, forget, resolve
+from ._settings import Family, Impute, Preprocess, RandomState, Settings, forget, resolve
 
 
 @with_shared_parameters
@@ -40,6 +40,8 @@ class KnnClassifier(Classifier):
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
+        impute: Impute = None,
+        preprocess: Preprocess = None,
         standardized: bool = False,
         random_state: RandomState = None,
     ) -> None:
@@ -50,6 +52,8 @@ class KnnClassifier(Classifier):
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
+        self.impute = impute
+        self.preprocess = preprocess
         self.standardized = standardized
         self.random_state = random_state
 

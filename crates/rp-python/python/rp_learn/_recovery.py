@@ -21,8 +21,8 @@ def basis_pursuit(
 ) -> Array:
     """For each row y of `measurements`, the x of least ℓ₁ norm with ‖Rx − y‖ ≤ `noise`.
 
-    That is the original row if it was sparse enough; see `theory.sparse.recovery_dim`. A result
-    with about k non-zeros is a sign that it was not. A row that is left unsolved gives a
+    That is the original row if it was sparse enough; see `theory.sparse.recovery_dim`. A row
+    that is left unsolved, or comes back with about k non-zeros, was not recovered and gives a
     `ConvergenceWarning`.
 
     Parameters
@@ -48,7 +48,7 @@ def basis_pursuit(
     signals, solved = _native.basis_pursuit(sensor, borrow(rows), settings)
     if not all(solved):
         warnings.warn(
-            f"basis pursuit left {solved.count(False)} of {len(solved)} rows unsolved, "
+            f"basis pursuit left {solved.count(False)} of {len(solved)} rows unrecovered, "
             f"first row {solved.index(False)}",
             ConvergenceWarning,
             stacklevel=2,

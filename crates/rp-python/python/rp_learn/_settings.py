@@ -1,6 +1,7 @@
 """From an estimator's parameters to the settings that Rust reads."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -10,6 +11,9 @@ from sklearn.utils import check_random_state
 Family: TypeAlias = Literal[
     "gaussian", "rademacher", "achlioptas", "very-sparse", "sparse-sign", "srht"
 ]
+Impute: TypeAlias = Literal["mean"] | bool | None
+#: The names of transforms. Rust knows which there are.
+Preprocess: TypeAlias = str | Sequence[str] | None
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 Settings: TypeAlias = dict[str, Any]
 
@@ -56,3 +60,8 @@ def _family(parameters: Settings, features: int) -> tuple[str, int | None]:
     if not isinstance(value, Integral) or not 1 <= int(value) < 2**32:
         raise ValueError(f"{name} must be a positive 32-bit integer or None, but is {value!r}")
     return family, int(value)
+
+
+def family_parameters(name: str, parameter: int | None) -> Settings:
+    """An estimator's parameters for a family as Rust describes it."""
+    return {"family": name} | ({_PARAMETERS[name]: parameter} if name in _PARAMETERS else {})

@@ -34,7 +34,7 @@ pub(crate) struct Args {}
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let (bar, seed, delta) = (console.bar("computing"), console.seed, Delta::new(DELTA)?);
+        let (bar, seed, delta) = (console.bar("computing"), console.seed(), Delta::new(DELTA)?);
         let problem = TwoGaussians::new(FEATURES, seed)?.separation(SEPARATION)?;
         let (train, test) = (
             problem.sample(ROWS, 0)?,

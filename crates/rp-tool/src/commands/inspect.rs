@@ -1,14 +1,15 @@
 //! `rp inspect`.
 
+use std::collections::HashSet;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rp_learners::{Linear, ModelFile};
+use rp_learners::{FeatureWeight, ModelFile, Ranking};
 use serde::Serialize;
 
 use crate::classes::Classes;
-use crate::console::Console;
+use crate::console::{Console, check_inputs_survive};
 use crate::options::parse;
 use crate::saved;
 use crate::summary::Summary;
@@ -22,7 +23,7 @@ Examples:
   rp inspect tissue.rp --json > weights.json
 
 A standardised weight is the change in the score when the feature rises by one
-standard deviation. Features that move together share their weight.";
+standard deviation, after any transforms. Features that move together share it.";
 
 /// Show a model's settings, its certificate and the features that weigh most
 #[derive(Debug, clap::Args)]
@@ -38,92 +39,82 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let (file, record) = saved::load(&self.model)?;
-        let (linear, classes) = (file.model.linear()?, Classes::of(&file));
+        check_inputs_survive(Path::new("-"), [&*self.model])?;
+        let (file, details) = saved::load(&self.model)?;
+        let (ranking, classes) = (file.model.ranking()?, Classes::of(&file));
         let top = self
             .top
             .unwrap_or(if console.json { usize::MAX } else { 20 });
+        let intercepts = ranking
+            .as_ref()
+            .and_then(|ranking| ranking.intercepts.as_ref());
         console.print(&Inspected {
-            model: Summary::new(&file, &record),
-            intercepts: linear
+            model: Summary::new(&file, &details),
+            intercepts: intercepts.map(|intercepts| match &classes {
+                Some(classes) => classes.arrange(|score| intercepts[score]).collect(),
+                None => intercepts.clone(),
+            }),
+            weights: ranking
                 .as_ref()
-                .map(|linear| shown(classes.as_ref(), |score| linear.intercepts()[score])),
-            weights: linear
-                .as_ref()
-                .map(|linear| ranked(&file, classes.as_ref(), linear, top)),
+                .map(|ranking| listed(&file, classes.as_ref(), ranking, top)),
             features: file.model.features(),
         })
     }
 }
 
-/// A value for each score, in the order and with the sign of `rp predict --scores`.
-fn shown(classes: Option<&Classes>, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    match classes {
-        Some(classes) => classes.arrange(value).collect(),
-        None => vec![value(0)],
-    }
-}
-
-/// The `top` features by the size of their standardised weight, or else of their weight.
-fn ranked<'a>(
+/// The `top` features, with the signs of `rp predict --scores`. Those that the model leaves out come
+/// last.
+fn listed<'a>(
     file: &'a ModelFile,
     classes: Option<&'a Classes>,
-    linear: &Linear,
+    ranking: &Ranking,
     top: usize,
 ) -> Vec<Weight<'a>> {
-    let weights = linear.weights();
-    let describe = |index: usize| {
-        let scores = shown(classes, |score| {
-            weights.as_slice()[score * weights.cols() + index]
-        });
-        let scores = scores.into_iter().enumerate();
-        let (score, weight) = scores
-            .max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
-            .unwrap_or_default();
+    let weightless = |index: usize| Weight {
+        feature: file
+            .feature_names
+            .as_ref()
+            .map(|names| names[index].as_str()),
+        index: index + usize::from(file.index_base.unwrap_or(0)),
+        standardized_weight: Some(0.0),
+        weight: ranking.intercepts.as_ref().map(|_| 0.0),
+        favors: None,
+        disfavors: None,
+    };
+    let describe = |ranked: &FeatureWeight| {
+        let (score, sign) = classes.map_or((0, 1.0), |classes| classes.place_of(ranked.score));
+        // Adding zero keeps a negated zero from showing its sign.
+        let signed = |weight: f64| sign * weight + 0.0;
+        let effect = signed(ranked.effect());
         // One score stands for two classes, and its sign says which.
-        let (class, lowers) = match weights.rows() {
-            1 => (usize::from(weight > 0.0), false),
-            _ => (score, weight < 0.0),
+        let (class, lowers) = match classes.map(|classes| classes.scored().len()) {
+            Some(1) => (usize::from(effect > 0.0), false),
+            _ => (score, effect < 0.0),
         };
         let class = classes
-            .filter(|_| weight != 0.0)
+            .filter(|_| effect != 0.0)
             .map(|classes| classes.names()[class].as_str());
         Weight {
-            feature: file
-                .feature_names
-                .as_ref()
-                .map(|names| names[index].as_str()),
-            index: index + usize::from(file.index_base.unwrap_or(0)),
-            standardized_weight: standardized(file, index, weight),
-            weight,
+            standardized_weight: ranked.standardized.map(signed),
+            weight: ranked.weight.map(signed),
             favors: class.filter(|_| !lowers),
             disfavors: class.filter(|_| lowers),
+            ..weightless(ranked.feature)
         }
     };
-    let size = |index| {
-        let entry = describe(index);
-        (
-            entry.standardized_weight.unwrap_or(entry.weight).abs(),
-            index,
-        )
-    };
-    let heavier_first =
-        |a: &(f64, usize), b: &(f64, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
-    let mut sizes = Vec::from_iter((0..weights.cols()).map(size));
-    if top < sizes.len() {
-        sizes.select_nth_unstable_by(top, heavier_first);
-        sizes.truncate(top);
-    }
-    sizes.sort_unstable_by(heavier_first);
-    sizes.iter().map(|&(_, index)| describe(index)).collect()
-}
-
-fn standardized(file: &ModelFile, feature: usize, weight: f64) -> Option<f64> {
-    match file.model.scaler().map(|scaler| scaler.factors()[feature]) {
-        Some(0.0) => Some(0.0),
-        Some(factor) => Some(weight / factor),
-        None => Some(weight * file.feature_deviations.as_ref()?[feature]),
-    }
+    let ranked: HashSet<_> = ranking
+        .features
+        .iter()
+        .map(|ranked| ranked.feature)
+        .collect();
+    let rest = (0..file.model.features()).filter(|index| !ranked.contains(index));
+    ranking
+        .features
+        .iter()
+        .map(describe)
+        .chain(rest.map(weightless))
+        .take(top)
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -143,7 +134,8 @@ struct Weight<'a> {
     /// From 0, or as a LIBSVM file numbers it.
     index: usize,
     standardized_weight: Option<f64>,
-    weight: f64,
+    /// None after a transform.
+    weight: Option<f64>,
     favors: Option<&'a str>,
     disfavors: Option<&'a str>,
 }
@@ -163,7 +155,12 @@ impl fmt::Display for Inspected<'_> {
         } else {
             ""
         };
-        table.row(["rank", "feature", "standardised weight", "weight", meaning]);
+        let plain = if self.intercepts.is_some() {
+            "weight"
+        } else {
+            ""
+        };
+        table.row(["rank", "feature", "standardised weight", plain, meaning]);
         for (rank, entry) in (1..).zip(weights) {
             let class = entry
                 .favors
@@ -177,7 +174,10 @@ impl fmt::Display for Inspected<'_> {
                 entry
                     .standardized_weight
                     .map_or("unknown".to_owned(), |weight| significant(weight, 3)),
-                significant(entry.weight, 3),
+                entry
+                    .weight
+                    .map(|weight| significant(weight, 3))
+                    .unwrap_or_default(),
                 class.unwrap_or_default(),
             ]);
         }

@@ -12,7 +12,7 @@ mod project;
 mod recover;
 
 use anyhow::Result;
-use clap::Subcommand;
+use clap::{ArgMatches, Subcommand};
 
 use crate::console::Console;
 
@@ -31,7 +31,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, console: &Console) -> Result<()> {
+    pub(crate) fn run(self, console: &Console, matches: &ArgMatches) -> Result<()> {
         match self {
             Self::Demo(args) => args.run(console),
             Self::Plan(args) => args.run(console),
@@ -42,7 +42,7 @@ impl Command {
             Self::Evaluate(args) => args.run(console),
             Self::Inspect(args) => args.run(console),
             Self::Neighbors(args) => args.run(console),
-            Self::Diagnose(args) => args.run(console),
+            Self::Diagnose(args) => args.run(console, matches),
         }
     }
 }

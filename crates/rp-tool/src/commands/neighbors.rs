@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use rp_core::DenseView;
-use rp_data::{Dataset, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
-use rp_learners::{Metric, NeighborSearch, Neighbors};
+use rp_data::{Dataset, OutputFormat, ReadOptions, Values, Writer};
+use rp_learners::{Metric, NeighborSearch, Neighbors, Preprocessing, SpaceFile};
 use serde::Serialize;
 
-use crate::console::{Console, is_standard};
+use crate::console::{Console, check_inputs_survive, is_standard};
 use crate::failure::bad_usage;
 use crate::fields::FamilyFields;
 use crate::matching::Expected;
 use crate::options::{self, FamilyArgs, FormatArgs, InputArgs, parse, set};
+use crate::space;
 use crate::text::{counted, destination};
 
 const EXAMPLES: &str = "\
@@ -87,12 +88,14 @@ impl Named {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let output = self.output.as_deref().unwrap_or(Path::new("-"));
-        let (search, format) = (self.search(console.seed)?, self.format.of(output)?);
+        let (search, format) = (self.search(console.seed())?, self.format.of(output)?);
         if format == OutputFormat::Npy {
             bad_usage!("neighbours are written as csv or tsv, or printed with --json");
         }
-        if self.output.is_some() {
-            console.check_output(output, [&*self.base, &*self.queries])?;
+        let inputs = [&*self.base, &*self.queries];
+        match self.output {
+            Some(_) => console.check_output(output, inputs)?,
+            None => check_inputs_survive(output, inputs)?,
         }
         let header = ["query", "rank", "neighbor", "distance"].map(String::from);
         let has_table = self.output.is_some() || !console.json;
@@ -127,7 +130,7 @@ impl Args {
             k: self.k,
             family: FamilyFields::of(self.k.and(Some(self.family.get()?))),
             rerank: self.rerank.map(|candidates| candidates.min(rows)),
-            seed: console.seed,
+            seed: console.seed(),
             output: has_table.then(|| destination(output)),
         };
         match console.json {
@@ -155,14 +158,17 @@ impl Args {
 
     /// The base and the queries, with the same features.
     fn read(&self, console: &Console) -> Result<(Named, Named)> {
-        let mut base = self
-            .input
-            .read(&self.input.options(), &self.base, console)?;
-        let options = set(
-            self.input.options_for_companion(),
-            base.index_base(),
-            ReadOptions::index_base,
+        let find =
+            |options, path| options::find_record(options, path, self.input.transposes(), console);
+        let (base_options, base_record) = find(self.input.options(), &self.base);
+        let (options, record) = find(self.input.options_for_companion(), &self.queries);
+        let (first, space) = (
+            self.base.to_string_lossy(),
+            base_record.as_ref().map(SpaceFile::space),
         );
+        space::check_same_space((&first, space.as_ref()), (&self.queries, record.as_ref()))?;
+        let mut base = self.input.read(&base_options, &self.base, console)?;
+        let options = set(options, base.index_base(), ReadOptions::index_base);
         let mut queries = options::read(&options, &self.queries, console)?;
         // Where a LIBSVM file stops, its features are zero.
         let width = base.features().max(queries.features());
@@ -179,10 +185,11 @@ impl Args {
         let (mut base, mut queries) = (Named::from(base), Named::from(queries));
         queries.values = matching.apply(queries.values)?;
         if self.input.imputes() {
-            let rows = Vec::from_iter(0..base.values.rows());
-            let imputer = MeanImputer::fit(base.values.samples(), &rows)?;
-            imputer.fill(&mut base.values)?;
-            imputer.fill(&mut queries.values)?;
+            let imputer = Preprocessing::new().impute(true).fit(&base.values)?;
+            (base.values, queries.values) = (
+                imputer.apply(&base.values)?,
+                imputer.apply(&queries.values)?,
+            );
         }
         Ok((base, queries))
     }

@@ -88,7 +88,7 @@ pub(crate) struct InputArgs {
 }
 
 impl InputArgs {
-    /// Whether missing values are read as NaN, for the command to fill.
+    /// Whether missing values are read as NaN, for a step to fill.
     pub(crate) fn imputes(&self) -> bool {
         self.impute.is_some()
     }

@@ -6,11 +6,11 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rp_core::Family;
 use rp_learners::{
-    Auto, Classify, Combine, Compressive, Covariance, Ensemble, Erm, Fld, Flip, Knn, Learner,
-    LeastSquares, Loss, Members, Metric, Perceptron, Regress, Svm,
+    Auto, Classify, Combine, Covariance, Ensemble, Erm, Fld, Flip, Knn, LeastSquares, Loss,
+    Members, Metric, Perceptron, Preprocessing, Regress, Svm,
 };
 
-use super::{FamilyArgs, parse, set};
+use super::{FamilyArgs, InputArgs, StepArgs, parse, set};
 use crate::failure::bad_usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -53,12 +53,6 @@ impl fmt::Display for Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Scale {
-    Standard,
-    None,
-}
-
 const HEADING: &str = "Settings of the learners";
 
 /// Every learner's settings. The command has its own `--learner`.
@@ -70,9 +64,8 @@ pub(crate) struct LearnerArgs {
     k: Option<usize>,
     #[command(flatten)]
     family: FamilyArgs,
-    /// Whether to give each feature mean 0 and variance 1 over the training rows
-    #[arg(long, value_name = "HOW", default_value = "standard", help_heading = HEADING)]
-    scale: Scale,
+    #[command(flatten)]
+    pub(crate) steps: StepArgs,
     /// auto, svm: let a rare class count as much as a common one
     #[arg(long, help_heading = HEADING)]
     pub(crate) balanced: bool,
@@ -137,6 +130,7 @@ impl LearnerArgs {
         if kinds.contains(&Kind::LeastSquares) && kinds.len() > 1 {
             bad_usage!("least-squares predicts values, so it cannot be set beside classifiers");
         }
+        self.steps.transforms()?;
         self.check_owners(&kinds)?;
         self.check_combinations(&kinds)?;
         Ok(kinds)
@@ -196,9 +190,14 @@ impl LearnerArgs {
         Ok(self.family.get()? == Family::Gaussian && self.combine != Some(Combine::Vote))
     }
 
-    /// A learner of classes, with its projection and scaling.
-    pub(crate) fn classifier(&self, kind: Kind, seed: u64) -> Result<Box<dyn Classify>> {
-        let mut learner: Box<dyn Classify> = match kind {
+    /// A learner of classes, with the steps before it.
+    pub(crate) fn classifier(
+        &self,
+        kind: Kind,
+        input: &InputArgs,
+        seed: u64,
+    ) -> Result<Box<dyn Classify>> {
+        let learner: Box<dyn Classify> = match kind {
             Kind::Auto => Box::new(Auto::new().balanced(self.balanced).seed(seed)),
             Kind::Ensemble => Box::new(self.ensemble(seed)?),
             Kind::Fld => {
@@ -218,32 +217,26 @@ impl LearnerArgs {
             }
             Kind::LeastSquares => bad_usage!("least-squares predicts values, not classes"),
         };
-        if let Some(k) = self.k.filter(|_| Kind::COMPRESSIBLE.contains(&kind)) {
-            learner = Box::new(self.project(learner, k, seed)?);
-        }
-        Ok(match self.scale {
-            Scale::Standard => Box::new(learner.standardized()),
-            Scale::None => learner,
-        })
+        let k = self.k.filter(|_| Kind::COMPRESSIBLE.contains(&kind));
+        Ok(Box::new(self.steps(input, k, seed)?.before(learner)))
     }
 
-    /// Least squares, with its projection and scaling.
-    pub(crate) fn regressor(&self, seed: u64) -> Result<Box<dyn Regress>> {
+    /// Least squares, with the steps before it.
+    pub(crate) fn regressor(&self, input: &InputArgs, seed: u64) -> Result<Box<dyn Regress>> {
         if self.balanced {
             bad_usage!("--balanced weighs classes, but the labels are measurements");
         }
         let plain = set(LeastSquares::new(), self.ridge, LeastSquares::ridge);
-        let learner: Box<dyn Regress> = match (self.k, self.members) {
+        Ok(match (self.k, self.members) {
             (Some(k), Some(Members::Count(members))) => {
-                let averaged = plain.averaged(k).members(members);
-                Box::new(averaged.family(self.family.get()?).seed(seed))
+                let averaged = plain
+                    .averaged(k)
+                    .members(members)
+                    .family(self.family.get()?)
+                    .seed(seed);
+                Box::new(self.steps(input, None, seed)?.before(averaged))
             }
-            (Some(k), _) => Box::new(self.project(plain, k, seed)?),
-            (None, _) => Box::new(plain),
-        };
-        Ok(match self.scale {
-            Scale::Standard => Box::new(learner.standardized()),
-            Scale::None => learner,
+            (k, _) => Box::new(self.steps(input, k, seed)?.before(plain)),
         })
     }
 
@@ -257,7 +250,12 @@ impl LearnerArgs {
         ))
     }
 
-    fn project<L: Learner>(&self, learner: L, k: usize, seed: u64) -> Result<Compressive<L>> {
-        Ok(learner.compressive(k).family(self.family.get()?).seed(seed))
+    fn steps(&self, input: &InputArgs, k: Option<usize>, seed: u64) -> Result<Preprocessing> {
+        let steps = self
+            .steps
+            .before_learner(input)?
+            .family(self.family.get()?)
+            .seed(seed);
+        Ok(set(steps, k, Preprocessing::project))
     }
 }

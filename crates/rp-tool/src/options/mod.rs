@@ -5,13 +5,17 @@ mod input;
 mod learner;
 mod output;
 pub(crate) mod parse;
+mod recorded;
 mod source;
+mod steps;
 
 pub(crate) use family::FamilyArgs;
 pub(crate) use input::{InputArgs, TableArgs, read};
-pub(crate) use learner::{Kind, LearnerArgs, Scale};
+pub(crate) use learner::{Kind, LearnerArgs};
 pub(crate) use output::FormatArgs;
+pub(crate) use recorded::{find_record, require_record};
 pub(crate) use source::Source;
+pub(crate) use steps::StepArgs;
 
 /// Applies a builder's setting once for each value that was given.
 pub(crate) fn set<Builder, T>(

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use rp_data::{Dataset, ReadOptions};
+use rp_learners::SpaceFile;
 
-use super::{InputArgs, set};
+use super::{InputArgs, find_record, set};
 use crate::console::{Console, is_standard};
 use crate::failure::bad_usage;
 
@@ -41,18 +42,26 @@ impl Source {
         self.label_file.as_deref().into_iter().chain([&*self.path])
     }
 
-    pub(crate) fn options(&self) -> Result<ReadOptions> {
+    /// How to read the input, and its record if it is a projected file.
+    pub(crate) fn options(&self, console: &Console) -> Result<(ReadOptions, Option<SpaceFile>)> {
         if self.files().filter(|path| is_standard(path)).count() > 1 {
             bad_usage!("the input and the labels cannot both come from standard input");
         }
         let (options, column) = (self.input.options(), self.label_column.as_deref());
         let options = set(options, column, ReadOptions::label_column);
         let options = set(options, self.label_file.clone(), ReadOptions::label_file);
-        Ok(options.keep_label_case(self.keep_label_case))
+        let options = options.keep_label_case(self.keep_label_case);
+        Ok(find_record(
+            options,
+            &self.path,
+            self.input.transposes(),
+            console,
+        ))
     }
 
     /// Reads the whole file with whatever labels it has, and says what was read.
-    pub(crate) fn read(&self, console: &Console) -> Result<Dataset> {
-        self.input.read(&self.options()?, &self.path, console)
+    pub(crate) fn read(&self, console: &Console) -> Result<(Dataset, Option<SpaceFile>)> {
+        let (options, record) = self.options(console)?;
+        Ok((self.input.read(&options, &self.path, console)?, record))
     }
 }

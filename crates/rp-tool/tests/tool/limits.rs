@@ -162,7 +162,7 @@ fn running_out_of_memory_is_a_failure_with_a_size() {
     let folder = folder();
     folder.write("y.csv", crate::support::csv(&noise(2, 20, 2)));
     for arguments in [
-        "fit x.svm -o out --features 1000000000",
+        "fit x.svm -o out --learner svm --k 1000000 --features 1000000000",
         "recover y.csv -o out --features 1000000000",
         // The names of the columns are not allocated by a library that returns errors.
         "project x.svm -o out --k 16000000 --label-column 0",

@@ -91,8 +91,38 @@ fn sparse_rows_come_back_from_their_projections() {
         1e-8,
     );
 
-    let wrong_seed = folder.ok("recover measured.csv -o back.npy --features 1000");
-    assert_mentions(&wrong_seed.err, &["warning: 3 rows", "seed"]);
+    // The record has the width and the seed, and no flag may contradict it.
+    let said = folder.json("recover measured.csv -o again.npy");
+    assert_eq!(
+        (&said["seed"], &said["unrecovered_rows"]),
+        (&json!(7), &json!([]))
+    );
+    assert_eq!(folder.matrix("again.npy"), folder.matrix("back.npy"));
+    folder.fails(
+        "recover measured.csv -o back.npy --seed 0",
+        1,
+        &["--seed is 0", "has 7"],
+    );
+    folder.fails(
+        "recover measured.csv -o back.npy --features 999",
+        1,
+        &["has 1000"],
+    );
+
+    folder.write("bare.csv", folder.text("measured.csv"));
+    folder.fails(
+        "recover bare.csv -o back.npy",
+        2,
+        &["no record", "--features"],
+    );
+    let wrong_seed = folder.pipe("recover bare.csv -o wrong.npy --features 1000 --json", "");
+    assert_eq!(wrong_seed.status, Some(1));
+    assert_mentions(
+        &wrong_seed.err,
+        &["3 rows were not recovered", "0, 1, 2", "seed"],
+    );
+    assert_mentions(&wrong_seed.out, &[r#""unrecovered_rows":[0,1,2]"#]);
+    assert_eq!(folder.matrix("wrong.npy").rows(), 3);
 }
 
 #[test]

@@ -98,7 +98,7 @@ fn results_describe_the_projection_alike() {
         "plan --points 40 --k 20",
         "diagnose genes.csv --drop tissue",
         "project genes.csv --drop tissue --k 20 -o small.csv",
-        "recover small.csv --features 60 -o back.csv",
+        "recover small.csv --features 60 -o back.csv --noise 100",
         "neighbors small.csv small.csv --top 1 --k 5",
         "fit genes.csv --label-column tissue --learner svm --k 20 -o model.rp",
     ] {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rp_core::{Family, Matrix, Projection};
 
 use crate::Error;
-use crate::data::{Data, Occupied};
+use crate::data::Data;
 use crate::numeric::Rows;
 use crate::numeric::vector::squared_distance;
 
@@ -26,18 +26,15 @@ pub(super) struct Chord {
 /// Centred points.
 pub(super) struct Cloud<'a> {
     points: Data<'a>,
-    /// The columns that `points` keeps, if not all.
-    occupied: Option<&'a Occupied>,
     gram: Matrix<f64>,
 }
 
 impl<'a> Cloud<'a> {
-    pub(super) fn new(x: &Data<'a>, occupied: Option<&'a Occupied>) -> Result<Self, Error> {
+    pub(super) fn new(x: &Data<'a>) -> Result<Self, Error> {
         let points = x.centered()?.0;
         Ok(Self {
             gram: points.gram()?,
             points,
-            occupied,
         })
     }
 
@@ -77,18 +74,8 @@ impl<'a> Cloud<'a> {
         seed: u64,
     ) -> Result<Vec<f64>, Error> {
         // A member of its own, so that no projection the user makes with this seed is among the g.
-        let normals = |features| {
-            Projection::new(Family::Gaussian, draws, features, seed)
-                .map(|normals| normals.with_member(u64::MAX))
-        };
-        let projected = match self.occupied.zip(self.points.to_sparse()?) {
-            // The offset cancels from every chord.
-            Some((occupied, sparse)) => {
-                let rows = occupied.widen_rows(sparse.stored);
-                normals(rows.cols)?.apply(rows.view()?)?
-            }
-            None => self.points.project(&normals(self.points.cols())?)?,
-        };
+        let normals = Projection::new(Family::Gaussian, draws, self.points.features(), seed)?;
+        let projected = self.points.project(&normals.with_member(u64::MAX))?;
         let widen = |mut extents: Vec<f64>, chord: &Chord| {
             let factor = chord.inverse_length * (draws as f64).sqrt();
             for ((extent, a), b) in extents

@@ -4,7 +4,6 @@ mod chords;
 mod size;
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use chords::Cloud;
 use rp_core::{AnySamples, Purpose, Stream};
@@ -12,7 +11,7 @@ use rp_theory::{NonNegative, SampleSize, geometry};
 pub use size::SetSize;
 
 use crate::Error;
-use crate::data::{Data, Occupied};
+use crate::data::Data;
 
 const MAX_POINTS: usize = 5000;
 const MAX_CHORDS: usize = 200_000;
@@ -95,9 +94,7 @@ impl Geometry {
         Error::check_size("the number of points", self.max_points, 2, MAX_POINTS)?;
         Error::check_size("the number of chords", self.max_chords, 1, MAX_CHORDS)?;
         Error::check_size("the number of draws", self.draws, 2, MAX_DRAWS)?;
-        let occupied = x.occupied()?;
-        let narrow = occupied.as_ref().map(Occupied::data).transpose()?;
-        let x = narrow.as_ref().unwrap_or(x);
+        let x = &x.narrowed()?.0;
         let mut stream = Stream::new(self.seed, Purpose::Sampling, 0);
         let mut rows = distinct_rows(x, self.max_points + 1, &mut stream);
         if rows.len() < 2 {
@@ -107,7 +104,7 @@ impl Geometry {
         }
         let all_points = rows.len() <= self.max_points;
         rows.truncate(self.max_points);
-        let cloud = Cloud::new(&x.select(&rows), occupied.as_ref())?;
+        let cloud = Cloud::new(&x.select(&rows))?;
         let mut chords = cloud.chords();
         let pairs = chords.len();
         let extents = cloud.extents(&chords, self.draws, self.seed)?;
@@ -143,18 +140,7 @@ impl Geometry {
 fn distinct_rows(x: &Data<'_>, most: usize, stream: &mut Stream) -> Vec<usize> {
     let mut order: Vec<usize> = (0..x.rows()).collect();
     stream.shuffle(&mut order);
-    let (mut seen, mut values) = (HashSet::new(), vec![0.0; x.cols()]);
-    let is_new = |&row: &usize| {
-        x.read(row, 0..x.cols(), &mut values);
-        let mut hasher = DefaultHasher::new();
-        for (col, value) in values
-            .iter()
-            .enumerate()
-            .filter(|(_, value)| **value != 0.0)
-        {
-            (col, value.to_bits()).hash(&mut hasher);
-        }
-        seen.insert(hasher.finish())
-    };
+    let mut seen = HashSet::new();
+    let is_new = |&row: &usize| seen.insert(x.row_hash(row));
     order.into_iter().filter(is_new).take(most).collect()
 }

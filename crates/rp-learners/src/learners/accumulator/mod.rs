@@ -8,9 +8,10 @@ use rp_core::{AnySamples, Matrix, Projection};
 
 use crate::data::{Classes, Data};
 use crate::fit::{Run, Train, with_targets};
-use crate::model::Rule;
+use crate::model::{Rule, Statistics};
 use crate::numeric::Rows;
 use crate::numeric::vector::scale;
+use crate::steps::Step;
 use crate::{Classifier, Covariance, Error, Fld, Learner, LeastSquares, Linear, Model, Regressor};
 
 /// The methods that both accumulators have.
@@ -209,7 +210,7 @@ impl LeastSquaresAccumulator {
     }
 
     fn add_rows(&mut self, rows: &Matrix<f64>, targets: &[f64]) -> Result<(), Error> {
-        with_targets(rows.into(), targets)?;
+        with_targets(rows.into(), targets, false)?;
         let entry = |i: usize, j: usize| rows.at(i).get(j).copied().unwrap_or(targets[i]);
         self.0.add(
             Matrix::from_fn(rows.rows(), rows.cols() + 1, entry)?,
@@ -235,7 +236,7 @@ impl LeastSquaresAccumulator {
         let weights = Matrix::from_vec(shrinkage.solve_triangle(&triangle)?, 1, k)?;
         let (mean, level) = center.as_slice().split_at(k);
         let linear = Linear::new(weights, level.to_vec())?.after_centering(mean)?;
-        Ok(Regressor::new(self.0.finish(Rule::Linear(linear), run)))
+        Ok(Regressor::new(self.0.finish(Rule::from(linear), run)))
     }
 }
 
@@ -256,12 +257,15 @@ impl Moments {
         run.report.learner = learner.to_owned();
         run.report.rows = usize::try_from(self.rows()).unwrap_or(usize::MAX);
         run.report.k = Some(self.projection.k());
+        run.parameter("k", self.projection.k());
+        run.matrices(self.projection.family(), self.projection.seed());
         Ok(run)
     }
 
     fn finish(&self, rule: Rule, run: Run<'_>) -> Model {
         Model {
-            rule: Rule::Projected(self.projection, Box::new(rule)),
+            rule: rule.after(vec![Step::Project(self.projection)]),
+            statistics: Statistics::default(),
             report: run.report,
         }
     }

@@ -63,10 +63,12 @@ impl Classify for Auto {}
 
 impl Train<Classes> for Auto {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
+        run.parameter("balanced", self.0.balanced);
+        run.parameter("seed", self.0.seed);
         run.setting("balanced", self.0.balanced);
         let (rows, cols) = (x.rows(), x.cols());
         if rows > MOST_ROWS && cols > MOST_FEATURES {
-            return Ok(Rule::Linear(svm::tuned(x, y, self.0, run)?.0));
+            return Ok(Rule::from(svm::tuned(x, y, self.0, run)?.0));
         }
         let mut rival = run.inner();
         rival.report = run.report.clone();
@@ -75,9 +77,9 @@ impl Train<Classes> for Auto {
             let (svm, svm_scores) = svm::tuned(x, y, self.0, &mut rival)?;
             if svm_scores.beats(&blend_scores) {
                 run.report = rival.report;
-                return Ok(Rule::Linear(svm));
+                return Ok(Rule::from(svm));
             }
         }
-        Ok(Rule::Linear(blend))
+        Ok(Rule::from(blend))
     }
 }

@@ -12,7 +12,7 @@ use super::subspace::Subspace;
 use super::{explicit, gaussian};
 use crate::data::{Classes, Data};
 use crate::fit::{Run, Sealed, Train};
-use crate::model::{Rule, Vote};
+use crate::model::{Head, Rule, Vote};
 use crate::{Classify, Error, Learner, Note};
 
 /// The size of an ensemble that has no converged form, unless another is asked for.
@@ -134,6 +134,18 @@ impl Ensemble {
         })
     }
 
+    fn record(&self, run: &mut Run<'_>) {
+        if let Some(k) = self.k {
+            run.parameter("k", k);
+        }
+        match self.size() {
+            Members::Converged => run.parameter("members", Members::Converged.to_string()),
+            Members::Count(count) => run.parameter("members", count),
+        }
+        run.parameter("combine", self.combine.to_string());
+        run.matrices(self.family, self.seed);
+    }
+
     fn check(&self) -> Result<(), Error> {
         Error::check_size("k", self.k.unwrap_or(1), 1, MOST_K)?;
         match self.size() {
@@ -193,18 +205,19 @@ impl Classify for Ensemble {}
 impl Train<Classes> for Ensemble {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         self.check()?;
+        self.record(run);
         let subspace = Subspace::new(x, y)?;
         let axes = &subspace.axes;
         if axes.rank() == 0 {
             run.note(Note::NearestMean);
-            return subspace.contrasts.nearest_mean().map(Rule::Linear);
+            return subspace.contrasts.nearest_mean().map(Rule::from);
         }
         let k = self.choose_k(axes, run);
         run.report.k = Some(k);
         run.setting("rank", axes.rank());
         run.setting("members", self.size());
         let Members::Count(count) = self.size() else {
-            return subspace.scores(&[converged(axes, k)?]).map(Rule::Linear);
+            return subspace.scores(&[converged(axes, k)?]).map(Rule::from);
         };
         self.check_cost(axes, k, count)?;
         run.setting("combine", self.combine);
@@ -224,11 +237,11 @@ impl Train<Classes> for Ensemble {
         };
         let scores = subspace.contrasts.scores(weights)?;
         Ok(match self.combine {
-            Combine::Average => Rule::Linear(scores),
-            Combine::Vote => Rule::Vote(Vote {
+            Combine::Average => Rule::from(scores),
+            Combine::Vote => Rule::from(Head::Vote(Vote {
                 members: scores,
                 outputs: y.outputs(),
-            }),
+            })),
         })
     }
 }

@@ -9,6 +9,7 @@ use crate::evaluate::CrossValidation;
 use crate::fit::{Run, Sealed, Train};
 use crate::model::Rule;
 use crate::numeric::Rows;
+use crate::steps::Moments;
 use crate::{Classify, Error, Learner, Linear, Note};
 
 /// The ridges tried, as multiples of the mean non-zero eigenvalue. Ties go to the earlier.
@@ -138,22 +139,37 @@ impl Learner for Fld {
 impl Classify for Fld {}
 
 impl Train<Classes> for Fld {
+    fn is_rotation_invariant(&self) -> bool {
+        self.covariance != Covariance::Diagonal
+    }
+
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         if let Covariance::Ridge(ridge) = self.covariance {
             Error::check_positive("the ridge", ridge)?;
+            run.parameter("ridge", ridge);
         }
+        run.parameter("covariance", self.covariance.to_string());
+        run.parameter("seed", self.seed);
         run.setting("covariance", self.covariance);
         match self.covariance {
             Covariance::Diagonal => diagonal(x, y, run),
             _ => self.full(x, y, run),
         }
-        .map(Rule::Linear)
+        .map(Rule::from)
     }
 }
 
 fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
     let contrasts = Contrasts::new(x, y)?;
-    let Variation { between, within } = Variation::new(x, y)?;
+    let Variation {
+        mut between,
+        mut within,
+    } = Variation::new(x, y)?;
+    // Dividing by a variance that is only rounding would give that the greatest weight.
+    let deviations = Moments::of_every_column(x)?.real_deviations();
+    for col in (0..x.cols()).filter(|&col| deviations[col] == 0.0) {
+        (between[col], within[col]) = (0.0, 0.0);
+    }
     if within.iter().all(|&squares| squares == 0.0) {
         x.check_spread()?;
         run.note(Note::NearestMean);

@@ -6,14 +6,15 @@ mod sweep;
 mod task;
 
 use rayon::prelude::*;
-use rp_core::{Matrix, Projection};
+use rp_core::Matrix;
 use task::{Halfspace, Task};
 
 use crate::data::{Classes, Data};
-use crate::fit::{Run, Sealed, Train};
+use crate::fit::{Run, Sealed, Train, fit_rule, fit_steps_then_rule};
 use crate::learners::halfspace::{Augmented, Intercept, worst};
 use crate::model::Rule;
-use crate::{Classify, Error, Learner, Linear, Note, Scaler, Stop, Svm};
+use crate::steps::{Moments, Step};
+use crate::{Classify, Error, Learner, Linear, Note, Preprocessing, Stop, Svm};
 
 /// Empirical risk minimisation under the 0-1 loss: the affine halfspace that the compressive
 /// bounds are about.
@@ -87,7 +88,7 @@ impl Erm {
         Self { seed, ..self }
     }
 
-    /// The reference, facing each way, or else nothing.
+    /// The reference on all the features, facing each way, or else nothing.
     fn references(&self, x: &Data<'_>, y: &Classes) -> Result<Vec<Linear>, Error> {
         let Some((weights, intercept)) = &self.reference else {
             return Ok(Vec::new());
@@ -100,8 +101,8 @@ impl Erm {
         Error::check_size(
             "the number of reference weights",
             weights.len(),
-            x.cols(),
-            x.cols(),
+            x.features(),
+            x.features(),
         )?;
         if let Some(&got) = weights
             .iter()
@@ -116,7 +117,7 @@ impl Erm {
         }
         let facing = |sign: f64| {
             Linear::new(
-                Matrix::from_fn(1, x.cols(), |_, j| sign * weights[j])?,
+                Matrix::from_fn(1, weights.len(), |_, j| sign * weights[j])?,
                 vec![sign * intercept],
             )
         };
@@ -132,11 +133,13 @@ impl Erm {
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
         Error::check_size("the number of steps", self.max_iterations, 1, usize::MAX)?;
+        run.parameter("max_iterations", self.max_iterations);
+        run.parameter("seed", self.seed);
         starts.insert(
             0,
             linear_fit(&Svm::new().tolerance(1e-2).standardized(), x, y)?,
         );
-        let scaler = Scaler::of(x)?;
+        let scaler = Moments::of_every_column(x)?.scaler()?;
         let rows = Augmented::new(&scaler.apply(x)?, Intercept::Balanced)?;
         let solve = |output| {
             let task = Task {
@@ -172,7 +175,7 @@ impl Erm {
         }
         run.solved(ending);
         let weights = Matrix::from_fn(solved.len(), x.cols(), |i, j| solved[i].0.weights[j])?;
-        Ok(Rule::Linear(Linear::new(
+        Ok(Rule::from(Linear::new(
             weights,
             solved.iter().map(|(h, _)| h.intercept).collect(),
         )?))
@@ -180,7 +183,7 @@ impl Erm {
 }
 
 fn linear_fit(learner: &dyn Train<Classes>, x: &Data<'_>, y: &Classes) -> Result<Linear, Error> {
-    let linear = learner.train(x, y, &mut Run::silent())?.linear()?;
+    let linear = fit_rule(learner, &x.clone().without_origin(), y, &mut Run::silent())?.linear()?;
     linear.ok_or_else(|| Error::unsupported("the search must start from a linear classifier"))
 }
 
@@ -196,25 +199,49 @@ impl Classify for Erm {}
 
 impl Train<Classes> for Erm {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        self.search(x, y, self.references(x, y)?, run)
+        let mut starts = self.references(x, y)?;
+        if let Some(origin) = x.origin() {
+            for start in &mut starts {
+                let picked = origin.pick(start.weights().as_slice());
+                *start = start.map_weights(|_| Ok(Matrix::from_vec(picked, 1, x.cols())?))?;
+            }
+        }
+        self.search(x, y, starts, run)
     }
 
-    fn train_compressive(
+    fn train_after(
         &self,
+        steps: &Preprocessing,
         x: &Data<'_>,
-        projection: Projection,
         y: &Classes,
         run: &mut Run<'_>,
     ) -> Result<Rule, Error> {
-        let projected = x.project(&projection)?;
-        let mut references = self.references(x, y)?;
-        if references.is_empty() {
-            references.push(linear_fit(&Svm::new(), x, y)?);
+        let Some(projection) = steps.projection(x)? else {
+            return fit_steps_then_rule(self, steps, x, y, run);
+        };
+        let (mut fitted, x) = steps.fit_unprojected(x)?;
+        let project = |h: &Linear| h.map_weights(|weights| Ok(projection.apply(weights)?));
+        let mut starts: Vec<_> = self
+            .references(&x, y)?
+            .iter()
+            .map(project)
+            .collect::<Result<_, _>>()?;
+        if starts.is_empty() {
+            let narrow = x.narrowed()?.0;
+            let svm = linear_fit(&Svm::new(), &narrow, y)?;
+            starts.push(
+                svm.map_weights(|weights| narrow.with_same_columns(weights).project(&projection))?,
+            );
         }
-        let project =
-            |h: &Linear| Linear::new(projection.apply(h.weights())?, h.intercepts().to_vec());
-        let starts = references.iter().map(project).collect::<Result<_, _>>()?;
-        let rule = self.search(&Data::of(&projected), y, starts, run)?;
-        Ok(Rule::Projected(projection, Box::new(rule)))
+        let projected = x.project(&projection)?;
+        fitted.push(Step::Project(projection));
+        Ok(self
+            .search(&Data::of(&projected), y, starts, run)?
+            .after(fitted))
+    }
+
+    /// A reference has weights for them.
+    fn ignores_empty_columns(&self) -> bool {
+        self.reference.is_none()
     }
 }

@@ -175,7 +175,7 @@ impl Task<'_> {
         let (means, factors) = (0..cols)
             .map(|j| robust_scale(x.each_row().map(|row| row[j]).collect()))
             .unzip();
-        let scaler = Scaler { means, factors };
+        let scaler = Scaler::new(None, means, factors);
         let (mut vectors, mut far) = (Vec::with_capacity(x.rows() * (cols + 1)), 0);
         for (row, sign) in scaler
             .apply(&Data::of(&x))?

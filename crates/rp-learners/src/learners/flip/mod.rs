@@ -8,12 +8,12 @@ use rayon::prelude::*;
 use rp_theory::flip::Loss;
 use rp_theory::{Delta, Dim, Probability, SampleSize, risk};
 
-use crate::data::{Classes, Data, Occupied};
+use crate::data::{Classes, Data};
 use crate::fit::{Run, Sealed, Train};
 use crate::learners::halfspace::{Augmented, Intercept, Solution, record_intercept, worst};
 use crate::model::Rule;
 use crate::numeric::vector::normalize;
-use crate::{Classify, Convergence, Error, Learner, Linear, Note, Split, Splits, Stop};
+use crate::{Classify, Convergence, Error, Learner, Note, Split, Splits, Stop};
 
 /// The greatest k that is tried when k is to be chosen.
 const LAST_CANDIDATE: usize = 256;
@@ -199,7 +199,7 @@ impl Flip {
             let errors = |solutions: Vec<Solution>| {
                 let normals: Vec<_> = solutions.into_iter().map(|solution| solution.0).collect();
                 let predicted =
-                    Rule::Linear(rows.linear(&normals)?).classify(&x.select(split.test()))?;
+                    Rule::from(rows.linear(&normals)?).classify(&x.select(split.test()))?;
                 let pairs = predicted.into_iter().zip(split.test());
                 Ok(pairs
                     .filter(|&(class, &row)| original[class] != y.ids()[row])
@@ -293,10 +293,13 @@ impl Train<Classes> for Flip {
         if let Intercept::Constant(constant) = self.intercept {
             Error::check_positive("the intercept constant", constant)?;
         }
-        // L-BFGS keeps and sums some twenty vectors as wide as the rows.
-        let occupied = x.occupied()?;
-        let narrow = occupied.as_ref().map(Occupied::data).transpose()?;
-        let x = narrow.as_ref().unwrap_or(x);
+        match self.k {
+            FlipDimension::CrossValidated => {}
+            FlipDimension::LeastBound => run.parameter("k", "least-bound".to_owned()),
+            FlipDimension::Fixed(k) => run.parameter("k", k),
+        }
+        run.parameter("max_iterations", self.max_iterations);
+        run.parameter("seed", self.seed);
         let choice = self.feasible_choice(y, run);
         let last = if let FlipDimension::Fixed(k) = choice {
             k
@@ -319,13 +322,6 @@ impl Train<Classes> for Flip {
         run.report.k = Some(ks[at]);
         record_intercept(run, self.intercept != Intercept::None);
         run.solved(worst(endings));
-        let scores = rows.linear(&normals)?;
-        Ok(Rule::Linear(match &occupied {
-            Some(occupied) => Linear::new(
-                occupied.widen_weights(scores.weights())?,
-                scores.intercepts().to_vec(),
-            )?,
-            None => scores,
-        }))
+        rows.linear(&normals).map(Rule::from)
     }
 }

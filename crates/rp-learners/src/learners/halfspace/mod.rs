@@ -12,6 +12,7 @@ use crate::{Convergence, Error, Stop};
 
 /// Records whether the learner was asked for an intercept, on which certificates depend.
 pub(crate) fn record_intercept(run: &mut Run<'_>, intercept: bool) {
+    run.parameter("intercept", intercept);
     run.setting("intercept", intercept);
     run.report.through_origin = !intercept;
 }
@@ -31,7 +32,7 @@ impl Augmented<'_> {
             .collect::<Result<Vec<_>, _>>()?;
         let (normals, endings): (Vec<_>, Vec<_>) = solutions.into_iter().unzip();
         run.solved(worst(endings));
-        Ok(Rule::Linear(self.linear(&normals)?))
+        Ok(Rule::from(self.linear(&normals)?))
     }
 }
 

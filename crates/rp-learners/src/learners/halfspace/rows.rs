@@ -100,7 +100,7 @@ impl<'a> Augmented<'a> {
     pub(crate) fn values_per_row(&self) -> usize {
         match &self.storage {
             Storage::Dense(_) => self.dim(),
-            Storage::Sparse { stored, .. } => stored.values.len() / self.rows() + 1,
+            Storage::Sparse { stored, .. } => stored.nonzeros() / self.rows() + 1,
         }
     }
 

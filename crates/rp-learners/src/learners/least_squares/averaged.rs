@@ -137,6 +137,9 @@ impl Train<[f64]> for AveragedLeastSquares {
     fn train(&self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Rule, Error> {
         self.check_cost(x)?;
         let shrinkage = self.member.shrinkage(x.rows(), self.k, run)?;
+        run.parameter("k", self.k);
+        run.parameter("members", self.members);
+        run.matrices(self.family, self.seed);
         run.report.k = Some(self.k);
         run.setting("members", self.members);
         run.setting("family", self.family);

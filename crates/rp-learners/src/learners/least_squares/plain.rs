@@ -66,6 +66,8 @@ impl LeastSquares {
         run: &mut Run<'_>,
     ) -> Result<Shrinkage, Error> {
         Error::check_non_negative("the ridge", self.ridge)?;
+        run.parameter("ridge", self.ridge);
+        run.parameter("intercept", self.intercept);
         run.setting("ridge", self.ridge);
         run.setting("intercept", self.intercept);
         let max_rank = rows - usize::from(self.intercept);
@@ -87,7 +89,7 @@ impl LeastSquares {
             Linear::new(Matrix::from_vec(weights, 1, x.cols())?, vec![intercept])
         };
         if !self.intercept {
-            return linear(weights(x, y)?, 0.0).map(Rule::Linear);
+            return linear(weights(x, y)?, 0.0).map(Rule::from);
         }
         let (centered, mean) = x.centered()?;
         let level = y[0] + y.iter().map(|target| target - y[0]).sum::<f64>() / y.len() as f64;
@@ -95,7 +97,7 @@ impl LeastSquares {
         Error::check_finite("a centred target", &deviations)?;
         linear(weights(&centered, &deviations)?, level)?
             .after_centering(&mean)
-            .map(Rule::Linear)
+            .map(Rule::from)
     }
 }
 
@@ -110,6 +112,10 @@ impl Learner for LeastSquares {
 impl Regress for LeastSquares {}
 
 impl Train<[f64]> for LeastSquares {
+    fn is_rotation_invariant(&self) -> bool {
+        true
+    }
+
     fn train(&self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Rule, Error> {
         let shrinkage = self.shrinkage(x.rows(), x.cols(), run)?;
         self.fit_centered(x, y, |x, y| shrinkage.solve(x, y, run))

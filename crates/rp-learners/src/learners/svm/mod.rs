@@ -177,10 +177,19 @@ impl Learner for Svm {
 impl Classify for Svm {}
 
 impl Train<Classes> for Svm {
+    fn is_rotation_invariant(&self) -> bool {
+        true
+    }
+
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         Error::check_positive("the tolerance", self.tolerance)?;
         Error::check_size("the number of passes", self.max_iterations, 1, usize::MAX)?;
         let costs = self.costs(y)?;
+        run.parameter("cost", self.cost);
+        run.parameter("loss", self.loss.to_string());
+        run.parameter("balanced", self.balanced);
+        run.parameter("tolerance", self.tolerance);
+        run.parameter("max_iterations", self.max_iterations);
         // `Debug` turns to an exponent where `Display` would print hundreds of digits.
         run.setting("cost", format!("{:?}", self.cost).trim_end_matches(".0"));
         run.setting("loss", self.loss);

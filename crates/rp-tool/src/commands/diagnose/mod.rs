@@ -1,36 +1,26 @@
 //! `rp diagnose`.
 
-mod bounds;
-mod learning;
+mod advice;
 mod page;
-mod recipe;
-mod shape;
-mod size;
-mod verdict;
+mod summary;
 
-use std::collections::BTreeSet;
 use std::io::Write;
-use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use bounds::Bounds;
-use learning::Learning;
-use recipe::Recipe;
-use rp_core::{CsrView, Family, Purpose, Real, Stream};
-use rp_data::{Dataset, MeanImputer, Output, Values};
+use advice::Advice;
+use anyhow::{Context, Result};
+use clap::ArgMatches;
+use rp_data::{Dataset, Output};
+use rp_learners::diagnose::{Diagnose, Diagnosis};
+use rp_learners::{Classify, Covariance, Fld, Knn, LeastSquares, Svm};
 use rp_theory::{Delta, Epsilon};
-use serde::Serialize;
-use shape::{Distances, Recall};
-use size::Size;
-use verdict::Verdict;
+use summary::Diagnosed;
 
-use crate::console::Console;
+use crate::console::{Console, check_inputs_survive};
 use crate::failure::bad_usage;
-use crate::fields::FamilyFields;
-use crate::options::{FamilyArgs, Kind, Scale, Source, parse};
-use crate::task::{Task, pick};
-use crate::text::{counted, destination};
+use crate::options::{FamilyArgs, Kind, Source, StepArgs, parse, set};
+use crate::task::Task;
+use crate::text::destination;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,17 +28,8 @@ Examples:
   rp diagnose embeddings.npy --eps 0.1
   rp diagnose digits.csv --label-column 0 --learner knn --scale none
 
-Large data is sampled, and the result says so.";
-
-const LEAST_ROWS: usize = 10;
-/// A larger input is sampled down to this many rows, and further to this many stored values, but
-/// not below `ENOUGH_ROWS`.
-const MOST_ROWS: usize = 10_000;
-const MOST_VALUES: usize = 1 << 25;
-const ENOUGH_ROWS: usize = 200;
-/// Up to this many values, a Gaussian matrix is applied in moments.
-const SMALL: usize = 1 << 22;
-const MOST_K: usize = 2048;
+It ends with the commands that do what it recommends. Large data is sampled, and
+the result says so.";
 
 /// Find out whether projection suits your data, and at what k
 #[derive(Debug, clap::Args)]
@@ -74,56 +55,25 @@ pub(crate) struct Args {
         ("least-squares", Kind::LeastSquares),
     ]))]
     learner: Option<Kind>,
-    /// Whether the learner first gives each feature mean 0 and variance 1
-    #[arg(long, value_name = "HOW", default_value = "standard")]
-    scale: Scale,
+    #[command(flatten)]
+    steps: StepArgs,
     #[command(flatten)]
     source: Source,
 }
 
-/// What every measurement shares.
-struct Study<'a> {
-    /// Rows in random order, so that the first few are a random sample too.
-    values: Values,
-    /// Whether `values` may hold NaN.
-    imputes: bool,
-    family: Family,
-    /// The dimensions to try, ascending.
-    ks: Vec<usize>,
-    eps: Epsilon,
-    delta: Delta,
-    console: &'a Console,
-}
-
-#[derive(Serialize)]
-struct Diagnosis {
-    #[serde(flatten)]
-    verdict: Verdict,
-    #[serde(flatten)]
-    family_fields: FamilyFields,
-    #[serde(skip)]
-    family: &'static str,
-    family_reason: &'static str,
-    rows: usize,
-    features: usize,
-    eps: f64,
-    delta: f64,
-    distortion: Distances,
-    recall: Recall,
-    geometry: Size,
-    learning: Option<Learning>,
-    bounds: Option<Bounds>,
-    output: Option<String>,
-    seed: u64,
-}
-
 impl Args {
-    pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let chosen = self.family.chosen()?;
-        if let Some(output) = &self.output {
-            console.check_output(output, self.source.files())?;
+    pub(crate) fn run(self, console: &Console, matches: &ArgMatches) -> Result<()> {
+        let settings = Diagnose::new()
+            .eps(self.eps)
+            .delta(self.delta)
+            .seed(console.seed());
+        let settings = set(settings, self.family.chosen()?, Diagnose::family);
+        let settings = settings.preprocessing(self.steps.before_learner(&self.source.input)?);
+        match &self.output {
+            Some(output) => console.check_output(output, self.source.files())?,
+            None => check_inputs_survive(Path::new("-"), self.source.files())?,
         }
-        let data = self.source.read(console)?;
+        let (data, _) = self.source.read(console)?;
         if self.learner.is_some() && data.labels().is_none() {
             bad_usage!("--learner needs labels; give --label-column COLUMN or --label-file FILE");
         }
@@ -135,191 +85,58 @@ impl Args {
         }
         // A path that cannot be written should fail before the work, not after it.
         let output = self.output.as_ref().map(Output::create).transpose()?;
-        let diagnosis = self.diagnose(&data, chosen, console)?;
+        let found = self.diagnose(&settings, &data, console)?;
+        if let Some(learning) = &found.learning {
+            (learning.warnings.iter())
+                .for_each(|warning| console.warn(format!("{}: {warning}", learning.learner)));
+        }
+        let diagnosed = Diagnosed {
+            advice: Advice::new(&found, &data, &self.source, matches),
+            found,
+            output: self.output.as_deref().map(destination),
+        };
         let (Some(mut output), Some(path)) = (output, &self.output) else {
-            return console.print(&diagnosis);
+            return console.print(&diagnosed);
         };
         let name = self.source.path.file_name().filter(|&name| name != "-");
         let name = name.map_or("standard input".into(), |name| name.to_string_lossy());
-        (output.write_all(page::html(&name, &diagnosis).as_bytes()))
+        (output.write_all(page::html(&name, &diagnosed).as_bytes()))
             .with_context(|| destination(path))?;
         output.finish()?;
-        console.print_beside(path, &diagnosis)
+        console.print_beside(path, &diagnosed)
     }
 
     fn diagnose(
         &self,
+        settings: &Diagnose,
         data: &Dataset,
-        chosen: Option<Family>,
         console: &Console,
     ) -> Result<Diagnosis> {
-        ensure!(
-            data.rows() >= LEAST_ROWS,
-            "a diagnosis needs at least {LEAST_ROWS} rows, and the input has {}",
-            counted(data.rows(), "row"),
-        );
-        ensure!(
-            data.features() > 1,
-            "there is only one feature, so nothing to project"
-        );
-        let rows = sample(data.values(), console.seed);
-        let kind = self.learner.unwrap_or(Kind::Auto);
         // A LIBSVM file must have labels even where none are known.
         let are_meant = self.source.points_to_labels() || self.learner.is_some();
-        let labels = data.labels();
-        let labels = labels.filter(|labels| are_meant || labels.classes().names().len() > 1);
-        let task = labels.map(|_| Task::of(data, &[kind], console));
-        let task = task.transpose()?.map(|task| match task {
-            Task::Classify(labels) => Task::Classify(pick(&labels, &rows)),
-            Task::Regress(targets) => Task::Regress(pick(&targets, &rows)),
-        });
-        let (family, family_reason) = family(data.values(), chosen);
-        let study = Study {
-            values: data.values().select_rows(&rows)?,
-            imputes: self.source.input.imputes(),
-            family,
-            ks: dimensions(data.features()),
-            eps: self.eps,
-            delta: self.delta,
-            console,
-        };
-
-        let filled = study
-            .imputes
-            .then(|| study.filled(rows.len(), rows.len()))
-            .transpose()?;
-        let x = filled.as_ref().unwrap_or(&study.values);
-        let distances = Distances::measure(&study, x, data.rows())?;
-        let neighbors = Recall::measure(&study, x)?;
-        let size = Size::measure(&study, x)?;
-        let recipe = Recipe::new(kind, self.scale, family, task.as_ref());
-        let narrow = task
-            .as_ref()
-            .map(|_| study.narrowed())
-            .transpose()?
-            .flatten();
-        let for_labels = narrow.as_ref().unwrap_or(&study);
-        let learning = task
-            .as_ref()
-            .map(|task| Learning::measure(for_labels, recipe, task));
-        let learning = learning.transpose()?;
-        let bounds = match (&task, &learning) {
-            (Some(Task::Classify(labels)), Some(learning)) => {
-                Bounds::measure(for_labels, recipe, &labels[..learning.rows], learning.k)?
+        let labels = data
+            .labels()
+            .filter(|labels| are_meant || labels.classes().names().len() > 1);
+        let task = labels.map(|_| Task::of(data, &[self.learner.unwrap_or(Kind::Auto)], console));
+        let (task, bar) = (task.transpose()?, console.bar("diagnosing"));
+        let progress = |at| bar.stage(at);
+        Ok(match task {
+            None => settings.unlabelled(data, progress)?,
+            Some(Task::Regress(targets)) => {
+                settings.targets(&LeastSquares::new(), data, &targets, progress)?
             }
-            _ => None,
-        };
-        Ok(Diagnosis {
-            verdict: Verdict::new(&study, &distances, &neighbors, learning.as_ref()),
-            family_fields: FamilyFields::of(family),
-            family: family.name(),
-            family_reason,
-            rows: data.rows(),
-            features: data.features(),
-            eps: self.eps.get(),
-            delta: self.delta.get(),
-            distortion: distances,
-            recall: neighbors,
-            geometry: size,
-            learning,
-            bounds,
-            output: self.output.as_deref().map(destination),
-            seed: console.seed,
+            Some(Task::Classify(labels)) => {
+                let learner: Box<dyn Classify> = match self.learner {
+                    Some(Kind::Svm) => Box::new(Svm::new()),
+                    Some(Kind::Knn) => Box::new(Knn::new()),
+                    _ => Box::new(
+                        Fld::new()
+                            .covariance(Covariance::TunedRidge)
+                            .seed(console.seed()),
+                    ),
+                };
+                settings.classes(&learner, data, &labels, progress)?
+            }
         })
     }
-}
-
-impl Study<'_> {
-    /// The first `rows` rows, with any gaps filled from the first `known`.
-    fn filled(&self, rows: usize, known: usize) -> Result<Values> {
-        let mut values = take(&self.values, 0..rows)?;
-        if self.imputes {
-            MeanImputer::fit(values.samples(), &Vec::from_iter(0..known))?.fill(&mut values)?;
-        }
-        Ok(values)
-    }
-
-    /// The same study without its empty features, if those are most. Each of the many fits would
-    /// go over them, and they change nothing but the draw. SRHT does depend on their number.
-    fn narrowed(&self) -> Result<Option<Self>> {
-        let mut kept = match &self.values {
-            _ if self.family == Family::Srht => return Ok(None),
-            Values::SparseF32(x) => stored_columns(x.view()),
-            Values::SparseF64(x) => stored_columns(x.view()),
-            _ => return Ok(None),
-        };
-        // Every k stays at most half the features.
-        kept.extend(0..2 * self.ks[self.ks.len() - 1]);
-        if kept.len() > self.values.cols() / 2 {
-            return Ok(None);
-        }
-        Ok(Some(Self {
-            values: self.values.select_cols(&Vec::from_iter(kept))?,
-            ks: self.ks.clone(),
-            ..*self
-        }))
-    }
-
-    /// Measures something at each k, under a progress bar.
-    fn at_each_k<T>(&self, task: &str, measure: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
-        let bar = self.console.bar(task);
-        let step = |(done, &k)| {
-            bar.count(done, self.ks.len());
-            measure(k)
-        };
-        self.ks.iter().enumerate().map(step).collect()
-    }
-}
-
-fn take(values: &Values, rows: Range<usize>) -> Result<Values> {
-    Ok(values.select_rows(&Vec::from_iter(rows))?)
-}
-
-fn stored_columns<T: Real>(x: CsrView<'_, T>) -> BTreeSet<usize> {
-    let rows = (0..x.rows()).filter_map(|row| x.row(row));
-    rows.flat_map(|row| row.iter().map(|(col, _)| col))
-        .collect()
-}
-
-/// The number of stored values, if the matrix is sparse.
-fn nonzeros(values: &Values) -> Option<usize> {
-    match values {
-        Values::SparseF32(x) => Some(x.view().nonzeros()),
-        Values::SparseF64(x) => Some(x.view().nonzeros()),
-        _ => None,
-    }
-}
-
-fn sample(values: &Values, seed: u64) -> Vec<usize> {
-    let width = nonzeros(values).map_or(values.cols(), |stored| stored / values.rows());
-    let mut rows = Vec::from_iter(0..values.rows());
-    Stream::new(seed, Purpose::Sampling, 1).shuffle(&mut rows);
-    rows.truncate((MOST_VALUES / width.max(1)).clamp(ENOUGH_ROWS, MOST_ROWS));
-    rows
-}
-
-/// The family to measure with and recommend, and why.
-fn family(values: &Values, chosen: Option<Family>) -> (Family, &'static str) {
-    match chosen {
-        Some(family) => (family, "it was asked for"),
-        None if nonzeros(values).is_some() => (
-            Family::SPARSE_SIGN,
-            "the data is sparse, and it costs only 8 additions a non-zero",
-        ),
-        None if values.rows() * values.cols() > SMALL => (
-            Family::SPARSE_SIGN,
-            "the data is large, and its cost does not grow with k",
-        ),
-        None => (
-            Family::Gaussian,
-            "the data is small, and it has the sharpest guarantees",
-        ),
-    }
-}
-
-/// Powers of two, up to half the features: a projection that saves less is not worth its harm.
-fn dimensions(features: usize) -> Vec<usize> {
-    let last = (features / 2).min(MOST_K);
-    let powers = (1..).map(|power| 1 << power).take_while(|&k| k < last);
-    powers.chain([last]).collect()
 }

@@ -1,27 +1,22 @@
 //! The diagnosis as an HTML page.
 
+use rp_learners::diagnose::{
+    Bounds, Claim, Diagnosis, DistortionAt, Learning, Measure, Recall, Size,
+};
 use rp_report::{Axis, Chart, Color, Page, Series, Style, Table, Tone};
 
-use super::Diagnosis;
-use super::bounds::{Bounds, Claim};
-use super::learning::{FOLDS, Learning, Measure};
-use super::shape::{DistortionAt, RECALL_TARGET};
-use super::size::Size;
+use super::summary::{Diagnosed, baseline_name, findings, headline, measure_name, show_loss};
 use crate::text::{exact_percent, grouped, percent_up};
 
-pub(super) fn html(name: &str, diagnosis: &Diagnosis) -> String {
+pub(super) fn html(name: &str, diagnosed: &Diagnosed) -> String {
+    let diagnosis = &diagnosed.found;
     let mut page = Page::new(&format!("Will random projection work on {name}?"));
-    let (tone, answer) = match diagnosis.verdict.worthwhile {
+    let (tone, answer) = match diagnosis.worthwhile {
         true => (Tone::Good, "Yes"),
         false => (Tone::Bad, "No"),
     };
-    page.verdict(
-        tone,
-        answer,
-        &diagnosis.headline(),
-        &diagnosis.verdict.reason,
-    );
-    let mut findings = Table::new(
+    page.verdict(tone, answer, &headline(diagnosis), &diagnosis.reason);
+    let mut table = Table::new(
         format!(
             "{} rows and {} features; seed {}.",
             grouped(diagnosis.rows),
@@ -30,10 +25,14 @@ pub(super) fn html(name: &str, diagnosis: &Diagnosis) -> String {
         ),
         &["subject", "finding"],
     );
-    for (subject, finding) in diagnosis.findings() {
-        findings.row([subject.into(), finding]);
+    for (subject, finding) in findings(diagnosis) {
+        table.row([subject.into(), finding]);
     }
-    page.table(&findings);
+    page.table(&table);
+    let script = diagnosed.advice.script();
+    if !script.is_empty() {
+        page.code(&script);
+    }
 
     if let Some(learning) = &diagnosis.learning {
         labels(&mut page, diagnosis, learning);
@@ -49,8 +48,8 @@ pub(super) fn html(name: &str, diagnosis: &Diagnosis) -> String {
 /// A chart against k, with the recommended k marked.
 fn against_k(diagnosis: &Diagnosis, title: &str, y: Axis) -> Chart {
     let mut chart = Chart::new(title, Axis::log("projected dimension k"), y);
-    if diagnosis.verdict.worthwhile {
-        let k = diagnosis.verdict.k as f64;
+    if diagnosis.worthwhile {
+        let k = diagnosis.k as f64;
         chart.add_mark("recommended k", Style::Line, Color::GREY, k);
     }
     chart
@@ -60,21 +59,22 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
     let measure = learning.measure;
     page.section("Predicting the labels");
     page.paragraph(&format!(
-        "The learner is {}, on {} features. It is cross-validated on {} rows in {} × {FOLDS} folds, \
-         with a new matrix for each repeat; the bars are one standard error. The recommended k is \
-         the least that adds at most {} to the {} of the data space. It is chosen \
-         from these same folds, so its error may be a little optimistic.",
+        "The learner is {}, on {} features. It is cross-validated on {} rows in up to {} × {} folds, \
+         with a new matrix for each fold; the bars are one standard error. The recommended k is \
+         the least that adds at most {} to the {} of the data space. Its error is then \
+         measured again, as rp evaluate does it. The same rows chose k, so that may be a little optimistic.",
         learning.learner,
         if learning.standardized { "standardised" } else { "unscaled" },
         grouped(learning.rows),
         learning.repeats,
-        measure.show(learning.allowance),
-        measure.name(),
+        Learning::FOLDS,
+        show_loss(measure, learning.allowance),
+        measure_name(measure),
     ));
     let (axis, unit) = match measure {
-        Measure::SquaredError => (Axis::log(measure.name()), 1.0),
+        Measure::SquaredError => (Axis::log(measure_name(measure)), 1.0),
         _ => (
-            Axis::linear(format!("{} (%)", measure.name())).from(0.0),
+            Axis::linear(format!("{} (%)", measure_name(measure))).from(0.0),
             100.0,
         ),
     };
@@ -86,13 +86,18 @@ fn labels(page: &mut Page, diagnosis: &Diagnosis, learning: &Learning) {
         unit * learning.data_space.loss,
     );
     errors.add_level(
-        measure.baseline(),
+        baseline_name(measure),
         Style::Dotted,
         Color::nth(1),
         unit * learning.baseline.loss,
     );
-    let points = (learning.by_k.iter())
-        .map(|at| (at.k as f64, unit * at.loss.loss, unit * at.loss.std_error));
+    let points = (learning.by_k.iter()).map(|at| {
+        (
+            at.k as f64,
+            unit * at.estimate.loss,
+            unit * at.estimate.std_error,
+        )
+    });
     errors.add(Series::new(
         "projected",
         Style::Joined,
@@ -146,7 +151,7 @@ fn distances(page: &mut Page, diagnosis: &Diagnosis) {
     } = diagnosis;
     page.section("Distances and neighbours");
     page.paragraph(&format!(
-        "These are measured on the features as they are, with the matrix that rp project draws from \
+        "These are measured on the features in their own units, after any transforms, with the matrix that rp project draws from \
          this family and seed. Distortion is the relative change in a squared distance, over {} \
          pairs; the proved curve holds for every pair of any {} rows, under a Gaussian matrix. For \
          recall, {} rows look for their nearest {} among {} others.",
@@ -172,7 +177,7 @@ fn distances(page: &mut Page, diagnosis: &Diagnosis) {
         .from(0.0)
         .to(100.0);
     let mut recall = against_k(diagnosis, "Neighbour recall", found);
-    recall.add_level("target", Style::Dotted, Color::GREY, 100.0 * RECALL_TARGET);
+    recall.add_level("target", Style::Dotted, Color::GREY, 100.0 * Recall::TARGET);
     let reranked = neighbors
         .by_k
         .iter()
@@ -251,7 +256,7 @@ fn certificates(page: &mut Page, diagnosis: &Diagnosis, bounds: &Bounds) {
     );
     for claim in &bounds.certificates {
         table.row([
-            claim.learner.clone(),
+            claim.learner.to_owned(),
             claim
                 .k
                 .map_or("all features".into(), |k| format!("k = {}", grouped(k))),

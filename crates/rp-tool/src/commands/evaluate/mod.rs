@@ -2,15 +2,14 @@
 
 mod report;
 
-use std::collections::BTreeMap;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use report::{Evaluated, Loss, Outcome};
-use rp_learners::{Evaluation, Learner, Majority, MeanTarget, Split, Splits, TestSize};
+use anyhow::Result;
+use report::Evaluated;
+use rp_learners::{Evaluate, TestSize};
 
-use crate::console::Console;
-use crate::options::{Kind, LearnerArgs, Source, parse};
-use crate::resample::Trial;
+use crate::console::{Console, check_inputs_survive};
+use crate::options::{Kind, LearnerArgs, Source, parse, set};
 use crate::task::Task;
 
 const EXAMPLES: &str = "\
@@ -19,7 +18,7 @@ Examples:
   rp evaluate genes.csv --label-column tissue --learner ensemble --learner svm --folds 10
   rp evaluate spectra.csv --label-column octane --learner least-squares --k 20 --members 100
 
-Scaling, filling and tuning are learnt afresh inside each split.";
+Filling, transforms, scaling and tuning are learnt afresh inside each split.";
 
 /// Compare learners on rows that they were not trained on
 #[derive(Debug, clap::Args)]
@@ -53,138 +52,47 @@ fn test_size(text: &str) -> Result<TestSize, &'static str> {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let kinds = self.settings.choose(&self.learner)?;
-        let data = self.source.read(console)?;
+        check_inputs_survive(Path::new("-"), self.source.files())?;
+        let (data, _) = self.source.read(console)?;
+        let (input, seed) = (&self.source.input, console.seed());
+        let plan = Evaluate::new().balanced(self.settings.balanced).seed(seed);
+        let plan = set(plan, self.splits, Evaluate::splits);
+        let plan = set(plan, self.test_size, Evaluate::test_size);
+        let plan = set(
+            plan,
+            self.folds.map(|folds| folds as usize),
+            Evaluate::folds,
+        );
+
         let task = Task::of(&data, &kinds, console)?;
-        let folds = self.folds(data.rows());
-        let plan = folds
-            .map_or_else(|| self.random_splits(), Splits::folds)
-            .seed(console.seed);
-        let splits = match &task {
-            Task::Classify(labels) => plan.stratified(labels)?,
-            Task::Regress(_) => plan.unstratified(data.rows())?,
+        let bar = console.bar("evaluating");
+        let comparison = match task {
+            Task::Classify(labels) => {
+                let learners = kinds
+                    .iter()
+                    .map(|&kind| self.settings.classifier(kind, input, seed));
+                plan.classifiers(
+                    &learners.collect::<Result<Vec<_>>>()?,
+                    &data,
+                    &labels,
+                    |at| bar.stage(at),
+                )?
+            }
+            Task::Regress(targets) => plan.regressors(
+                &[self.settings.regressor(input, seed)?],
+                &data,
+                &targets,
+                |at| bar.stage(at),
+            )?,
         };
-        let trial = Trial {
-            values: data.values(),
-            splits: &splits,
-            imputes: self.source.input.imputes(),
-            console,
-        };
-        let mut results = match &task {
-            Task::Classify(labels) => self.classify(&trial, &kinds, labels)?,
-            Task::Regress(targets) => self.regress(&trial, targets)?,
-        };
-        compare_with_best(&mut results)?;
+        drop(bar);
+        for outcome in &comparison.results {
+            (outcome.warnings.iter())
+                .for_each(|warning| console.warn(format!("{}: {warning}", outcome.learner)));
+        }
         console.print(&Evaluated {
-            results,
-            rows: data.rows(),
-            features: data.features(),
-            splits: splits.len(),
-            folds,
-            test_rows: folds.is_none().then(|| splits[0].test().len()),
-            stratified: matches!(task, Task::Classify(_)),
-            balanced: self.settings.balanced,
-            seed: console.seed,
+            comparison,
+            transforms: self.settings.steps.transforms()?.unwrap_or_default(),
         })
     }
-
-    /// Few rows need many splits to steady the estimate; with many, each split is costly.
-    fn folds(&self, rows: usize) -> Option<usize> {
-        let is_open = self.splits.is_none() && self.test_size.is_none();
-        let given = self.folds.map(|folds| folds as usize);
-        given.or((is_open && rows > 2000).then_some(5))
-    }
-
-    fn random_splits(&self) -> Splits {
-        let size = self.test_size.unwrap_or(TestSize::Fraction(0.2));
-        Splits::random(size).repeats(self.splits.unwrap_or(25))
-    }
-
-    fn classify(
-        &self,
-        trial: &Trial<'_>,
-        kinds: &[Kind],
-        labels: &[String],
-    ) -> Result<Vec<Outcome>> {
-        let mut evaluations = Vec::new();
-        for &kind in kinds {
-            let learner = self.settings.classifier(kind, trial.console.seed)?;
-            let name = learner.name();
-            evaluations.push((name, trial.classify(&learner, labels).context(name)?));
-        }
-        evaluations.push((Majority.name(), baseline(labels, trial.splits)?));
-        let outcome = |(learner, evaluation): (_, Evaluation)| {
-            let (error, balanced) = (evaluation.error(), evaluation.balanced_error());
-            Outcome {
-                learner,
-                loss: Loss::Classes {
-                    error: error.mean(),
-                    balanced_error: balanced.mean(),
-                    balanced_std_error: balanced.std_error(),
-                },
-                std_error: error.std_error(),
-                p_value: None,
-                by_split: if self.settings.balanced {
-                    balanced
-                } else {
-                    error
-                }
-                .clone(),
-            }
-        };
-        Ok(evaluations.into_iter().map(outcome).collect())
-    }
-
-    fn regress(&self, trial: &Trial<'_>, targets: &[f64]) -> Result<Vec<Outcome>> {
-        let learners = [
-            self.settings.regressor(trial.console.seed)?,
-            Box::new(MeanTarget),
-        ];
-        let outcome = |learner: Box<_>| {
-            let name = Learner::name(&learner);
-            let evaluation = trial.regress(&learner, targets).context(name)?;
-            Ok(Outcome {
-                learner: name,
-                loss: Loss::Values {
-                    rmse: evaluation.rmse(),
-                },
-                std_error: evaluation.rmse_std_error(),
-                p_value: None,
-                by_split: evaluation.squared_error().clone(),
-            })
-        };
-        learners.into_iter().map(outcome).collect()
-    }
-}
-
-/// Always the commonest class of the whole sample. That of the training rows is the one that the
-/// test rows lack, and under leave-one-out can be wrong every time, which would flatter any learner.
-fn baseline(labels: &[String], splits: &[Split]) -> Result<Evaluation> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    labels
-        .iter()
-        .for_each(|label| *counts.entry(label).or_default() += 1);
-    let (commonest, _) = counts
-        .into_iter()
-        .max_by_key(|&(_, count)| count)
-        .context("there are no labels")?;
-    let predicted: Vec<_> = splits
-        .iter()
-        .map(|split| vec![commonest.clone(); split.test().len()])
-        .collect();
-    Ok(Evaluation::from_predictions(&predicted, labels, splits)?)
-}
-
-fn compare_with_best(results: &mut [Outcome]) -> Result<()> {
-    let mean = |at: &usize| results[*at].by_split.mean();
-    let best = (0..results.len())
-        .min_by(|a, b| mean(a).total_cmp(&mean(b)))
-        .unwrap_or(0);
-    for at in (0..results.len()).filter(|&at| at != best) {
-        let test = results[at]
-            .by_split
-            .minus(&results[best].by_split)?
-            .t_test();
-        results[at].p_value = test.map(|test| test.p_value);
-    }
-    Ok(())
 }

@@ -118,10 +118,10 @@ impl Args {
         console: &Console,
     ) -> Result<()> {
         let plan = match target {
-            Some(target) => Plan::for_target(goal, target, self.features, console.seed)?,
+            Some(target) => Plan::for_target(goal, target, self.features, console.seed())?,
             None => {
                 let k = self.k.expect("clap requires a target or --k");
-                Plan::for_dimension(goal, k, self.features, console.seed)?
+                Plan::for_dimension(goal, k, self.features, console.seed())?
             }
         };
         console.print(&plan)

@@ -2,7 +2,7 @@
 
 use rp_data::Labels;
 
-use super::Batch;
+use super::batch::Batch;
 use crate::console::Console;
 use crate::saved::Score;
 use crate::text::some_of;

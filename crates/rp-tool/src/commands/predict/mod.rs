@@ -1,25 +1,27 @@
 //! `rp predict`.
 
+mod batch;
 mod check;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use batch::Batch;
 use check::Check;
-use rp_core::Matrix;
-use rp_data::{IndexBase, MeanImputer, OutputFormat, ReadOptions, Values, Writer};
-use rp_learners::{ModelFile, Predictor};
+use rp_core::{AnySamples, Real, Samples};
+use rp_data::{IndexBase, OutputFormat, ReadOptions, Writer};
+use rp_learners::ModelFile;
 use serde::Serialize;
 
 use crate::classes::Classes;
-use crate::console::Console;
+use crate::console::{Console, check_inputs_survive};
 use crate::failure::bad_usage;
-use crate::matching::Expected;
+use crate::matching::{self, Expected};
 use crate::options::{FormatArgs, Source, set};
-use crate::saved::{self, Record, Score};
-use crate::stream;
+use crate::saved::{self, FitDetails, Score};
 use crate::text::{counted, destination};
+use crate::{space, stream};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,12 +56,17 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        if let Some(output) = &self.output {
-            console.check_output(output, self.source.files().chain([&*self.model]))?;
+        let inputs = self.source.files().chain([&*self.model]);
+        match &self.output {
+            Some(output) => console.check_output(output, inputs)?,
+            None => check_inputs_survive(Path::new("-"), inputs)?,
         }
         let output = self.output.as_deref().unwrap_or(Path::new("-"));
         let format = self.format.of(output)?;
-        let (file, record) = saved::load(&self.model)?;
+        let (mut file, details) = saved::load(&self.model)?;
+        if self.source.input.imputes() {
+            file.model.impute()?;
+        }
         let classes = Classes::of(&file);
         let (names, scored) = (
             classes.as_ref().map(Classes::names),
@@ -68,25 +75,25 @@ impl Args {
         if format == OutputFormat::Npy && classes.is_some() && !self.scores {
             bad_usage!("an .npy file cannot hold class names; write a .csv, or the --scores");
         }
-        let imputer = self.imputer(&file)?;
+        let expected = Expected {
+            owner: "the model",
+            count: file.model.features(),
+            names: file.feature_names.as_deref().filter(|_| !self.by_position),
+            transposed: self.source.input.transposes(),
+        };
+        let imputes = file.model.preprocessor().imputes();
         let options = self
-            .options(&file, &record)?
-            .allow_missing(imputer.is_some());
+            .options(&file, &details, &expected, console)?
+            .allow_missing(imputes);
         let chunks = stream::open(options, &self.source.path, names.map_or(1, <[String]>::len))?;
         let is_guess = file.index_base.is_none() && self.source.input.index_base.is_none();
         if is_guess && chunks.index_base() == Some(IndexBase::One) {
             console.warn("the model was not fitted to LIBSVM, so the indices are taken to count from 1; --index-base settles it");
         }
-        let expected = Expected {
-            owner: "the model",
-            count: file.model.features(),
-            names: self.names(&file),
-            transposed: self.source.input.transposes(),
-        };
         let matching = expected.find_in(chunks.peek().expect("none was taken yet"), console)?;
 
         let mut result = Predicted {
-            seed: record.seed,
+            seed: details.seed,
             score_classes: scored.map(Classes::scored),
             ..Predicted::default()
         };
@@ -102,9 +109,9 @@ impl Args {
                 chunk.row_names().map(<[String]>::to_vec),
                 chunk.labels().cloned(),
             );
-            let mut values = matching.apply(chunk.into_values())?;
-            if let Some(imputer) = &imputer {
-                gaps += imputer.fill(&mut values)?;
+            let values = matching.apply(chunk.into_values())?;
+            if imputes {
+                gaps += count_gaps(values.samples());
             }
             let batch = Batch::new(&file, &values, row_names, scored)?;
             if let Some(labels) = labels {
@@ -136,50 +143,48 @@ impl Args {
         }
     }
 
-    /// The means that filled the training rows' gaps, or on request those that standardised them.
-    fn imputer(&self, file: &ModelFile) -> Result<Option<MeanImputer>> {
-        let mut means = file.imputation_means.as_deref();
-        if means.is_none() && self.source.input.imputes() {
-            let advice = "the model does not know its features' means; fit it with --impute mean";
-            means = Some(file.model.scaler().context(advice)?.means());
-        }
-        Ok(means.map(|means| MeanImputer::from_means(means.to_vec())))
-    }
-
     /// Reads the input as the training file was read, unless the flags say otherwise.
-    fn options(&self, file: &ModelFile, record: &Record) -> Result<ReadOptions> {
+    fn options(
+        &self,
+        file: &ModelFile,
+        details: &FitDetails,
+        expected: &Expected<'_>,
+        console: &Console,
+    ) -> Result<ReadOptions> {
+        let (options, record) = self.source.options(console)?;
+        let first = ("the file that the model was fitted to", file.space.as_ref());
+        space::check_same_space(first, (&self.source.path, record.as_ref()))?;
         let features = file.model.features();
         let given = self.source.input.features.unwrap_or(features);
         ensure!(
             given == features,
             "--features is {given}, but the model has {features}"
         );
-        let stored = file
+        let base = self
+            .source
+            .input
             .index_base
-            .map(|base| [IndexBase::Zero, IndexBase::One][usize::from(base)]);
-        let options = self.source.options()?.features(features);
-        let options = set(
-            options,
-            self.source.input.index_base.or(stored),
-            ReadOptions::index_base,
-        );
-        // Columns are found in any case, so a label `y` must not take a feature `Y` with it.
-        let names = file.feature_names.as_deref().unwrap_or_default();
-        let is_spare = |spare: &&String| !names.iter().any(|name| name.eq_ignore_ascii_case(spare));
-        let spare = file
-            .label_name
-            .iter()
-            .chain(&record.dropped)
-            .filter(is_spare);
-        let options = set(options, spare, |options, name| {
-            options.drop_if_present(name)
-        });
-        Ok(set(options, self.names(file), ReadOptions::only_features))
+            .or(file.index_base.map(matching::index_base));
+        let options = set(options.features(features), base, ReadOptions::index_base);
+        Ok(expected.narrow(options, file.label_name.iter().chain(&details.dropped)))
     }
+}
 
-    /// The names to match the features by, if any.
-    fn names<'a>(&self, file: &'a ModelFile) -> Option<&'a [String]> {
-        file.feature_names.as_deref().filter(|_| !self.by_position)
+fn count_gaps(x: AnySamples<'_>) -> usize {
+    fn count<T: Real>(x: Samples<'_, T>) -> usize {
+        let row = |at| match x {
+            Samples::Dense(x) => x.row(at),
+            Samples::Sparse(x) => x.row(at).map(|row| row.values()),
+        };
+        (0..x.rows())
+            .filter_map(row)
+            .flatten()
+            .filter(|value| value.to_f64().is_nan())
+            .count()
+    }
+    match x {
+        AnySamples::F32(x) => count(x),
+        AnySamples::F64(x) => count(x),
     }
 }
 
@@ -194,52 +199,6 @@ fn header(has_row_names: bool, scored: Option<&[String]>) -> Option<Vec<String>>
             .map(|class| format!("score_{class}")),
     );
     (names.len() > 1).then_some(names)
-}
-
-/// The results for one chunk.
-struct Batch {
-    names: Option<Vec<String>>,
-    classes: Option<Vec<String>>,
-    /// A regressor's values, or a classifier's scores if they were asked for.
-    numbers: Option<Matrix<f64>>,
-}
-
-impl Batch {
-    fn new(
-        file: &ModelFile,
-        x: &Values,
-        names: Option<Vec<String>>,
-        scored: Option<&Classes>,
-    ) -> Result<Self> {
-        let classes = match &file.model {
-            Predictor::Classifier(classifier) => Some(classifier.predict(x.samples())?),
-            _ => None,
-        };
-        let has_numbers = scored.is_some() || classes.is_none();
-        let mut numbers = has_numbers
-            .then(|| file.model.scores(x.samples()))
-            .transpose()?;
-        if let Some((order, scores)) = scored.zip(numbers.as_mut()) {
-            order.arrange_rows(scores);
-        }
-        Ok(Self {
-            names,
-            classes,
-            numbers,
-        })
-    }
-
-    fn write(&self, writer: &mut Writer) -> Result<(), rp_data::Error> {
-        let texts = Vec::from_iter(
-            [&self.names, &self.classes]
-                .into_iter()
-                .filter_map(Option::as_deref),
-        );
-        match &self.numbers {
-            Some(numbers) => writer.write(&texts, numbers.view()),
-            None => writer.write_text(&texts),
-        }
-    }
 }
 
 #[derive(Default, Serialize)]

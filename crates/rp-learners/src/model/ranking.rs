@@ -1,0 +1,79 @@
+//! The features that weigh most.
+
+use super::Model;
+use crate::Error;
+use crate::numeric::Rows;
+use crate::steps::{Step, Width};
+
+/// The features of a linear model, by their weight. See [`Model::ranking`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ranking {
+    /// Heaviest first. Features that were zero in every training row may be left out; they have no
+    /// weight.
+    pub features: Vec<FeatureWeight>,
+    /// Those of [`Model::linear`], if it has them.
+    pub intercepts: Option<Vec<f64>>,
+}
+
+/// A feature's weight in the score that it moves most.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FeatureWeight {
+    /// The feature's number, from 0.
+    pub feature: usize,
+    /// The score's number, from 0.
+    pub score: usize,
+    /// The change in the score when the feature, after any transforms, rises by its standard
+    /// deviation in training. An accumulator's model does not know those.
+    pub standardized: Option<f64>,
+    /// The change when the feature rises by 1. There is none after a transform.
+    pub weight: Option<f64>,
+}
+
+impl FeatureWeight {
+    /// The standardised weight, or else the plain one. Features are ranked by its size.
+    pub fn effect(&self) -> f64 {
+        self.standardized.or(self.weight).unwrap_or(0.0)
+    }
+}
+
+impl Model {
+    /// The features by the size of their standardised weight, if the model
+    /// [`is_linear`](Self::is_linear). Features that move together share their weight.
+    ///
+    /// # Errors
+    /// As [`linear`](Self::linear).
+    pub fn ranking(&self) -> Result<Option<Ranking>, Error> {
+        let start = self.rule.feature_steps();
+        let Some(folded) = self.rule.fold(start, Width::All(self.features()))? else {
+            return Ok(None);
+        };
+        let is_affine = self.rule.steps.iter().all(Step::is_affine);
+        let factors = self.scaler().map(|scaler| scaler.column_factors());
+        let standardize = |feature, weight: f64| match factors.as_ref().map(|all| all.get(feature))
+        {
+            Some(0.0) => Some(0.0),
+            Some(factor) => Some(weight / factor),
+            None => Some(weight * self.statistics.deviations.as_ref()?.get(feature)),
+        };
+        let weights = folded.linear.weights();
+        let describe = |at: usize| {
+            let by_score = weights.each_row().map(|row| row[at]).enumerate();
+            let heaviest = by_score.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
+            let ((score, weight), feature) = (heaviest.unwrap_or_default(), folded.column(at));
+            FeatureWeight {
+                feature,
+                score,
+                standardized: standardize(feature, weight),
+                weight: is_affine.then_some(weight),
+            }
+        };
+        let mut features = Vec::from_iter((0..weights.cols()).map(describe));
+        features.sort_by(|a, b| b.effect().abs().total_cmp(&a.effect().abs()));
+        Ok(Some(Ranking {
+            features,
+            intercepts: is_affine.then(|| folded.linear.intercepts().to_vec()),
+        }))
+    }
+}

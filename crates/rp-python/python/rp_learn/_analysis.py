@@ -1,0 +1,185 @@
+"""`rp evaluate` and `rp diagnose`, on arrays."""
+
+import json
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.utils import Bunch, check_array, check_X_y
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+
+from . import _labels, _native
+from ._arrays import ACCEPTED, Array, Labels, MatrixLike, borrow, vector
+from ._discriminants import AutoClassifier, FldClassifier
+from ._estimator import Classifier, Estimator
+from ._least_squares import LeastSquaresRegressor
+from ._projection import RandomProjection
+from ._settings import Family, Impute, Preprocess, RandomState, Settings, family_parameters, resolve
+
+
+def evaluate(
+    X: MatrixLike,
+    y: MatrixLike,
+    estimators: Estimator | Sequence[Estimator] | None = None,
+    *,
+    splits: int | None = None,
+    test_size: int | float | None = None,
+    folds: int | None = None,
+    balanced: bool = False,
+    random_state: RandomState = 0,
+) -> Bunch:
+    """Compares estimators with each other and with a baseline, on rows they were not trained on.
+
+    Each is fitted afresh on every split, with its imputation, transforms, scaling and tuning. The
+    result has the fields of `rp evaluate --json`: `results` holds an error, a standard error and a
+    p-value for each estimator, and then for the baseline.
+
+    Parameters
+    ----------
+    estimators : estimator of this package, list of them, or None
+        None is the default of `rp evaluate`. One that has no `random_state` takes this call's.
+    splits, test_size
+        The number of random splits, and the test rows of each as a count or a fraction. The default
+        is 25 that each test on a fifth, or 5 folds past 2,000 rows.
+    folds : int or None
+        Cross-validate in this many folds instead.
+    balanced : bool
+        Rank and test classifiers by their balanced error.
+    random_state : int, RandomState, Generator or None
+        Seeds the splits. An integer means the same as `rp --seed`.
+    """
+    X, y = check_X_y(X, y, **ACCEPTED)
+    if estimators is None:
+        is_real = _are_measurements(y)
+        estimators = LeastSquaresRegressor() if is_real else AutoClassifier(balanced=balanced)
+        estimators.set_params(standardized=True)
+    chosen = [_checked(e) for e in (estimators if isinstance(estimators, Sequence) else [estimators])]
+    kinds = {isinstance(estimator, Classifier) for estimator in chosen}
+    if len(kinds) != 1:
+        raise ValueError("estimators must be one or more classifiers, or one or more regressors")
+    labels, classes = _encoded(y, kinds.pop())
+
+    plan: Settings = {"splits": splits, "test_size": test_size, "folds": folds}
+    plan = resolve(plan | {"balanced": balanced, "random_state": random_state}, X.shape[1])
+    for estimator in chosen:
+        if estimator.get_params()["random_state"] is None:
+            estimator.set_params(random_state=plan["random_state"])
+    learners = [(e._learner, e._settings(X.shape[1], classes)) for e in chosen]
+    comparison, messages = _parsed(_native.compare(learners, plan, borrow(X), labels))
+    _warn(messages)
+    return comparison
+
+
+def diagnose(
+    X: MatrixLike,
+    y: MatrixLike = None,
+    estimator: Estimator | None = None,
+    *,
+    eps: float = 0.2,
+    delta: float = 0.05,
+    family: Family | None = None,
+    one_in: int | None = None,
+    nonzeros: int | None = None,
+    impute: Impute = None,
+    preprocess: Preprocess = None,
+    standardized: bool | None = None,
+    random_state: RandomState = 0,
+) -> Bunch:
+    """Finds out whether projection suits the rows of `X`, and at what k.
+
+    The result has the fields of `rp diagnose --json`, such as `k`, `worthwhile` and `reason`. Its
+    `estimator` is unfitted and does what is recommended. Where `y` can be learnt that is the learner,
+    and `evaluate(X, y, found.estimator, folds=found.folds, random_state=found.seed)` gives the error
+    in `learning.expected`. Otherwise it is a `RandomProjection`, which takes the rows as any
+    transforms left them, or None.
+
+    Parameters
+    ----------
+    y : array or None
+        Classes or real targets. Without them, distances and neighbours decide.
+    estimator : estimator of this package that projects first, or None
+        The learner to try at each k. None is that of `rp diagnose`.
+    eps, delta : float
+        The change that a squared distance may suffer, and the share of pairs that may exceed it.
+    family, one_in, nonzeros
+        The kind of random matrix. None chooses by the data.
+    impute, preprocess, standardized
+        The steps before the projection. None takes the estimator's; with no estimator, features
+        are standardised unless they went through "tf-idf".
+    random_state : int, RandomState, Generator or None
+        Seeds the sample, the folds and the matrices.
+    """
+    if y is None:
+        if estimator is not None:
+            raise ValueError("an estimator needs y")
+        X = check_array(X, **ACCEPTED)
+    else:
+        X, y = check_X_y(X, y, **ACCEPTED)
+    if estimator is None:
+        is_real = y is not None and _are_measurements(y)
+        estimator = LeastSquaresRegressor() if is_real else FldClassifier(covariance="ridge")
+        estimator.set_params(standardized="tf-idf" not in np.ravel(preprocess or "").tolist())
+    estimator = _checked(estimator)
+    if estimator._learner in ("auto", "ensemble", "flip") or _averages_or_reranks(estimator):
+        raise ValueError(f"a diagnosis needs a learner of one projection, not {estimator!r}")
+    steps = {"impute": impute, "preprocess": preprocess, "standardized": standardized}
+    estimator.set_params(**{name: value for name, value in steps.items() if value is not None})
+    labels, classes = (None, None) if y is None else _encoded(y, isinstance(estimator, Classifier))
+
+    asked: Settings = {"eps": eps, "delta": delta, "random_state": random_state}
+    if family is not None:
+        asked |= {"family": family, "one_in": one_in, "nonzeros": nonzeros}
+    elif (one_in, nonzeros) != (None, None):
+        raise ValueError("one_in and nonzeros need their family")
+    settings = estimator._settings(X.shape[1], classes) | {"family": None}
+    settings |= resolve(asked, X.shape[1])
+    found, folds, messages = _parsed(_native.diagnose(estimator._learner, settings, borrow(X), labels))
+    _warn(messages)
+
+    matrix: Settings = {"family": "gaussian", "one_in": None, "nonzeros": None, "random_state": found.seed}
+    if found.worthwhile:
+        matrix |= family_parameters(found.family, found.family_parameter)
+    k = found.k if found.worthwhile else None
+    if found.learning and found.learning.learnable:
+        found.estimator = estimator.set_params(n_components=k, **matrix)
+    else:
+        found.estimator = k and RandomProjection(k).set_params(**matrix)
+    found.folds = folds
+    return found
+
+
+def _checked(estimator: object) -> Estimator:
+    """A copy that may be changed."""
+    if not isinstance(estimator, Estimator):
+        raise TypeError(f"{estimator!r} is not a classifier or a regressor of rp_learn")
+    copy: Estimator = clone(estimator)
+    return copy
+
+
+def _averages_or_reranks(estimator: Estimator) -> bool:
+    parameters = estimator.get_params()
+    return any(parameters.get(name) is not None for name in ("n_estimators", "rerank"))
+
+
+def _are_measurements(y: Array) -> bool:
+    return bool(type_of_target(y) == "continuous")
+
+
+def _encoded(y: Array, are_classes: bool) -> tuple[Labels, Array | None]:
+    """`y` as Rust takes it, and its classes."""
+    if not are_classes:
+        return vector(y, np.float64), None
+    check_classification_targets(y)
+    classes, places = np.unique(y, return_inverse=True)
+    return (vector(places, np.uintp), _labels.to_names(classes)), classes
+
+
+def _parsed(text: str) -> Any:
+    return json.loads(text, object_hook=lambda fields: Bunch(**fields))
+
+
+def _warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)

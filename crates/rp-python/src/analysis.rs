@@ -1,0 +1,117 @@
+//! Comparisons of learners and diagnoses of samples, as JSON.
+
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use rp_learners::diagnose::Diagnose;
+use rp_learners::{Delta, Epsilon, Evaluate, Note, TestSize};
+use serde_json::json;
+
+use crate::arrays::{Rows, slice};
+use crate::error::Result;
+use crate::settings::{FamilyName, Settings};
+use crate::{learners, threads};
+
+/// What is to be predicted: places in a list of classes, or real values.
+#[derive(FromPyObject)]
+pub(crate) enum Labels<'py> {
+    Classes(PyReadonlyArray1<'py, usize>, Vec<String>),
+    Targets(PyReadonlyArray1<'py, f64>),
+}
+
+/// `estimators` are the names of learners, with their settings.
+#[pyfunction]
+pub(crate) fn compare(
+    py: Python<'_>,
+    estimators: Vec<(String, Settings<'_>)>,
+    settings: Settings<'_>,
+    x: Rows<'_>,
+    labels: Labels<'_>,
+) -> Result<String> {
+    let plan = Evaluate::new()
+        .balanced(settings.flag("balanced")?)
+        .seed(settings.seed()?);
+    let plan = settings
+        .optional_count("splits")?
+        .into_iter()
+        .fold(plan, Evaluate::splits);
+    let plan = settings
+        .optional_count("folds")?
+        .into_iter()
+        .fold(plan, Evaluate::folds);
+    let size = match settings.optional_count("test_size") {
+        Ok(rows) => rows.map(TestSize::Rows),
+        Err(_) => Some(TestSize::Fraction(
+            settings.get("test_size", "a count, a fraction or None")?,
+        )),
+    };
+    let (plan, x) = (
+        size.into_iter().fold(plan, Evaluate::test_size),
+        x.samples()?,
+    );
+    let comparison = match &labels {
+        Labels::Classes(places, _) => {
+            let learners = estimators
+                .iter()
+                .map(|(name, settings)| learners::classifier(name, settings));
+            let (learners, places) = (learners.collect::<Result<Vec<_>>>()?, slice(places)?);
+            threads::run(py, || Ok(plan.classifiers(&learners, x, places, |_| ())?))?
+        }
+        Labels::Targets(targets) => {
+            let learners = estimators
+                .iter()
+                .map(|(_, settings)| learners::regressor(settings));
+            let (learners, targets) = (learners.collect::<Result<Vec<_>>>()?, slice(targets)?);
+            threads::run(py, || Ok(plan.regressors(&learners, x, targets, |_| ())?))?
+        }
+    };
+    let warnings = comparison
+        .results
+        .iter()
+        .flat_map(|outcome| worded(outcome.learner, &outcome.warnings));
+    Ok(json!([comparison, Vec::from_iter(warnings)]).to_string())
+}
+
+/// `settings` has those of the diagnosis, and those of the learner of that name.
+#[pyfunction]
+pub(crate) fn diagnose(
+    py: Python<'_>,
+    learner: &str,
+    settings: Settings<'_>,
+    x: Rows<'_>,
+    labels: Option<Labels<'_>>,
+) -> Result<String> {
+    let plan = Diagnose::new()
+        .preprocessing(settings.preprocessing()?)
+        .seed(settings.seed()?);
+    let plan = plan.eps(Epsilon::new(settings.number("eps")?)?);
+    let mut plan = plan.delta(Delta::new(settings.number("delta")?)?);
+    if let Some(family) = settings.get::<Option<FamilyName>>("family", "a family's name or None")? {
+        plan = plan.family(family.get()?);
+    }
+    let x = x.samples()?;
+    let diagnosis = match &labels {
+        None => threads::run(py, || Ok(plan.unlabelled(x, |_| ())?))?,
+        Some(Labels::Classes(places, names)) => {
+            let learner = learners::bare_classifier(learner, &settings)?;
+            let labels =
+                Vec::from_iter(slice(places)?.iter().filter_map(|&place| names.get(place)));
+            threads::run(py, || Ok(plan.classes(&learner, x, &labels, |_| ())?))?
+        }
+        Some(Labels::Targets(targets)) => {
+            let (learner, targets) = (learners::least_squares(&settings)?, slice(targets)?);
+            threads::run(py, || Ok(plan.targets(&learner, x, targets, |_| ())?))?
+        }
+    };
+    let learning = diagnosis.learning.as_ref();
+    let warnings = learning
+        .into_iter()
+        .flat_map(|learning| worded(learning.learner, &learning.warnings));
+    let folds = learning.and_then(|learning| learning.expected_folds);
+    Ok(json!([diagnosis, folds, Vec::from_iter(warnings)]).to_string())
+}
+
+fn worded(learner: &str, warnings: &[Note]) -> impl Iterator<Item = String> {
+    warnings
+        .iter()
+        .map(move |warning| format!("{learner}: {warning}"))
+}
