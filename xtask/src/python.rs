@@ -15,7 +15,7 @@ const REAL_CARGO: &str = "XTASK_REAL_CARGO";
 
 /// What `cargo test` builds anyway. An example brings in the features of the dev-dependencies,
 /// without which cargo would compile the shared crates again.
-const TARGETS: &[&str] = &["--lib", "--bin", "rp", "--example", "wide"];
+const TARGETS: &[&str] = &["--lib", "--bin", "rp", "--example", "counts"];
 
 /// Build the wheel, install it in an environment of its own, and run ruff, mypy, pytest and clippy.
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl Python {
         run(module(&python, "ruff").args(["format", "--check", "--no-cache"]))?;
         run(module(&python, "mypy").args(["--cache-dir", ".cache/mypy"]))?;
 
-        // The tests pass model files to and from `rp`.
+        // The tests compare the package with `rp` and with the example.
         run(cargo().arg("build").args(CRATES).args(TARGETS))?;
         let wheel = install(&python, self.profile)?;
         // From an empty folder, only the installed package can be imported.

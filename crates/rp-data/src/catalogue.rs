@@ -1,4 +1,4 @@
-//! Seventeen public data sets: who made them, where they are, and how to read them.
+//! Twenty public data sets: who made them, where they are, and how to read them.
 //!
 //! This crate holds no data and never downloads any. In the workspace, `cargo xtask fetch` puts
 //! the files in `.cache/data`.
@@ -90,6 +90,8 @@ struct Reading {
     transpose: bool,
     /// The label is what follows this text in its cell.
     label_after: Option<String>,
+    /// The label is the first letter of the sample's name.
+    label_is_initial: bool,
     /// Each line lists the indices of the features that are 1.
     index_lists: bool,
     /// The byte offsets of column-major values and of labels, both little-endian `f64`.
@@ -214,6 +216,10 @@ impl Record {
             for text in &mut labels.texts {
                 text.drain(..text.find(mark).map_or(0, |at| at + mark.len()));
             }
+        }
+        if let Some(names) = data.row_names().filter(|_| self.read.label_is_initial) {
+            let initials = names.iter().map(|name| name.chars().take(1).collect());
+            data.labels = Some(Labels::new(initials.collect()));
         }
         Ok(data)
     }

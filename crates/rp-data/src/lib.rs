@@ -33,7 +33,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The `catalogue` feature adds a module of that name, which loads 17 public data sets.
+//! The `catalogue` feature adds a module of that name, which loads 20 public data sets.
 
 #![forbid(unsafe_code)]
 #![warn(clippy::missing_errors_doc)]

@@ -36,16 +36,17 @@
 //! | Predict real values | [`LeastSquares`], [`AveragedLeastSquares`] |
 //! | Fit rows that arrive in chunks | [`FldAccumulator`], [`LeastSquaresAccumulator`] |
 //! | Undo a projection of sparse rows | [`BasisPursuit`] |
-//! | Estimate and compare errors | [`Splits`], [`Evaluation`], [`RegressionEvaluation`] |
+//! | Estimate and compare errors | [`Evaluate`], or its parts [`Splits`], [`Evaluation`], [`RegressionEvaluation`] |
 //! | Bound a model's risk | [`Audit`] |
-//! | Measure how far a sample can be compressed | [`Geometry`] |
-//! | Save and load | `ModelFile` and `NeighborIndex::save`, with the feature `files` |
+//! | Ask how far a sample can be compressed | [`diagnose`], [`Geometry`] |
+//! | Save and load | `ModelFile`, `SpaceFile` and `NeighborIndex::save`, with the feature `files` |
 //!
-//! # Scaling and projecting
+//! # Preprocessing
 //!
-//! No learner scales its input unless asked. [`Learner::standardized`] and [`Learner::compressive`]
-//! put a step before any learner. The step is fitted on the training rows and kept in the model,
-//! and [`Model::linear`] folds it into weights on the original features.
+//! [`Preprocessing`] fills gaps, applies a [`Transform`], standardises and projects before any
+//! learner; [`Learner::standardized`] and [`Learner::compressive`] are its shorthands. The steps are
+//! fitted on the training rows and kept in the model. [`Model::linear`] folds scaling and projection
+//! into weights on the original features.
 //!
 //! ```
 //! use rp_learners::{Classify, CsrMatrix, Family, Learner, Svm};

@@ -30,6 +30,7 @@ ESTIMATORS = [
     rl.FlipClassifier(8),
     rl.SvmClassifier(),
     rl.SvmClassifier(8),
+    rl.SvmClassifier(impute="mean", preprocess="log"),
     rl.PerceptronClassifier(),
     rl.ErmClassifier(),
     rl.KnnClassifier(),

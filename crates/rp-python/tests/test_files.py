@@ -1,6 +1,9 @@
 """Model files, within Python and to and from the command line."""
 
 import io
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +25,12 @@ SAME_LEARNERS = {
     ),
     "--learner svm --cost 0.1 --loss squared-hinge --balanced": (
         rl.SvmClassifier(C=0.1, loss="squared_hinge", class_weight="balanced")
+    ),
+    "--learner svm --impute mean --transform log-cpm --transform snv --k 7": (
+        rl.SvmClassifier(7, impute="mean", preprocess=["log-cpm", "snv"])
+    ),
+    "--learner ensemble --transform tf-idf --scale standard": (
+        rl.EnsembleClassifier(n_estimators="converged", preprocess="tf-idf")
     ),
     "--learner perceptron": rl.PerceptronClassifier(),
     "--learner erm --k 2": rl.ErmClassifier(2),
@@ -133,3 +142,23 @@ def test_bad_files_are_refused(problem, tmp_path):
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(ValueError, match="damaged"):
         rl.load(path)
+
+
+def test_a_format_1_file_loads_with_the_parameters_that_it_stored_as_data():
+    model = rl.load(Path(__file__).parents[2] / "rp-learners/tests/fixtures/all-fields.safetensors")
+    expected = rl.FldClassifier(2, impute="mean", standardized=True, random_state=0)
+    assert model.get_params() == expected.get_params()
+    gaps, means = (pd.DataFrame([x], columns=model.feature_names_in_) for x in ([np.nan] * 3, [0.1, 0, 0]))
+    assert_allclose(model.decision_function(gaps), model.decision_function(means))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdout")
+def test_saving_to_standard_output_appends_to_a_log(tmp_path):
+    log = tmp_path / "log"
+    log.write_bytes(b"earlier\n")
+    fit = "import rp_learn; rp_learn.FldClassifier().fit([[0], [1], [5], [6]], [0, 0, 1, 1])"
+    with log.open("ab") as out:
+        subprocess.run([sys.executable, "-c", fit + ".save('/dev/stdout')"], stdout=out, check=True)
+    (tmp_path / "model").write_bytes(log.read_bytes().removeprefix(b"earlier\n"))
+    assert log.read_bytes().startswith(b"earlier\n")
+    assert rl.load(tmp_path / "model").predict([[9]]) == [1]

@@ -28,12 +28,13 @@ pub(super) fn select(catalogue: &Path, names: &[String]) -> Result<Vec<Set>> {
     #[derive(Deserialize)]
     struct Catalogue {
         set: Vec<Set>,
+        #[serde(default)]
+        benchmark_set: Vec<Set>,
     }
     let context = || format!("cannot read {}", catalogue.display());
     let text = fs::read_to_string(catalogue).with_context(context)?;
-    let mut sets = toml::from_str::<Catalogue>(&text)
-        .with_context(context)?
-        .set;
+    let listed = toml::from_str::<Catalogue>(&text).with_context(context)?;
+    let mut sets = Vec::from_iter(listed.set.into_iter().chain(listed.benchmark_set));
 
     let known: Vec<_> = sets.iter().map(|set| set.name.as_str()).collect();
     for name in names {

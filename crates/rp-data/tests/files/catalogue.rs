@@ -9,7 +9,7 @@ use crate::common::*;
 
 #[test]
 fn a_set_that_is_not_there_says_how_to_get_it() {
-    assert_eq!(catalogue::entries().len(), 17);
+    assert_eq!(catalogue::entries().len(), 20);
     fails(
         catalogue::entry("colon")
             .unwrap()
@@ -26,7 +26,7 @@ fn real_data_loads_with_the_values_that_numpy_reads() {
     let cache = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../..")
         .join(".cache/data");
-    let sums: [(&str, f64); 17] = [
+    let sums: [(&str, f64); 20] = [
         ("colon", 390982.0309991),
         ("leukemia", 800943.3915751),
         ("leukemia_large", 1549606759.0),
@@ -44,6 +44,9 @@ fn real_data_loads_with_the_values_that_numpy_reads() {
         ("dexter", 22607125.0),
         ("usps", 8357415.693),
         ("gasoline", 15064.542467),
+        ("peach", 59788.30310674),
+        ("incombustible", 73928.71171522),
+        ("cervical", 55315828.0),
     ];
     for (name, expected) in sums {
         let data = catalogue::entry(name).unwrap().load(&cache).unwrap();

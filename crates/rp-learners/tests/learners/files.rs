@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rp_learners::{
     Audit, Classify, CsrMatrix, Error, Family, Fld, Learner, Matrix, ModelFile, Predictor,
-    Projection, Regress, SavedCertificate, Svm, Theorem,
+    Preprocessing, Projection, Regress, SavedCertificate, Svm, Theorem, Transform,
 };
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
@@ -61,6 +61,19 @@ fn one_of_each_kind() -> Vec<(String, ModelFile)> {
             let model = kind.learner.fit(&single, &y).unwrap();
             files.push(("knn-f32".to_owned(), ModelFile::new(model)));
         }
+    }
+    let few_columns = map(&x, |_, j, z| if j % 5 == 2 { z } else { 0.0 });
+    let steps = Preprocessing::new()
+        .impute(true)
+        .transforms([Transform::Log, Transform::Unit]);
+    for (name, steps) in [
+        ("occupied", steps.clone()),
+        ("occupied-projected", steps.standardize(true).project(3)),
+    ] {
+        files.push((
+            name.to_owned(),
+            ModelFile::new(steps.before(Svm::new()).fit(&few_columns, &y).unwrap()),
+        ));
     }
     for kind in regressors() {
         files.push((

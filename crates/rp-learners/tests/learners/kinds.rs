@@ -23,6 +23,7 @@ macro_rules! kinds {
 
 pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
     let finite = || Ensemble::new().members(21).seed(3);
+    let steps = |transform| Preprocessing::new().transforms([transform]);
     kinds![
         "auto", ITERATIVE, Auto::new().standardized();
         "auto-balanced", ITERATIVE, Auto::new().balanced(true);
@@ -43,6 +44,8 @@ pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
         "knn-standardized", DIRECT, Knn::new().neighbors(2).standardized();
         "perceptron", DIRECT, Perceptron::new();
         "svm", ITERATIVE, Svm::new().standardized();
+        "svm-log-cpm", ITERATIVE, steps(Transform::LogCpm).standardize(true).before(Svm::new());
+        "svm-tf-idf", ITERATIVE, steps(Transform::TfIdf).before(Svm::new());
         "svm-compressive", ITERATIVE,
             Svm::new().loss(Loss::SquaredHinge).compressive(8).family(Family::SPARSE_SIGN);
     ]

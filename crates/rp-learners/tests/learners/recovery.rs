@@ -203,3 +203,36 @@ fn takes_rows_at_any_scale_and_refuses_bad_ones() {
     assert_refused(pursuit.recover(&[f64::NAN; 30]), "NaN");
     assert_refused(pursuit.noise(-1.0).recover(&y), "noise");
 }
+
+#[test]
+fn a_solution_counts_as_recovered_just_when_it_is_the_signal() {
+    let (features, mut outcomes) = (200, [0; 2]);
+    // At the larger k, signals with well over k/2 non-zeros come back.
+    for (k, sparsities) in [(40, 1..24), (160, 70..130)] {
+        let projection = Projection::new(Family::Gaussian, k, features, 3).unwrap();
+        let solver = BasisPursuit::new(&projection).unwrap();
+        for sparsity in sparsities.step_by(2) {
+            let signal = crate::samples::noise(1, features, sparsity as u64);
+            let signal =
+                crate::samples::map(
+                    &signal,
+                    |_, j, z| if j < sparsity { z + z.signum() } else { 0.0 },
+                );
+            let recovery = solver
+                .recover(projection.apply(&signal).unwrap().as_slice())
+                .unwrap();
+            let is_right = recovery
+                .signal
+                .iter()
+                .zip(signal.as_slice())
+                .all(|(a, b)| (a - b).abs() < 1e-6);
+            assert_eq!(
+                recovery.recovered(),
+                is_right,
+                "k = {k}, {sparsity} non-zeros"
+            );
+            outcomes[usize::from(is_right)] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count >= 10), "{outcomes:?}");
+}

@@ -3,7 +3,10 @@
 use rp_core::Matrix;
 use serde_json::Value;
 
-use crate::support::{Folder, assert_close, assert_mentions, csv, genes, noise};
+use crate::support::{
+    CACHE, Folder, assert_close, assert_mentions, csv, genes, labelled, noise, number, parity,
+    shaped,
+};
 
 /// Rows that are a linear image of `rank` normal coordinates, with the first of those.
 fn low_rank(rows: usize, features: usize, rank: usize) -> (Matrix<f64>, Vec<f64>) {
@@ -29,8 +32,109 @@ fn side(value: f64) -> &'static str {
     if value > 0.0 { "up" } else { "down" }
 }
 
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
+/// Runs the commands that end the summary, through a shell, and gives the diagnosis.
+fn follow_advice(folder: &Folder, arguments: &str) -> Value {
+    let summary = folder.ok(arguments).out;
+    let script = &summary[summary.find("\n# ").expect("it ends with commands")..];
+    let script = format!("set -e; rp() {{ \"$0\" \"$@\" --json; }}{script}");
+    let mut shell = std::process::Command::new("sh");
+    let ran = shell
+        .args(["-c", &script, env!("CARGO_BIN_EXE_rp")])
+        .current_dir(folder.path(""))
+        .output()
+        .unwrap();
+    assert!(ran.status.success(), "{script}\n{ran:?}");
+    let printed = String::from_utf8(ran.stdout).unwrap();
+    let evaluated: Value = serde_json::from_str(printed.lines().next().unwrap()).unwrap();
+
+    let found = folder.json(arguments);
+    let command = found["command"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|word| word.as_str().unwrap());
+    let again = folder.command("--json").args(command).output().unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&again.stdout).unwrap(),
+        evaluated
+    );
+    let (learning, result) = (&found["learning"], &evaluated["results"][0]);
+    let got = match learning["measure"].as_str().unwrap() {
+        "squared_error" => number(&result["rmse"]).powi(2),
+        measure => number(&result[measure]),
+    };
+    // The same splits and the same matrix leave nothing to chance.
+    assert_close(
+        &[got],
+        &[number(&learning["expected"]["loss"])],
+        1e-12 * got,
+    );
+    found
+}
+
+#[test]
+#[cfg(unix)]
+fn its_commands_give_the_error_that_it_quotes() {
+    let folder = Folder::new();
+    // Half the features are noise in large units, which swamps a projection that is not scaled.
+    let units = shaped(70, 80, 7, |i, j, z| {
+        if j < 40 {
+            z + 1.5 * (i % 2) as f64
+        } else {
+            1000.0 * z
+        }
+    });
+    folder.write("it's.csv", labelled(&units, parity));
+    let found = follow_advice(
+        &folder,
+        "diagnose it's.csv --label-column y --drop f3 --seed 4",
+    );
+    let quoted = &found["learning"]["expected"];
+    assert!(
+        found["worthwhile"] == true
+            && number(&quoted["loss"]) < 0.1
+            && folder.path("model.rp").exists()
+    );
+    let projected = folder.json("evaluate projected.csv --label-column y --learner fld --covariance ridge --scale none --seed 4");
+    assert_close(
+        &[number(&projected["results"][0]["error"])],
+        &[number(&quoted["loss"])],
+        number(&quoted["std_error"]),
+    );
+
+    let (x, first) = low_rank(60, 64, 4);
+    folder.write("x.csv", labelled(&x, |row| first[row].to_string()));
+    follow_advice(
+        &folder,
+        "diagnose x.csv --label-column y --transform unit --family sparse-sign --nonzeros 2",
+    );
+    let words = |row: usize| {
+        format!(
+            "{} {}:5 {}:1\n",
+            row % 5 / 4,
+            1 + row % 5 / 4,
+            10 + row % 90
+        )
+    };
+    folder.write("x.svm", String::from_iter((0..600).map(words)));
+    follow_advice(
+        &folder,
+        "diagnose x.svm --learner knn --transform tf-idf --family srht",
+    );
+}
+
+#[test]
+fn the_summary_leaves_what_cannot_be_acted_on_to_the_report() {
+    let summary = Folder::with_genes()
+        .ok("diagnose genes.csv --label-column tissue")
+        .out;
+    assert_mentions(&summary, &["Expect", "always guessing the commonest class"]);
+    assert!(
+        !["Gordon", "vacuous", "γ", "width"]
+            .iter()
+            .any(|word| summary.contains(word)),
+        "{summary}"
+    );
 }
 
 #[test]
@@ -168,9 +272,15 @@ fn the_report_marks_vacuous_bounds_and_keeps_names_as_text() {
 #[test]
 fn filled_gaps_leave_only_the_hold_out_proved() {
     let folder = Folder::new();
-    let table = genes(40, 0);
-    let (start, _) = table.rsplit_once(',').unwrap();
-    folder.write("gap.csv", format!("{start},NA\n"));
+    // Every third row has a gap, so that the training rows have some whichever they are.
+    let with_gap = |(row, line): (usize, &str)| match row % 3 {
+        1 => format!("{},NA\n", line.rsplit_once(',').unwrap().0),
+        _ => format!("{line}\n"),
+    };
+    folder.write(
+        "gap.csv",
+        String::from_iter(genes(40, 0).lines().enumerate().map(with_gap)),
+    );
     folder.fails("diagnose gap.csv --label-column tissue", 1, &["--impute"]);
     let found = folder.json("diagnose gap.csv --label-column tissue --impute mean");
     let claims = found["bounds"]["certificates"].as_array().unwrap();
@@ -204,9 +314,8 @@ fn refuses_what_cannot_be_diagnosed_and_leaves_no_report() {
 #[test]
 #[ignore = "needs `cargo xtask fetch`"]
 fn real_data_leukemia_is_learnt_in_a_projection() {
-    let cache = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.cache/data");
     let folder = Folder::new();
-    let table = std::fs::read(format!("{cache}/leukemia_large/leukemia.csv")).unwrap();
+    let table = std::fs::read(format!("{CACHE}/leukemia_large/leukemia.csv")).unwrap();
     folder.write("x.csv", table);
     let found = folder.json("diagnose x.csv --label-column 7129");
     assert!(found["learning"]["plausible_k"].is_u64());

@@ -176,3 +176,39 @@ pub(crate) fn genes(rows: usize, seed: u64) -> String {
     }
     table + "\n"
 }
+
+/// A table with the column `y` and then features `f0`, `f1`, …. NaN is written as a gap.
+pub(crate) fn labelled(x: &Matrix<f64>, label: impl Fn(usize) -> String) -> String {
+    let header = String::from_iter((0..x.cols()).map(|j| format!(",f{j}")));
+    let rows = csv(x).replace("NaN", "NA");
+    let rows = rows
+        .lines()
+        .enumerate()
+        .map(|(row, line)| format!("{},{line}\n", label(row)));
+    format!("y{header}\n{}", String::from_iter(rows))
+}
+
+/// Normal noise, changed entry by entry.
+pub(crate) fn shaped(
+    rows: usize,
+    cols: usize,
+    seed: u64,
+    entry: impl Fn(usize, usize, f64) -> f64,
+) -> Matrix<f64> {
+    let z = noise(rows, cols, seed);
+    Matrix::from_fn(rows, cols, |i, j| entry(i, j, z.row(i).unwrap()[j])).unwrap()
+}
+
+/// The classes 0 and 1 in turn.
+pub(crate) fn parity(row: usize) -> String {
+    (row % 2).to_string()
+}
+
+pub(crate) fn number(value: &Value) -> f64 {
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is not a number"))
+}
+
+/// The folder of the public data sets, which `cargo xtask fetch` fills.
+pub(crate) const CACHE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.cache/data");
