@@ -148,7 +148,9 @@ def test_a_format_1_file_loads_with_the_parameters_that_it_stored_as_data():
     model = rl.load(Path(__file__).parents[2] / "rp-learners/tests/fixtures/all-fields.safetensors")
     expected = rl.FldClassifier(2, impute="mean", standardized=True, random_state=0)
     assert model.get_params() == expected.get_params()
-    gaps, means = (pd.DataFrame([x], columns=model.feature_names_in_) for x in ([np.nan] * 3, [0.1, 0, 0]))
+    gaps, means = (
+        pd.DataFrame([x], columns=model.feature_names_in_) for x in ([np.nan] * 3, [0.1, 0, 0])
+    )
     assert_allclose(model.decision_function(gaps), model.decision_function(means))
 
 

@@ -22,7 +22,7 @@ import rp_learn as rl
 def counts(rng, tmp_path):
     """Counts at unequal depths, which are also written to `x.csv`."""
     y = np.arange(50) % 2
-    rates = np.exp(rng.normal(size=40) + 0.8 * np.outer(y, rng.normal(size=40)))
+    rates = np.exp(rng.normal(size=40) + 1.5 * np.outer(y, rng.normal(size=40)))
     X = rng.poisson(rates * rng.uniform(0.5, 4, (50, 1))).astype(float)
     pd.DataFrame(X).add_prefix("f").assign(y=y).to_csv(tmp_path / "x.csv", index=False)
     return X, y
@@ -42,7 +42,9 @@ def test_rust_the_command_and_python_give_the_same_scores(counts, rp, tmp_path):
     example = Path(os.environ["RP"]).parent / "examples" / "counts"
     rust = subprocess.run([example, "x.csv", "y"], cwd=tmp_path, capture_output=True, check=True)
     assert_allclose(np.ravel(command), python, rtol=1e-12)
-    assert_allclose([float(line.split()[1]) for line in rust.stdout.splitlines()], python, rtol=1e-12)
+    assert_allclose(
+        [float(line.split()[1]) for line in rust.stdout.splitlines()], python, rtol=1e-12
+    )
 
 
 @pytest.mark.parametrize("storage", [np.asarray, csr_array])

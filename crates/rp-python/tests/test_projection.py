@@ -148,5 +148,5 @@ def test_basis_pursuit_recovers_sparse_rows(rng):
     np.testing.assert_allclose(basis_pursuit(projection, Y), X, atol=1e-10)
     np.testing.assert_allclose(basis_pursuit(R, Y[0]), X[0], atol=1e-10, strict=True)
     assert np.linalg.norm(R @ basis_pursuit(R, Y[0], noise=0.1) - Y[0]) == pytest.approx(0.1)
-    with pytest.warns(UserWarning, match="3 of 3 rows unsolved"):
+    with pytest.warns(UserWarning, match="3 of 3 rows unrecovered"):
         basis_pursuit(projection, Y, max_iter=1)

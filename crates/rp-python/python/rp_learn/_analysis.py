@@ -55,7 +55,9 @@ def evaluate(
         is_real = _are_measurements(y)
         estimators = LeastSquaresRegressor() if is_real else AutoClassifier(balanced=balanced)
         estimators.set_params(standardized=True)
-    chosen = [_checked(e) for e in (estimators if isinstance(estimators, Sequence) else [estimators])]
+    chosen = [
+        _checked(e) for e in (estimators if isinstance(estimators, Sequence) else [estimators])
+    ]
     kinds = {isinstance(estimator, Classifier) for estimator in chosen}
     if len(kinds) != 1:
         raise ValueError("estimators must be one or more classifiers, or one or more regressors")
@@ -90,10 +92,10 @@ def diagnose(
     """Finds out whether projection suits the rows of `X`, and at what k.
 
     The result has the fields of `rp diagnose --json`, such as `k`, `worthwhile` and `reason`. Its
-    `estimator` is unfitted and does what is recommended. Where `y` can be learnt that is the learner,
-    and `evaluate(X, y, found.estimator, folds=found.folds, random_state=found.seed)` gives the error
-    in `learning.expected`. Otherwise it is a `RandomProjection`, which takes the rows as any
-    transforms left them, or None.
+    `estimator` is unfitted and does what is recommended. Where `y` can be learnt that is the
+    learner, and `evaluate(X, y, found.estimator, folds=found.folds, random_state=found.seed)` gives
+    the error in `learning.expected`. Otherwise it is a `RandomProjection`, which takes the rows as
+    any transforms left them, or None.
 
     Parameters
     ----------
@@ -135,10 +137,17 @@ def diagnose(
         raise ValueError("one_in and nonzeros need their family")
     settings = estimator._settings(X.shape[1], classes) | {"family": None}
     settings |= resolve(asked, X.shape[1])
-    found, folds, messages = _parsed(_native.diagnose(estimator._learner, settings, borrow(X), labels))
+    found, folds, messages = _parsed(
+        _native.diagnose(estimator._learner, settings, borrow(X), labels)
+    )
     _warn(messages)
 
-    matrix: Settings = {"family": "gaussian", "one_in": None, "nonzeros": None, "random_state": found.seed}
+    matrix: Settings = {
+        "family": "gaussian",
+        "one_in": None,
+        "nonzeros": None,
+        "random_state": found.seed,
+    }
     if found.worthwhile:
         matrix |= family_parameters(found.family, found.family_parameter)
     k = found.k if found.worthwhile else None
