@@ -1,13 +1,8 @@
-"""The ensemble typed into NumPy, and scikit-learn's linear classifiers."""
-
-import warnings
+"""The ensemble typed into NumPy, and one fit of scikit-learn's linear SVM."""
 
 import numpy as np
 from scipy.optimize import brentq
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_limits
 
 from .exchange import Array, Exchange, require
 from .measure import Peer, measure
@@ -42,43 +37,6 @@ def one_svm(exchange: Exchange) -> Peer:
     cosine = _cosine(exchange.vector("ours"), _ridge_limit(x, y, exchange.integers("k")[0]))
     require(cosine > 0.999, f"our cosine to the ridge form of the limit is {cosine}")
     return peer
-
-
-def errors(exchange: Exchange) -> list[dict[str, str | float]]:
-    """Each peer's mean test error, with the features standardised on the training rows."""
-    x, y = exchange.matrix("x").astype(np.float64), exchange.integers("y")
-    tests = exchange.integers("tests").reshape(exchange.integers("splits")[0], -1)
-    peers = {
-        "LinearSVC": LinearSVC(dual=True, random_state=0),
-        "LogisticRegression": LogisticRegression(max_iter=1000),
-        "RidgeClassifierCV": RidgeClassifierCV(),
-        "RidgeClassifierCV, 19 alphas": RidgeClassifierCV(np.logspace(-3, 6, 19)),
-    }
-    wrong = dict.fromkeys(peers, 0)
-    warnings.simplefilter("ignore", ConvergenceWarning)
-    with threadpool_limits(1):
-        for test in tests:
-            train = np.setdiff1d(np.arange(len(y)), test)
-            rows = _in_training_span(x, train)
-            for name, peer in peers.items():
-                wrong[name] += np.sum(
-                    peer.fit(rows[train], y[train]).predict(rows[test]) != y[test]
-                )
-    return [{"name": name, "error_rate": count / tests.size} for name, count in wrong.items()]
-
-
-def _in_training_span(x: Array, train: Array) -> Array:
-    """Standardised rows in an orthonormal basis of the training rows' span.
-
-    The peers use only inner products with training rows, so this saves time and moves no optimum.
-    """
-    deviations = x[train].std(axis=0)
-    z = (x - x[train].mean(axis=0)) / np.where(deviations > 0, deviations, np.inf)
-    products = z @ z[train].T
-    values, vectors = np.linalg.eigh(products[train])
-    kept = values > 1e-10 * values[-1]
-    rows: Array = products @ (vectors[:, kept] / np.sqrt(values[kept]))
-    return rows
 
 
 def _statistics(x: Array, y: Array) -> tuple[Array, Array]:

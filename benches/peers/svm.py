@@ -19,13 +19,18 @@ class Problem:
     signs: Array
     power: int
     cost: float
-    optimum: float
+    free_optimum: float
+    penalised_optimum: float
     accuracy: float
 
-    def is_solved_by(self, weights: Array, intercept: float) -> bool:
+    def is_solved_by(self, weights: Array, intercept: float, is_free: bool = False) -> bool:
         shortfalls = np.maximum(0, 1 - self.signs * (self.x @ weights + intercept))
         penalty = self.cost * np.sum(shortfalls**self.power)
-        excess = ((weights @ weights + intercept**2) / 2 + penalty) / self.optimum - 1
+        objective = weights @ weights / 2 + penalty
+        if is_free:
+            excess = objective / self.free_optimum - 1
+        else:
+            excess = (objective + intercept**2 / 2) / self.penalised_optimum - 1
         require(excess > -1e-12, f"an objective is {-excess:e} below the supposed optimum")
         return bool(excess <= self.accuracy)
 
@@ -42,7 +47,7 @@ def _compare(x: Any, exchange: Exchange, intercept: bool) -> Peer:
     signs, (power,) = 2 * exchange.integers("labels") - 1, exchange.integers("power")
     problem = Problem(x, signs, power, *exchange.vector("goal"))
     ours = exchange.vector("weights"), exchange.vector("intercept")[0]
-    require(problem.is_solved_by(*ours), "our objective is too high")
+    require(problem.is_solved_by(*ours, is_free=True), "our objective is too high")
     # Only the squared hinge has a primal solver too.
     peers = [_quickest(problem, dual, intercept) for dual in [True, False][:power]]
     return min(peers, key=lambda peer: peer.seconds)

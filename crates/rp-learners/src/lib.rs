@@ -7,10 +7,11 @@
 //! [`Regress::fit`] into a [`Regressor`]; only those can predict. Input is borrowed, `f32` or `f64`,
 //! dense or CSR, with one sample in each row. Labels are of your own type.
 //!
-//! If in doubt, use [`Auto`], which tunes itself and says what it chose.
+//! If in doubt, use [`Auto`] or [`AutoRegressor`]. Each chooses its transform and scaling, tunes
+//! itself, and says what it chose.
 //!
 //! ```
-//! use rp_learners::{Auto, Classify, Learner, Matrix};
+//! use rp_learners::{Auto, Classify, Matrix};
 //!
 //! // 40 samples of 500 genes, of which 25 are raised in tumours.
 //! let tissue: Vec<_> = (0..40).map(|row| ["normal", "tumour"][row % 2]).collect();
@@ -20,7 +21,7 @@
 //! })?;
 //! let (train, test) = (genes.view().slice_rows(0..30)?, genes.view().slice_rows(30..40)?);
 //!
-//! let model = Auto::new().standardized().fit(train, &tissue[..30])?;
+//! let model = Auto::new().fit(train, &tissue[..30])?;
 //! assert_eq!(model.predict(test)?, tissue[30..]);
 //! for note in &model.report().notes {
 //!     println!("{note}");
@@ -33,7 +34,7 @@
 //! | Classify few rows of many features | [`Auto`], [`Ensemble`], [`Fld`] |
 //! | Fit a halfspace | [`Svm`], [`Perceptron`], [`Erm`], [`Flip`] |
 //! | Find or poll near neighbours | [`NeighborSearch`], [`Knn`] |
-//! | Predict real values | [`LeastSquares`], [`AveragedLeastSquares`] |
+//! | Predict real values | [`AutoRegressor`], [`LeastSquares`], [`AveragedLeastSquares`] |
 //! | Fit rows that arrive in chunks | [`FldAccumulator`], [`LeastSquaresAccumulator`] |
 //! | Undo a projection of sparse rows | [`BasisPursuit`] |
 //! | Estimate and compare errors | [`Evaluate`], or its parts [`Splits`], [`Evaluation`], [`RegressionEvaluation`] |
@@ -125,9 +126,9 @@ pub use evaluate::{
 pub use file::{ModelFile, Prediction, Predictor, SavedCertificate, Space, SpaceFile};
 pub use fit::{Classify, Compressive, Learner, Preprocessed, Regress};
 pub use learners::{
-    Auto, AveragedLeastSquares, Combine, Covariance, Ensemble, Erm, Fld, FldAccumulator, Flip,
-    FlipDimension, Keep, Knn, LeastSquares, LeastSquaresAccumulator, Loss, Members, Perceptron,
-    Svm,
+    Auto, AutoRegressor, AveragedLeastSquares, Combine, Covariance, Ensemble, Erm, Fld,
+    FldAccumulator, Flip, FlipDimension, Keep, Knn, LeastSquares, LeastSquaresAccumulator, Loss,
+    Members, Perceptron, Svm, Task,
 };
 pub use model::{
     Classifier, Convergence, FeatureWeight, Linear, Model, Note, Parameter, Ranking, Regressor,

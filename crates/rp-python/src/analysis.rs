@@ -2,8 +2,8 @@
 
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use rp_learners::diagnose::Diagnose;
-use rp_learners::{Delta, Epsilon, Evaluate, Note, TestSize};
+use rp_learners::diagnose::{Diagnose, Measure};
+use rp_learners::{AutoRegressor, Delta, Epsilon, Evaluate, Note, Regress, Task, TestSize};
 use serde_json::json;
 
 use crate::arrays::{Rows, slice};
@@ -59,7 +59,7 @@ pub(crate) fn compare(
         Labels::Targets(targets) => {
             let learners = estimators
                 .iter()
-                .map(|(_, settings)| learners::regressor(settings));
+                .map(|(name, settings)| learners::regressor(name, settings));
             let (learners, targets) = (learners.collect::<Result<Vec<_>>>()?, slice(targets)?);
             threads::run(py, || Ok(plan.regressors(&learners, x, targets, |_| ())?))?
         }
@@ -98,7 +98,11 @@ pub(crate) fn diagnose(
             threads::run(py, || Ok(plan.classes(&learner, x, &labels, |_| ())?))?
         }
         Some(Labels::Targets(targets)) => {
-            let (learner, targets) = (learners::least_squares(&settings)?, slice(targets)?);
+            let learner: Box<dyn Regress> = match learner {
+                "auto" => Box::new(AutoRegressor::new()),
+                _ => Box::new(learners::least_squares(&settings)?),
+            };
+            let targets = slice(targets)?;
             threads::run(py, || Ok(plan.targets(&learner, x, targets, |_| ())?))?
         }
     };
@@ -108,6 +112,18 @@ pub(crate) fn diagnose(
         .flat_map(|learning| worded(learning.learner, &learning.warnings));
     let folds = learning.and_then(|learning| learning.expected_folds);
     Ok(json!([diagnosis, folds, Vec::from_iter(warnings)]).to_string())
+}
+
+/// Whether labels that are numbers are measurements, or `None` if that cannot be told.
+#[pyfunction]
+pub(crate) fn are_measurements(labels: PyReadonlyArray1<'_, f64>) -> Result<Option<bool>> {
+    Ok(Task::of(slice(&labels)?).map(|task| task == Task::Regress))
+}
+
+/// Whether a diagnosis of these classes measures the balanced error.
+#[pyfunction]
+pub(crate) fn are_uneven(classes: PyReadonlyArray1<'_, usize>) -> Result<bool> {
+    Ok(Measure::of(slice(&classes)?) == Measure::BalancedError)
 }
 
 fn worded(learner: &str, warnings: &[Note]) -> impl Iterator<Item = String> {

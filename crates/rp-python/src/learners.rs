@@ -3,8 +3,8 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use rp_learners::{
-    Auto, Classify, Combine, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension, Keep, Knn,
-    Learner, LeastSquares, Loss, Members, Perceptron, Preprocessing, Regress, Svm,
+    Auto, AutoRegressor, Classify, Combine, Covariance, Ensemble, Erm, Fld, Flip, FlipDimension,
+    Keep, Knn, Learner, LeastSquares, Loss, Members, Perceptron, Preprocessing, Regress, Svm,
 };
 
 use crate::arrays::{Rows, slice};
@@ -31,11 +31,12 @@ pub(crate) fn fit_classifier(
 #[pyfunction]
 pub(crate) fn fit_regressor(
     py: Python<'_>,
+    learner: &str,
     settings: Settings<'_>,
     x: Rows<'_>,
     targets: PyReadonlyArray1<'_, f64>,
 ) -> Result<Model> {
-    let learner = regressor(&settings)?;
+    let learner = regressor(learner, &settings)?;
     let (x, targets) = (x.samples()?, slice(&targets)?);
     threads::run(py, || Ok(Model::new(learner.fit(x, targets)?)))
 }
@@ -56,7 +57,7 @@ pub(crate) fn classifier(learner: &str, settings: &Settings<'_>) -> Result<Box<d
         return Ok(Box::new(steps.before(knn.rerank(candidates))));
     }
     let steps = match learner {
-        "auto" | "ensemble" | "flip" => steps,
+        "ensemble" | "flip" => steps,
         _ => projecting(steps, settings)?,
     };
     Ok(Box::new(steps.before(bare_classifier(learner, settings)?)))
@@ -82,7 +83,12 @@ pub(crate) fn bare_classifier(learner: &str, settings: &Settings<'_>) -> Result<
     })
 }
 
-pub(crate) fn regressor(settings: &Settings<'_>) -> Result<Box<dyn Regress>> {
+pub(crate) fn regressor(learner: &str, settings: &Settings<'_>) -> Result<Box<dyn Regress>> {
+    if learner == "auto" {
+        return Ok(Box::new(
+            projecting(settings.preprocessing()?, settings)?.before(AutoRegressor::new()),
+        ));
+    }
     let (steps, plain) = (settings.preprocessing()?, least_squares(settings)?);
     let k = settings.optional_count("n_components")?;
     Ok(match (k, settings.optional_count("n_estimators")?) {
@@ -114,6 +120,8 @@ fn ensemble(settings: &Settings<'_>) -> Result<Ensemble> {
     let combinations = [("average", Combine::Average), ("vote", Combine::Vote)];
     let mut ensemble = Ensemble::new()
         .family(settings.family()?)
+        .balanced(settings.flag("balanced")?)
+        .midpoint(settings.flag("midpoint")?)
         .combine(settings.choice("combine", &combinations)?);
     if settings.is("n_estimators", "converged")? {
         ensemble = ensemble.members(Members::Converged);
@@ -143,11 +151,15 @@ fn flip(settings: &Settings<'_>) -> Result<Flip> {
 }
 
 pub(crate) fn fld(settings: &Settings<'_>) -> Result<Fld> {
-    Ok(Fld::new().covariance(covariance(settings)?))
+    let fld = Fld::new().covariance(covariance(settings)?);
+    Ok(fld
+        .balanced(settings.flag("balanced")?)
+        .midpoint(settings.flag("midpoint")?))
 }
 
 fn covariance(settings: &Settings<'_>) -> Result<Covariance> {
     let kinds = [
+        ("auto", Covariance::Auto),
         ("pseudo-inverse", Covariance::PseudoInverse),
         ("ridge", Covariance::TunedRidge),
         ("diagonal", Covariance::Diagonal),
@@ -155,8 +167,9 @@ fn covariance(settings: &Settings<'_>) -> Result<Covariance> {
     let ridge = settings.get("ridge", "a number or None")?;
     match (settings.choice("covariance", &kinds)?, ridge) {
         (kind, None) => Ok(kind),
-        (Covariance::TunedRidge, Some(ridge)) => Ok(Covariance::Ridge(ridge)),
-        _ => settings.refuse("ridge", "None unless covariance is 'ridge'"),
+        (Covariance::Auto | Covariance::TunedRidge, Some(0.0)) => Ok(Covariance::PseudoInverse),
+        (Covariance::Auto | Covariance::TunedRidge, Some(ridge)) => Ok(Covariance::Ridge(ridge)),
+        _ => settings.refuse("ridge", "None unless covariance is 'auto' or 'ridge'"),
     }
 }
 
@@ -196,7 +209,9 @@ fn perceptron(settings: &Settings<'_>) -> Result<Perceptron> {
 }
 
 pub(crate) fn least_squares(settings: &Settings<'_>) -> Result<LeastSquares> {
-    Ok(LeastSquares::new()
-        .ridge(settings.number("alpha")?)
-        .intercept(settings.flag("fit_intercept")?))
+    let ridge: Option<f64> = settings.get("alpha", "a number or None")?;
+    let learner = ridge
+        .into_iter()
+        .fold(LeastSquares::new(), LeastSquares::ridge);
+    Ok(learner.intercept(settings.flag("fit_intercept")?))
 }

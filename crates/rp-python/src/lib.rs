@@ -27,6 +27,8 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<projection::Projection>()?;
     module.add_class::<search::NeighborIndex>()?;
+    module.add_function(wrap_pyfunction!(analysis::are_measurements, module)?)?;
+    module.add_function(wrap_pyfunction!(analysis::are_uneven, module)?)?;
     module.add_function(wrap_pyfunction!(analysis::compare, module)?)?;
     module.add_function(wrap_pyfunction!(analysis::diagnose, module)?)?;
     module.add_function(wrap_pyfunction!(learners::fit_classifier, module)?)?;

@@ -82,7 +82,10 @@ impl<'py> Settings<'py> {
             false => self.get("impute", "'mean' or None")?,
         };
         let steps = Preprocessing::new().impute(impute.unwrap_or(false));
-        let steps = steps.standardize(self.flag("standardized")?);
+        let standardized: Option<bool> = self.get("standardized", "True, False or None")?;
+        let steps = standardized
+            .into_iter()
+            .fold(steps, Preprocessing::standardize);
         let names = match self.0.get_item("preprocess")?.extract::<String>() {
             Ok(name) => Some(vec![name]),
             Err(_) => self.get(

@@ -22,6 +22,7 @@ ESTIMATORS = [
     rl.RandomProjection(2),
     rl.RandomProjection(2, family="sparse-sign"),
     rl.AutoClassifier(),
+    rl.AutoRegressor(),
     rl.EnsembleClassifier(),
     rl.EnsembleClassifier(n_estimators=5, family="rademacher", standardized=True),
     rl.EnsembleClassifier(n_estimators=4, combine="vote"),

@@ -138,7 +138,6 @@ def test_a_worker_that_dies_midway_changes_nothing(cluster, data):
         (rl.SvmClassifier(5), TypeError, "cannot be fitted by chunks"),
         (rl.FldClassifier(), ValueError, "needs n_components"),
         (rl.FldClassifier(5, standardized=True), ValueError, "cannot standardise"),
-        (rl.FldClassifier(5, covariance="ridge"), ValueError, "cannot tune"),
         (rl.LeastSquaresRegressor(5, n_estimators=2), ValueError, "one projection"),
         (rl.LeastSquaresRegressor(5, alpha=-1), ValueError, "but is -1"),
     ],

@@ -107,3 +107,30 @@ def test_diagnose_gives_what_the_command_does(counts, rp, is_labelled):
     if is_labelled:
         checked = rl.evaluate(X, y, estimator, folds=folds, random_state=ours.seed)
         assert checked.results[0].error == ours.learning.expected.loss
+
+
+@pytest.mark.parametrize("kind", [rl.AutoClassifier, rl.AutoRegressor])
+def test_auto_is_the_same_model_as_in_the_command(rng, rp, tmp_path, kind):
+    y = np.arange(60) % 2
+    signal = rng.normal(size=(60, 200)) + 0.6 * y[:, np.newaxis]
+    in_mixed_units = np.hstack([signal, 100 * rng.normal(size=(60, 200))])
+    counts = np.exp(3 + signal * (np.arange(200) < 50) + 2 * rng.normal(size=(60, 1))).round()
+    for X, transforms in [(in_mixed_units, []), (counts, ["log-cpm"])]:
+        target = y if kind is rl.AutoClassifier else y + rng.normal(0, 0.1, 60)
+        pd.DataFrame(X).add_prefix("f").assign(y=target).to_csv(tmp_path / "x.csv", index=False)
+        assert json.loads(rp("fit x.csv --label-column y -o m --json"))["transforms"] == transforms
+        loaded, ours = rl.load(tmp_path / "m"), kind(random_state=0).fit(X, target)
+        assert loaded.get_params() == ours.get_params()
+        assert_allclose(loaded.feature_importances_, ours.feature_importances_, rtol=1e-6)
+        assert rl.evaluate(X, target, splits=2).results[0].transform_counts == {
+            "".join(transforms) or "none": 2
+        }
+
+
+def test_whole_numbers_that_could_be_either_need_an_estimator(rng):
+    X = rng.normal(size=(60, 5))
+    ages = np.round(50 + 10 * X[:, 0])
+    for function in (rl.evaluate, rl.diagnose):
+        with pytest.raises(ValueError, match="measurements or classes"):
+            function(X, ages)
+    assert rl.evaluate(X, ages, rl.AutoRegressor()).results[0].rmse < 0.5

@@ -2,41 +2,48 @@
 
 use anyhow::{Context, Result, ensure};
 use rp_data::{Dataset, Values};
+use rp_learners::Task;
 
 use crate::console::Console;
-use crate::options::Kind;
+use crate::options::Asked;
 use crate::text::{counted, grouped, some_of};
 
 /// What is to be learnt, with a label for each row.
-pub(crate) enum Task {
-    Classify(Vec<String>),
-    Regress(Vec<f64>),
+pub(crate) enum Targets {
+    Classes(Vec<String>),
+    Values(Vec<f64>),
 }
 
-impl Task {
+impl Targets {
     /// Up to this many different labels may always be classes.
     const FEW: usize = 10;
 
-    /// The learners decide. `auto` alone takes fractions of many values for measurements.
-    pub(crate) fn of(data: &Dataset, kinds: &[Kind], console: &Console) -> Result<Self> {
+    /// The labels decide, unless the flags have.
+    pub(crate) fn of(data: &Dataset, asked: Asked, console: &Console) -> Result<Self> {
         let labels = data.labels().context(
             "there are no labels; point to them with --label-column COLUMN or --label-file FILE",
         )?;
         if are_all_alike(data.values()) {
             console.warn("every row has the same values, so nothing can be learnt from them");
         }
-        if kinds == [Kind::LeastSquares] {
-            return Ok(Self::Regress(labels.numbers()?));
-        }
         let classes = labels.classes();
         let (names, counts) = (classes.names(), classes.counts());
-        let seldom_recur = 2 * names.len() > data.rows() && names.len() > 2;
-        if kinds == [Kind::Auto]
-            && labels.are_continuous()
-            && (seldom_recur || names.len() > Self::FEW)
-        {
-            console.note("The labels are measurements, so the learner is least-squares.");
-            return Ok(Self::Regress(labels.numbers()?));
+        let task = match (asked.task(), labels.numbers()) {
+            (Some(task), _) => task,
+            (None, Err(_)) => Task::Classify,
+            (None, Ok(numbers)) => Task::of(&numbers).with_context(|| {
+                format!(
+                    "the labels are {} different whole numbers, which could be measurements or classes; \
+                     give --task regress or --task classify",
+                    grouped(names.len())
+                )
+            })?,
+        };
+        if task == Task::Regress {
+            if asked.task().is_none() {
+                console.note("The labels are taken for measurements; --task classify would make them classes.");
+            }
+            return Ok(Self::Values(labels.numbers()?));
         }
         ensure!(
             names.len() > 1,
@@ -44,12 +51,13 @@ impl Task {
             some_of(names)
         );
         ensure!(
-            !seldom_recur || names.len() <= Self::FEW,
+            asked.by_flag.is_some() || 2 * names.len() <= data.rows() || names.len() <= Self::FEW,
             "{} have {} different labels, which is too many for classes; {}",
             counted(data.rows(), "row"),
             grouped(names.len()),
             match labels.numbers() {
-                Ok(_) => "if they are measurements, use --learner least-squares",
+                Ok(_) =>
+                    "if they are measurements, give --task regress, with auto or --learner least-squares",
                 Err(_) => "if they are the samples' names, choose another --label-column",
             }
         );
@@ -62,7 +70,7 @@ impl Task {
             ));
         }
         let name = |&class: &usize| names[class].clone();
-        Ok(Self::Classify(classes.indices().iter().map(name).collect()))
+        Ok(Self::Classes(classes.indices().iter().map(name).collect()))
     }
 }
 

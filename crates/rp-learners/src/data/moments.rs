@@ -60,12 +60,20 @@ impl Data<'_> {
     /// The deviation, as a share of the mean, up to which values differ only by rounding.
     ///
     /// In `f64` that allows for text with 15 digits, and for sums of some thousands of terms. `f32`
-    /// has so few digits to spare that it gets four units in the last place.
+    /// has so few digits to spare that it gets only its last place.
     pub(crate) fn resolution(&self) -> f64 {
         match self.is_single() {
-            true => 4.0 * f64::from(f32::EPSILON),
+            true => f64::from(f32::EPSILON),
             false => 1e-13,
         }
+    }
+
+    /// The rows over their root-mean-square length, and that length; or 1 if they are zero.
+    pub(crate) fn at_unit_length(&self) -> Result<(Self, f64), Error> {
+        let (means, deviations) = self.means_and_deviations()?;
+        let length = means.into_iter().chain(deviations).fold(0.0, f64::hypot);
+        let length = if length.is_normal() { length } else { 1.0 };
+        Ok((self.scaled_by(&vec![length.recip(); self.cols()])?, length))
     }
 
     /// Refuses columns that vary, but so little that their squares vanish and they look constant.

@@ -5,9 +5,7 @@ use std::hash::Hash;
 
 use super::sample::Sample;
 use crate::data::Classes;
-use crate::{
-    Audit, Certificate, Classify, Covariance, Erm, Error, Fld, FlipRates, Learner, Theorem,
-};
+use crate::{Audit, Certificate, Classify, Erm, Error, Fld, FlipRates, Learner, Theorem};
 
 /// The bounds on models that are trained on three quarters of the rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,9 +88,7 @@ impl Bounds {
 
         let commonest = commonest_of(known);
         let sides = Vec::from_iter(labels.iter().map(|label| *label == commonest));
-        let discriminant = Fld::new()
-            .covariance(Covariance::TunedRidge)
-            .seed(sample.steps.seed);
+        let discriminant = Fld::new().seed(sample.steps.seed);
         let halfspace = sample
             .steps_at(None)
             .before(discriminant)

@@ -1,6 +1,6 @@
 //! A learner's predictions at several k, on the same folds.
 
-use rp_core::{Family, Matrix, Progress};
+use rp_core::{Family, Progress};
 
 use super::sample::Sample;
 use crate::data::Data;
@@ -68,7 +68,11 @@ impl<Y: Target + ?Sized> Curve<'_, Y> {
         let seed = (sample.steps.seed ^ 1)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .wrapping_add(number as u64);
-        let projection = Preprocessing::new().family(sample.steps.family).seed(seed);
+        let projection = Preprocessing::new()
+            .transforms([])
+            .standardize(false)
+            .family(sample.steps.family)
+            .seed(seed);
         let predict = |&k: &Option<usize>| {
             let (rows, steps) = match (k, &factor) {
                 (Some(k), Some(factor)) if sample.steps.family == Family::Gaussian => {
@@ -98,12 +102,8 @@ fn factor(x: &Data<'_>) -> Result<Option<Data<'static>>, Error> {
     let gram = x.narrowed()?.0.gram()?;
     let trace: f64 = (0..rows).map(|row| gram.at(row)[row]).sum();
     let spread = trace - gram.as_slice().iter().sum::<f64>() / rows as f64;
-    let Eigen { values, vectors } = Eigen::new(&gram, 0.0)?;
-    if values.is_empty() || spread < LEAST_SPREAD * trace {
+    if spread < LEAST_SPREAD * trace {
         return Ok(None);
     }
-    let factor = Matrix::from_fn(rows, values.len(), |row, axis| {
-        values[axis].sqrt() * vectors.at(axis)[row]
-    })?;
-    Ok(Some(Data::owning(factor)))
+    Ok(Eigen::new(&gram, 0.0)?.factor()?.map(Data::owning))
 }

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use super::curve::{Curve, Predictions};
 use super::sample::Sample;
 use crate::data::{Classes, Data};
-use crate::evaluate::{Target, no_features};
-use crate::fit::{labelled, with_targets};
+use crate::evaluate::{Fits, Target, no_features};
+use crate::fit::labelled;
 use crate::{
     Classify, Comparison, Error, Evaluate, Evaluation, Majority, MeanTarget, Measurements, Note,
     Progress, Regress, RegressionEvaluation, Split, Splits,
@@ -48,6 +48,17 @@ pub enum Measure {
     BalancedError,
     /// The mean squared error, for real targets.
     SquaredError,
+}
+
+impl Measure {
+    /// What a diagnosis measures for these classes.
+    pub fn of<L: Clone + Eq + Hash>(labels: &[L]) -> Self {
+        let y = Classes::number(labels).0;
+        match y.sizes().iter().max().copied() > y.sizes().iter().min().map(|least| 2 * least) {
+            true => Self::BalancedError,
+            false => Self::Error,
+        }
+    }
 }
 
 /// How well the labels are predicted at each k.
@@ -131,8 +142,8 @@ impl Learning {
         let y = Classes::number(&sample.pick(labels, rows)).0;
         let x = labelled(sample.rows(0..rows)?, &y, sample.steps.impute)?;
         let splits = plan.of_classes(&y)?;
-        let is_uneven =
-            y.sizes().iter().max().copied() > y.sizes().iter().min().map(|least| 2 * least);
+        let measure = Measure::of(labels);
+        let is_uneven = measure == Measure::BalancedError;
         let chosen = |evaluation: Evaluation| match is_uneven {
             true => evaluation.balanced_error().clone(),
             false => evaluation.error().clone(),
@@ -146,7 +157,7 @@ impl Learning {
             },
             splits: &splits,
             score: &|predicted, splits| {
-                Evaluation::score(predicted, &y, splits, Vec::new()).map(chosen)
+                Evaluation::score(predicted, &y, splits, Fits::default()).map(chosen)
             },
             baseline: chosen(Evaluation::run(
                 &Majority,
@@ -154,11 +165,6 @@ impl Learning {
                 y.ids(),
                 &splits,
             )?),
-        };
-        let measure = if is_uneven {
-            Measure::BalancedError
-        } else {
-            Measure::Error
         };
         search
             .run(learner.name(), measure)?
@@ -175,7 +181,6 @@ impl Learning {
         learner: &impl Regress,
         targets: &[f64],
     ) -> Result<Self, Error> {
-        with_targets(sample.input, targets, sample.steps.impute)?;
         let (rows, plan) = plan(sample);
         let y = &sample.pick(targets, rows)[..];
         let x = Data::checked(sample.rows(0..rows)?, sample.steps.impute)?;

@@ -8,7 +8,9 @@ use rp_theory::{Delta, Epsilon};
 
 use super::sample::Sample;
 use super::{Bounds, Diagnosis, Learning};
-use crate::fit::Watcher;
+use crate::data::{Classes, Data};
+use crate::fit::{Run, Watcher, labelled, with_targets};
+use crate::learners::{Probe, choose_steps};
 use crate::{Classify, Error, Preprocessing, Regress};
 
 /// Settings for finding out whether projection suits a sample, and at what k, as `rp diagnose` does.
@@ -40,13 +42,16 @@ pub struct Diagnose {
 }
 
 impl Diagnose {
-    /// With no steps before the projection, ε = 0.2, δ = 0.05 and seed 0.
+    /// With ε = 0.2, δ = 0.05 and seed 0.
     pub fn new() -> Self {
         Self::default()
     }
 
     /// The steps before the projection; any projection of their own is ignored. Only the learner
     /// sees standardised features: distances and neighbours are measured in the features' own units.
+    ///
+    /// Given labels, it settles transforms or a scaling that are left open as
+    /// [`Auto`](crate::Auto) would.
     #[must_use]
     pub fn preprocessing(self, steps: Preprocessing) -> Self {
         Self { steps, ..self }
@@ -98,7 +103,8 @@ impl Diagnose {
         Diagnosis::new(&self.sample(x.into(), &progress)?, None, None)
     }
 
-    /// Judges by the error of `learner`, which should have no steps of its own.
+    /// Judges by the error of `learner`, which should have no steps of its own. It should be
+    /// `balanced` if [`Measure::of`](super::Measure::of) the labels is the balanced error.
     ///
     /// # Errors
     /// As [`unlabelled`](Self::unlabelled) and [`Classify::fit`].
@@ -109,8 +115,10 @@ impl Diagnose {
         labels: &[L],
         progress: impl Fn(Progress) + Sync,
     ) -> Result<Diagnosis, Error> {
-        let sample = self.sample(x.into(), &progress)?;
-        Error::check_label_count(sample.input.rows(), labels.len())?;
+        let (x, classes) = (x.into(), Classes::number(labels).0);
+        let sample = self
+            .settled(&labelled(x, &classes, self.steps.impute)?, &classes)?
+            .sample(x, &progress)?;
         let learning = Learning::of_classes(&sample, learner, labels)?;
         let bounds = Bounds::measure(
             &sample,
@@ -132,12 +140,20 @@ impl Diagnose {
         targets: &[f64],
         progress: impl Fn(Progress) + Sync,
     ) -> Result<Diagnosis, Error> {
-        let sample = self.sample(x.into(), &progress)?;
+        let x = x.into();
+        let sample = self
+            .settled(&with_targets(x, targets, self.steps.impute)?, targets)?
+            .sample(x, &progress)?;
         Diagnosis::new(
             &sample,
             Some(Learning::of_targets(&sample, learner, targets)?),
             None,
         )
+    }
+
+    fn settled<Y: Probe + ?Sized>(&self, x: &Data<'_>, y: &Y) -> Result<Self, Error> {
+        let steps = choose_steps(&self.steps, (x, y), false, &mut Run::silent())?;
+        Ok(self.clone().preprocessing(steps))
     }
 
     fn sample<'a>(&self, x: AnySamples<'a>, watcher: Watcher<'a>) -> Result<Sample<'a>, Error> {

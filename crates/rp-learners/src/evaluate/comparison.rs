@@ -1,5 +1,6 @@
 //! Several learners and a baseline on the same splits.
 
+use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use rp_core::{AnySamples, Matrix};
@@ -75,6 +76,8 @@ pub struct Outcome {
     pub std_error: Option<f64>,
     /// Of the paired test against the best learner, which has none.
     pub p_value: Option<f64>,
+    /// In how many splits it had each list of transforms, by their names with commas, or `none`.
+    pub transform_counts: BTreeMap<String, usize>,
     /// The first warning of each kind that any fit gave.
     #[cfg_attr(feature = "files", serde(skip))]
     pub warnings: Vec<Note>,
@@ -236,6 +239,7 @@ impl Evaluate {
             },
             std_error: error.std_error(),
             p_value: None,
+            transform_counts: evaluation.fits.transforms.clone(),
             warnings: evaluation.warnings().to_vec(),
             by_split: if self.balanced { balanced } else { error }.clone(),
         }
@@ -281,6 +285,7 @@ fn of_regressor(learner: &'static str, evaluation: &RegressionEvaluation) -> Out
         },
         std_error: evaluation.rmse_std_error(),
         p_value: None,
+        transform_counts: evaluation.fits.transforms.clone(),
         warnings: evaluation.warnings().to_vec(),
         by_split: evaluation.squared_error().clone(),
     }

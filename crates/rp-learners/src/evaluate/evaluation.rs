@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rp_core::AnySamples;
 
-use super::resample::resample;
+use super::resample::{Fits, resample};
 use super::splits::{check_predictions, check_splits};
 use crate::data::Classes;
 use crate::fit::{Train, Watcher, labelled};
@@ -19,7 +19,7 @@ use crate::{Classify, Error, Measurements, Note, Progress, Split};
 pub struct Evaluation {
     error: Measurements,
     balanced_error: Measurements,
-    warnings: Vec<Note>,
+    pub(super) fits: Fits,
 }
 
 impl Evaluation {
@@ -76,7 +76,7 @@ impl Evaluation {
             .iter()
             .map(|y| y.iter().map(number).collect())
             .collect();
-        Self::score(&predicted, &classes, splits, Vec::new())
+        Self::score(&predicted, &classes, splits, Fits::default())
     }
 
     /// The share of test rows that were misclassified.
@@ -94,7 +94,7 @@ impl Evaluation {
 
     /// The first warning of each kind that any fit gave.
     pub fn warnings(&self) -> &[Note] {
-        &self.warnings
+        &self.fits.warnings
     }
 
     pub(crate) fn of_learner(
@@ -105,15 +105,15 @@ impl Evaluation {
         watcher: Watcher<'_>,
     ) -> Result<Self, Error> {
         let x = labelled(x, classes, learner.fills_gaps())?;
-        let (predicted, warnings) = resample(learner, &x, classes, splits, watcher)?;
-        Self::score(&predicted, classes, splits, warnings)
+        let (predicted, fits) = resample(learner, &x, classes, splits, watcher)?;
+        Self::score(&predicted, classes, splits, fits)
     }
 
     pub(crate) fn score(
         predicted: &[Vec<usize>],
         classes: &Classes,
         splits: &[Split],
-        warnings: Vec<Note>,
+        fits: Fits,
     ) -> Result<Self, Error> {
         let ids = classes.ids();
         let mut tested = vec![0.0; classes.count()];
@@ -137,7 +137,7 @@ impl Evaluation {
         Ok(Self {
             error: Measurements::new(error, splits)?,
             balanced_error: Measurements::new(balanced, splits)?,
-            warnings,
+            fits,
         })
     }
 }

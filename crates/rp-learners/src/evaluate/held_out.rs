@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use rp_core::Matrix;
 use special::Error as _;
 
-use crate::Error;
+use super::threshold::{Winsorized, by_score, pair_offset};
 use crate::data::decide;
 use crate::fit::Run;
 use crate::numeric::Rows;
@@ -13,10 +13,6 @@ use crate::numeric::vector::{add_scaled, scale};
 
 /// The blur of [`HeldOut::loss`], in pooled within-class standard deviations of the margin.
 const BLUR: f64 = 0.5;
-/// A class's variance is drawn towards the pooled one as if by this many more rows.
-const POOLED_ROWS: f64 = 10.0;
-/// Two classes are taken to be at least this many deviations apart, which bounds a threshold.
-const LEAST_GAP: f64 = 0.3;
 
 /// A score for each class, for each of some held-out rows. There may be no rows.
 #[derive(Clone, Debug)]
@@ -26,14 +22,6 @@ pub(crate) struct HeldOut {
     /// The number of rows of each class.
     sizes: Vec<f64>,
     balanced: bool,
-}
-
-/// The lead of one class's score over another's, among the rows of the first.
-#[derive(Clone, Copy)]
-struct Lead {
-    rows: f64,
-    mean: f64,
-    squares: f64,
 }
 
 impl HeldOut {
@@ -59,8 +47,22 @@ impl HeldOut {
         blend
     }
 
+    /// Which of some models errs least. Ties go to the earlier.
+    pub(crate) fn best(models: &[Self]) -> usize {
+        // On many rows the count is fine enough, and the loss would mislead: a long tail of margins
+        // widens its blur until it hides a sharp boundary.
+        let marks = Vec::from_iter(models.iter().map(|model| (model.mistakes(), model.loss())));
+        (1..marks.len()).fold(0, |best, next| {
+            if marks[next] < marks[best] {
+                next
+            } else {
+                best
+            }
+        })
+    }
+
     /// The number of mistakes, each weighted if classes count equally.
-    pub(crate) fn mistakes(&self) -> f64 {
+    fn mistakes(&self) -> f64 {
         let rows = self.scores.each_row().zip(&self.ids);
         let wrong = rows.filter(|&(scores, &id)| decide(scores) != id);
         wrong.fold(0.0, |sum, (_, &id)| sum + self.weight(id))
@@ -70,25 +72,49 @@ impl HeldOut {
     ///
     /// On a few dozen rows a plain count is too coarse: most models tie.
     pub(crate) fn loss(&self) -> f64 {
-        let mut means = vec![0.0; self.sizes.len()];
-        for (id, margin) in self.margins() {
-            means[id] += margin / self.sizes[id];
-        }
-        let square = |(id, margin): (usize, f64)| (margin - means[id]).powi(2);
-        let variance = self.margins().map(square).sum::<f64>() / self.ids.len() as f64;
-        let blur = (BLUR * variance.sqrt()).max(f64::MIN_POSITIVE);
+        let blur = (BLUR * self.spread()).max(f64::MIN_POSITIVE);
         let tail = |margin: f64| 0.5 * (margin / blur * FRAC_1_SQRT_2).compl_error();
         self.margins()
             .map(|(id, margin)| self.weight(id) * tail(margin))
             .sum()
     }
 
-    /// Whether this model errs less than `other`, with the loss to break a tie.
-    ///
-    /// On many rows the count is fine enough, and the loss would mislead: a long tail of margins
-    /// widens its blur until it hides a sharp boundary.
-    pub(crate) fn beats(&self, other: &Self) -> bool {
-        (self.mistakes(), self.loss()) < (other.mistakes(), other.loss())
+    /// The pooled within-class standard deviation of the margin.
+    pub(crate) fn spread(&self) -> f64 {
+        let mut margins = vec![Vec::new(); self.sizes.len()];
+        self.margins()
+            .for_each(|(id, margin)| margins[id].push(margin));
+        let squares = margins
+            .into_iter()
+            .map(|margins| Winsorized::of(margins).squares);
+        (squares.sum::<f64>() / self.ids.len().max(1) as f64).sqrt()
+    }
+
+    /// The standard error of what [`calibrate`](Self::calibrate) gives. The classes' means make half
+    /// of its square, and their deviations about as much.
+    pub(crate) fn threshold_noise(&self) -> f64 {
+        let inverses: f64 = self.sizes.iter().map(|size| size.max(1.0).recip()).sum();
+        self.spread() * (inverses / 2.0).sqrt()
+    }
+
+    /// By how many standard errors this model makes fewer mistakes than `other` on the same rows.
+    pub(crate) fn lead_over(&self, other: &Self) -> f64 {
+        let (mut lead, mut variance) = (0.0, 0.0);
+        for ((own, others), &id) in self
+            .scores
+            .each_row()
+            .zip(other.scores.each_row())
+            .zip(&self.ids)
+        {
+            let gain =
+                self.weight(id) * (f64::from(decide(own) == id) - f64::from(decide(others) == id));
+            (lead, variance) = (lead + gain, variance + gain * gain);
+        }
+        if variance > 0.0 {
+            lead / variance.sqrt()
+        } else {
+            0.0
+        }
     }
 
     /// Moves each class's score to where these rows put its thresholds, and returns what to add to
@@ -96,30 +122,24 @@ impl HeldOut {
     ///
     /// In high dimensions a small class's mean is the noisier, which pushes new rows away from it.
     /// Each pair of classes gets its own threshold, and the offsets fit those by least squares.
-    pub(crate) fn calibrate(&mut self) -> Result<Vec<f64>, Error> {
+    pub(crate) fn calibrate(&mut self) -> Vec<f64> {
         let classes = self.sizes.len();
-        let (mut means, mut squares) = (self.class_matrix()?, self.class_matrix()?);
-        for (id, other, lead) in self.leads() {
-            means.at_mut(id)[other] += lead / self.sizes[id];
-        }
-        for (id, other, lead) in self.leads() {
-            squares.at_mut(id)[other] += (lead - means.at(id)[other]).powi(2);
-        }
-        let lead = |a: usize, b: usize| Lead {
-            rows: self.sizes[a],
-            mean: means.at(a)[b],
-            squares: squares.at(a)[b],
+        let mut members = vec![Vec::new(); classes];
+        self.scores
+            .each_row()
+            .zip(&self.ids)
+            .for_each(|(scores, &id)| members[id].push(scores));
+        let lead = |a: usize, b: usize| {
+            Winsorized::of(members[a].iter().map(|row| row[a] - row[b]).collect())
         };
-        let offset = |a| {
-            let pairs = (0..classes).map(|b| self.pair_offset(lead(a, b), lead(b, a)));
-            pairs.sum::<f64>() / classes as f64
-        };
-        let offsets: Vec<f64> = (0..classes).map(offset).collect();
+        let mut offsets = vec![0.0; classes];
+        for (a, b) in (0..classes).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            let share = pair_offset(lead(a, b), lead(b, a), self.balanced) / classes as f64;
+            offsets[a] += share;
+            offsets[b] -= share;
+        }
         self.scores.add_to_rows(1.0, &offsets);
-        Ok(match offsets[..] {
-            [first, second] => vec![second - first],
-            _ => offsets,
-        })
+        by_score(offsets)
     }
 
     pub(crate) fn report(&self, run: &mut Run<'_>) {
@@ -131,39 +151,6 @@ impl HeldOut {
         if total > 0.0 {
             run.setting(name, format_args!("{:.4}", self.mistakes() / total));
         }
-    }
-
-    /// What to add to the first class's lead, taking both leads to be normal.
-    ///
-    /// The threshold is as many deviations from one mean as from the other, and then moves by
-    /// Bayes's rule towards the rarer class unless classes count equally.
-    fn pair_offset(&self, own: Lead, other: Lead) -> f64 {
-        let pooled = (own.squares + other.squares) / (own.rows + other.rows);
-        if own.rows == 0.0 || other.rows == 0.0 || !pooled.is_normal() {
-            return 0.0;
-        }
-        let [own_spread, other_spread] = [own, other].map(|Lead { rows, squares, .. }| {
-            ((squares + POOLED_ROWS * pooled) / (rows + POOLED_ROWS)).sqrt()
-        });
-        let gap = own.mean + other.mean;
-        let even = gap * own_spread / (own_spread + other_spread) - own.mean;
-        if self.balanced {
-            return even;
-        }
-        let gap = gap.max(LEAST_GAP * pooled.sqrt());
-        even + own_spread * other_spread / gap * (own.rows / other.rows).ln()
-    }
-
-    fn class_matrix(&self) -> Result<Matrix<f64>, Error> {
-        Ok(Matrix::zeros(self.sizes.len(), self.sizes.len())?)
-    }
-
-    /// For each row and each class: the row's class, that class, and the lead of one on the other.
-    fn leads(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        let rows = self.scores.each_row().zip(&self.ids);
-        rows.flat_map(|(scores, &id)| {
-            (0..scores.len()).map(move |other| (id, other, scores[id] - scores[other]))
-        })
     }
 
     /// Each row's class, and that class's lead over the best of the others.

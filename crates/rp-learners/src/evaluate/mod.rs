@@ -9,6 +9,7 @@ mod out_of_fold;
 mod regression;
 mod resample;
 mod splits;
+mod threshold;
 
 pub use baseline::{Majority, MeanTarget};
 pub(crate) use comparison::no_features;
@@ -18,5 +19,6 @@ pub(crate) use held_out::HeldOut;
 pub use measurements::{Measurements, TTest};
 pub(crate) use out_of_fold::CrossValidation;
 pub use regression::RegressionEvaluation;
-pub(crate) use resample::{Target, on_each};
+pub(crate) use resample::{Fits, Target, on_each};
 pub use splits::{Split, Splits, TestSize};
+pub(crate) use threshold::{LEAST_GAP, by_score};

@@ -14,8 +14,6 @@ use crate::{Error, Split, Splits};
 const FOLDS: usize = 5;
 /// This many held-out rows rank candidates well, so a large sample needs only some of its folds.
 const ENOUGH_ROWS: usize = 1000;
-/// Each candidate keeps a score for each class and row, so memory grows as the square of this.
-const MOST_CLASSES: usize = 1000;
 
 /// What to aim at, and how to draw the folds.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,6 +24,9 @@ pub(crate) struct CrossValidation {
 }
 
 impl CrossValidation {
+    /// Each candidate keeps a score for each class and row, so memory grows as the square of this.
+    pub(crate) const MOST_CLASSES: usize = 1000;
+
     /// Each candidate's scores for rows that it was not fitted to.
     ///
     /// `score` gets a fold and the classes of its training rows, and gives each of its test rows the
@@ -38,10 +39,11 @@ impl CrossValidation {
         run: &Run<'_>,
         score: impl Fn(&Split, &Classes) -> Result<Matrix<f64>, Error> + Sync,
     ) -> Result<Vec<HeldOut>, Error> {
-        if y.count() > MOST_CLASSES {
+        if y.count() > Self::MOST_CLASSES {
             return Err(Error::unsupported(format!(
-                "tuning takes at most {MOST_CLASSES} classes, but there are {}; use knn, or \
+                "tuning takes at most {} classes, but there are {}; use knn, or \
                  another learner that tunes nothing",
+                Self::MOST_CLASSES,
                 y.count()
             )));
         }

@@ -2,7 +2,7 @@
 
 use rp_core::AnySamples;
 
-use super::resample::resample;
+use super::resample::{Fits, resample};
 use super::splits::{check_predictions, check_splits};
 use crate::fit::with_targets;
 use crate::{Error, Measurements, Note, Progress, Regress, Split};
@@ -11,7 +11,7 @@ use crate::{Error, Measurements, Note, Progress, Regress, Split};
 #[derive(Clone, Debug, PartialEq)]
 pub struct RegressionEvaluation {
     squared_error: Measurements,
-    warnings: Vec<Note>,
+    pub(super) fits: Fits,
 }
 
 impl RegressionEvaluation {
@@ -40,9 +40,9 @@ impl RegressionEvaluation {
         progress: impl Fn(Progress) + Sync,
     ) -> Result<Self, Error> {
         let x = with_targets(x.into(), targets, learner.fills_gaps())?;
-        let (predicted, warnings) = resample(learner, &x, targets, splits, &progress)?;
+        let (predicted, fits) = resample(learner, &x, targets, splits, &progress)?;
         Ok(Self {
-            warnings,
+            fits,
             ..Self::from_predictions(&predicted, targets, splits)?
         })
     }
@@ -74,7 +74,7 @@ impl RegressionEvaluation {
         }
         Ok(Self {
             squared_error: Measurements::new(squares, splits)?,
-            warnings: Vec::new(),
+            fits: Fits::default(),
         })
     }
 
@@ -100,6 +100,6 @@ impl RegressionEvaluation {
 
     /// The first warning of each kind that any fit gave.
     pub fn warnings(&self) -> &[Note] {
-        &self.warnings
+        &self.fits.warnings
     }
 }

@@ -1,5 +1,6 @@
 //! The one loop that fits on each split's training rows and predicts its test rows.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -8,7 +9,8 @@ use super::splits::{Split, check_splits};
 use crate::data::{Classes, Data};
 use crate::fit::{Run, Train, Watcher, fit_rule};
 use crate::model::Rule;
-use crate::{Error, Note, Progress};
+use crate::steps::Step;
+use crate::{Error, Note, Progress, Transform};
 
 /// Classes or real values, one for each row.
 pub(crate) trait Target: Sync {
@@ -55,8 +57,17 @@ impl Target for [f64] {
     }
 }
 
-/// The predictions for each split's test rows, and the first warning of each kind.
-type Resampled<P> = (Vec<Vec<P>>, Vec<Note>);
+/// What the fits had to say.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Fits {
+    /// The first of each kind.
+    pub(super) warnings: Vec<Note>,
+    /// How many had each list of transforms.
+    pub(super) transforms: BTreeMap<String, usize>,
+}
+
+/// With the predictions for each split's test rows.
+type Resampled<P> = (Vec<Vec<P>>, Fits);
 
 pub(super) fn resample<Y: Target + ?Sized>(
     learner: &(impl Train<Y> + Sync + ?Sized),
@@ -67,13 +78,38 @@ pub(super) fn resample<Y: Target + ?Sized>(
 ) -> Result<Resampled<Y::Prediction>, Error> {
     check_splits(splits, x.rows())?;
     let outcomes = on_each(splits, watcher, |_, split| {
-        let mut run = Run::silent();
-        let fit = |y: &Y| fit_rule(learner, &x.select(&split.train), y, &mut run);
+        let (mut run, mut transforms) = (Run::silent(), Vec::new());
+        let fit = |y: &Y| {
+            let rule = fit_rule(learner, &x.select(&split.train), y, &mut run)?;
+            transforms.extend(
+                rule.steps
+                    .iter()
+                    .filter_map(Step::transform)
+                    .map(Transform::name),
+            );
+            Ok(rule)
+        };
         let predicted = y.predict(split, &x.select(&split.test), fit)?;
-        Ok((predicted, run.report.notes))
+        Ok((predicted, run.report.notes, transforms.join(",")))
     })?;
-    let (predicted, notes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
-    Ok((predicted, Note::distinct_warnings(notes)))
+    let (predicted, notes, lists): (Vec<_>, Vec<_>, Vec<_>) = outcomes.into_iter().collect();
+    let mut transforms = BTreeMap::new();
+    for list in lists {
+        *transforms
+            .entry(if list.is_empty() {
+                "none".to_owned()
+            } else {
+                list
+            })
+            .or_default() += 1;
+    }
+    Ok((
+        predicted,
+        Fits {
+            warnings: Note::distinct_warnings(notes),
+            transforms,
+        },
+    ))
 }
 
 /// Runs `work` on the splits, with their numbers, in parallel. Of several errors, the earliest

@@ -82,11 +82,14 @@ impl SpaceFile {
         }
     }
 
-    /// Where the record of the file at `path` is kept.
+    /// Where the record of the file at `path` is kept: beside it, or beside the file that it links to.
     pub fn path_beside(path: impl AsRef<Path>) -> PathBuf {
-        let mut name = path.as_ref().as_os_str().to_owned();
-        name.push(".space");
-        name.into()
+        let path = path.as_ref();
+        let target = path
+            .is_symlink()
+            .then(|| fs::canonicalize(path).ok())
+            .flatten();
+        with_suffix(target.as_deref().unwrap_or(path))
     }
 
     /// The identity of its space.
@@ -138,12 +141,9 @@ impl SpaceFile {
     /// [`ModelFile::load`](crate::ModelFile::load).
     pub fn load_beside(path: impl AsRef<Path>) -> Result<Option<Self>, Error> {
         let path = path.as_ref();
-        let places = [Ok(path.to_owned()), fs::canonicalize(path)]
-            .into_iter()
-            .flatten();
-        let record = places
-            .map(Self::path_beside)
-            .find(|record| record.is_file());
+        // A tool that versions data may have turned both the file and its record into links.
+        let places = [Self::path_beside(path), with_suffix(path)];
+        let record = places.into_iter().find(|record| record.is_file());
         let Some(record) = record.filter(|_| path.is_file()) else {
             return Ok(None);
         };
@@ -186,6 +186,12 @@ impl SpaceFile {
             self.index_base,
         )
     }
+}
+
+fn with_suffix(path: &Path) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(".space");
+    name.into()
 }
 
 impl Stamp {

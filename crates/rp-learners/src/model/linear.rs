@@ -4,7 +4,7 @@ use rp_core::{AnySamples, Matrix};
 
 use crate::data::Data;
 use crate::numeric::Rows;
-use crate::numeric::vector::{add_scaled, dot};
+use crate::numeric::vector::{add_scaled, dot, scale};
 use crate::{Error, Scaler};
 
 /// The scores Wx + b, with a row of W for each score. See [`Model::linear`](crate::Model::linear).
@@ -55,22 +55,24 @@ impl Linear {
         Ok(scores)
     }
 
-    /// The scores of one part after another. There is at least one.
-    pub(crate) fn stack(parts: &[Self]) -> Result<Self, Error> {
-        let weights: Vec<_> = parts.iter().map(|part| part.weights.as_slice()).collect();
-        let intercepts: Vec<f64> = parts.iter().flat_map(Self::intercepts).copied().collect();
-        let weights =
-            Matrix::from_vec(weights.concat(), intercepts.len(), parts[0].weights.cols())?;
-        Ok(Self {
-            weights,
-            intercepts,
-        })
-    }
-
     /// x ↦ self(x) + other(x).
     pub(crate) fn plus(mut self, other: &Self) -> Result<Self, Error> {
         add_scaled(self.weights.as_mut_slice(), 1.0, other.weights.as_slice());
         add_scaled(&mut self.intercepts, 1.0, &other.intercepts);
+        Self::new(self.weights, self.intercepts)
+    }
+
+    /// x ↦ factor · self(x).
+    pub(crate) fn times(mut self, factor: f64) -> Result<Self, Error> {
+        scale(self.weights.as_mut_slice(), factor);
+        scale(&mut self.intercepts, factor);
+        Self::new(self.weights, self.intercepts)
+    }
+
+    /// x ↦ self(x) + offsets, which repeat if several sets of scores are stacked.
+    pub(crate) fn shifted(mut self, offsets: &[f64]) -> Result<Self, Error> {
+        (self.intercepts.iter_mut().zip(offsets.iter().cycle()))
+            .for_each(|(intercept, offset)| *intercept += offset);
         Self::new(self.weights, self.intercepts)
     }
 

@@ -9,8 +9,7 @@ use crate::steps::{Step, Width};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ranking {
-    /// Heaviest first. Features that were zero in every training row may be left out; they have no
-    /// weight.
+    /// Heaviest first. Features that were zero in every training row may be left out.
     pub features: Vec<FeatureWeight>,
     /// Those of [`Model::linear`], if it has them.
     pub intercepts: Option<Vec<f64>>,
@@ -46,7 +45,14 @@ impl Model {
     /// As [`linear`](Self::linear).
     pub fn ranking(&self) -> Result<Option<Ranking>, Error> {
         let start = self.rule.feature_steps();
-        let Some(folded) = self.rule.fold(start, Width::All(self.features()))? else {
+        // A projection gives every column a weight, but only the occupied ones are worth folding.
+        let occupied = matches!(self.rule.steps.get(start), Some(Step::Project(_)))
+            .then(|| self.statistics.occupied(self.features()))
+            .flatten();
+        let width = occupied
+            .as_ref()
+            .map_or(Width::All(self.features()), Width::Occupied);
+        let Some(folded) = self.rule.fold(start, width)? else {
             return Ok(None);
         };
         let is_affine = self.rule.steps.iter().all(Step::is_affine);
@@ -61,7 +67,10 @@ impl Model {
         let describe = |at: usize| {
             let by_score = weights.each_row().map(|row| row[at]).enumerate();
             let heaviest = by_score.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()));
-            let ((score, weight), feature) = (heaviest.unwrap_or_default(), folded.column(at));
+            let (score, weight) = heaviest.unwrap_or_default();
+            let feature = occupied
+                .as_ref()
+                .map_or(folded.column(at), |occupied| occupied.columns[at]);
             FeatureWeight {
                 feature,
                 score,

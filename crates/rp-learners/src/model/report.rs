@@ -65,7 +65,7 @@ pub enum Note {
     /// The class means differ in a direction in which no class varies, and the pseudo-inverse
     /// ignores that direction.
     IgnoredContrast,
-    /// k is so near the rank of the covariance that an ensemble's members have infinite variance.
+    /// k is so near the rank of the covariance that an ensemble's members vary greatly.
     #[non_exhaustive]
     NearRank {
         /// The projected dimension.
@@ -119,12 +119,12 @@ impl fmt::Display for Note {
             }
             Self::IgnoredContrast => f.write_str(
                 "the classes differ in a direction in which none of them varies, which the \
-                 pseudo-inverse ignores; the ridge covariance would use it",
+                 pseudo-inverse ignores; the default covariance would use it",
             ),
             Self::NearRank { k, rank, usual } => write!(
                 f,
-                "k = {k} is within 3 of the covariance's rank, {rank}, where members have \
-                 infinite variance and the error peaks; k = {usual} is the usual choice"
+                "k = {k} is near the covariance's rank, {rank}, where the members vary most and \
+                 the error of any number of them peaks; k = {usual} is the usual choice"
             ),
             Self::Chose { choice } => f.write_str(choice),
         }
@@ -165,6 +165,7 @@ into_parameter! {
     count: usize => Self::Integer(count as u64);
     real: f64 => Self::Real(real);
     name: String => Self::Name(name);
+    names: Vec<String> => Self::Names(names);
 }
 
 /// How a model was fitted.

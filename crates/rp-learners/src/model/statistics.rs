@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::Error;
-use crate::data::{ColumnValues, Data};
+use crate::data::{ColumnValues, Data, Occupied};
 use crate::steps::{Moments, Step, apply_all};
 
 /// Neither affects a score. Each is `None` if a step has it, or if it is not known.
@@ -31,6 +31,16 @@ impl Statistics {
             means,
             deviations: transformed.as_ref().map(Moments::column_deviations),
         })
+    }
+
+    /// The columns that held values, if that is known and they are few.
+    pub(crate) fn occupied(&self, features: usize) -> Option<Occupied> {
+        let mut columns = self.deviations.as_ref()?.columns.clone();
+        columns.extend(self.means.iter().flat_map(|means| &means.columns));
+        columns.retain(|&column| column < features);
+        columns.sort_unstable();
+        columns.dedup();
+        Occupied::if_few(columns, features)
     }
 }
 

@@ -51,6 +51,13 @@ impl Eigen {
             vectors: kept,
         })
     }
+
+    /// Rows whose inner products are the matrix, in a column for each value. `None` if it is zero.
+    pub(crate) fn factor(&self) -> Result<Option<Matrix<f64>>, Error> {
+        let entry = |row, axis: usize| self.values[axis].sqrt() * self.vectors.at(axis)[row];
+        let factor = || Matrix::from_fn(self.vectors.cols(), self.values.len(), entry);
+        Ok((!self.values.is_empty()).then(factor).transpose()?)
+    }
 }
 
 fn decompose(

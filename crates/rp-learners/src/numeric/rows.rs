@@ -58,6 +58,21 @@ impl Rows for Matrix<f64> {
     }
 }
 
+/// The rows of some matrices, of which there is at least one, joined end to end.
+pub(crate) fn side_by_side(parts: &[Matrix<f64>]) -> Result<Matrix<f64>, rp_core::Error> {
+    let width = parts[0].cols();
+    let entry = |row, col: usize| parts[col / width].at(row)[col % width];
+    Matrix::from_fn(parts[0].rows(), parts.len() * width, entry)
+}
+
+/// At most `most` of the items, evenly spaced.
+pub(crate) fn spaced(items: &[usize], most: usize) -> Vec<usize> {
+    let count = items.len().min(most);
+    (0..count)
+        .map(|at| items[at * items.len() / count])
+        .collect()
+}
+
 /// Cuts `0..len` into consecutive ranges of at most `step`.
 pub(crate) fn ranges(len: usize, step: usize) -> Vec<Range<usize>> {
     (0..len)

@@ -7,15 +7,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use path::{Dictionary, Path};
 use rayon::prelude::*;
-use rp_core::{AnySamples, DenseView, Projection};
+use rp_core::{AnySamples, DenseView, Matrix, Projection};
 
 use crate::data::Data;
-use crate::numeric::Rows;
 use crate::numeric::vector::{largest_magnitude, normalize, scale};
+use crate::numeric::{Eigen, Rows, product};
 use crate::{Convergence, Error, Progress, Stop};
 
 /// The relative residual and duality gap within which a problem counts as solved.
 const TOLERANCE: f64 = 1e-8;
+/// Rounding the measurements to `f32` would explain an entry of this share of the largest.
+const NEGLIGIBLE: f64 = 1e-5;
 
 /// Basis pursuit: the x of least ℓ₁ norm with Rx = y, or with ‖Rx − y‖ ≤ η.
 ///
@@ -76,14 +78,16 @@ impl Recovery {
     ///
     /// Any k measurements are explained by some k features. So a solution with nine tenths of k
     /// non-zeros or more shows that k was too small, or that the matrix is not the one that measured.
-    /// An allowance for noise thins any solution, and then the limit is half of k.
+    /// An allowance for noise thins any solution, and then the limit is half of k. Nor is a solution
+    /// the only one if another column of the matrix could stand in for one of its own, or is zero, as
+    /// happens in the sparsest families.
     pub fn recovered(&self) -> bool {
         self.converged() && self.is_identified
     }
 }
 
 fn nonzeros(signal: &[f64]) -> usize {
-    let floor = 1e-5 * largest_magnitude(signal);
+    let floor = NEGLIGIBLE * largest_magnitude(signal);
     signal.iter().filter(|value| value.abs() > floor).count()
 }
 
@@ -104,7 +108,7 @@ impl BasisPursuit {
         Ok(Self::of(Data::new(matrix.into())?.to_dense()?))
     }
 
-    fn of(mut matrix: rp_core::Matrix<f64>) -> Self {
+    fn of(mut matrix: Matrix<f64>) -> Self {
         let size = largest_magnitude(matrix.as_slice()).max(f64::MIN_POSITIVE);
         scale(matrix.as_mut_slice(), size.recip());
         let max_iterations = 100 + 50 * matrix.rows();
@@ -179,6 +183,35 @@ impl BasisPursuit {
         Data::with_width(measurements, self.dictionary.matrix.rows())
     }
 
+    /// Whether an unused column lies in the span of those that are used, so that another signal with
+    /// as few non-zeros has the same measurements. A column of zeros always does.
+    fn has_substitute(&self, signal: &[f64]) -> Result<bool, Error> {
+        let Dictionary { matrix, lengths } = &self.dictionary;
+        let floor = NEGLIGIBLE * largest_magnitude(signal);
+        let (used, unused): (Vec<_>, Vec<_>) =
+            (0..signal.len()).partition(|&col| signal[col].abs() > floor);
+        let mut spanned = vec![0.0; signal.len()];
+        if !used.is_empty() && !unused.is_empty() {
+            let columns = Matrix::from_fn(used.len(), matrix.rows(), |at, row| {
+                matrix.at(row)[used[at]] / lengths[used[at]]
+            })?;
+            let axes = Eigen::new(&Data::of(&columns).gram()?, 0.0)?;
+            let basis = product(axes.vectors.faer(), columns.faer())?;
+            for (products, value) in product(basis.faer(), matrix.faer())?
+                .each_row()
+                .zip(&axes.values)
+            {
+                spanned
+                    .iter_mut()
+                    .zip(products)
+                    .for_each(|(sum, product)| *sum += product * product / value);
+            }
+        }
+        Ok(unused
+            .iter()
+            .any(|&col| spanned[col] >= (1.0 - TOLERANCE) * lengths[col] * lengths[col]))
+    }
+
     fn solve(&self, measurements: &[f64]) -> Result<Recovery, Error> {
         let peak = largest_magnitude(measurements).max(f64::MIN_POSITIVE);
         let mut y: Vec<f64> = measurements.iter().map(|value| value / peak).collect();
@@ -193,9 +226,9 @@ impl BasisPursuit {
             };
             let signal = vec![0.0; self.dictionary.matrix.cols()];
             return Ok(Recovery {
+                is_identified: !self.has_substitute(&signal)?,
                 signal,
                 residual: length,
-                is_identified: true,
                 convergence,
             });
         }
@@ -221,7 +254,8 @@ impl BasisPursuit {
         let (k, found) = (measurements.len(), nonzeros(&end.signal));
         let is_sparse = 2 * found <= k || (self.noise == 0.0 && 10 * found < 9 * k);
         Ok(Recovery {
-            is_identified: is_sparse || k >= end.signal.len(),
+            is_identified: (is_sparse || k >= end.signal.len())
+                && !self.has_substitute(&end.signal)?,
             signal: end.signal,
             residual: end.residual * length,
             convergence,

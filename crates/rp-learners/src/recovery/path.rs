@@ -16,7 +16,7 @@ const NOISE: f64 = 1e-12;
 #[derive(Clone, Debug)]
 pub(super) struct Dictionary {
     pub(super) matrix: Matrix<f64>,
-    lengths: Vec<f64>,
+    pub(super) lengths: Vec<f64>,
 }
 
 impl Dictionary {

@@ -107,11 +107,7 @@ impl Preprocessor {
 
     /// Its transforms, in order.
     pub fn transforms(&self) -> Vec<Transform> {
-        let transform = |step: &Step| match step {
-            Step::Transform(transformer) => Some(transformer.transform),
-            Step::Impute(_) | Step::Scale(_) | Step::Project(_) => None,
-        };
-        self.steps.iter().filter_map(transform).collect()
+        self.steps.iter().filter_map(Step::transform).collect()
     }
 
     /// Whether it standardises the features.

@@ -3,7 +3,7 @@
 
 use rp_core::{AnySamples, Projection};
 
-use super::{Imputer, Scaler, Transformer};
+use super::{Imputer, Scaler, Transform, Transformer};
 use crate::Error;
 use crate::data::{Data, Occupied};
 
@@ -75,6 +75,13 @@ impl Step {
             }
             Self::Scale(_) => Some("the features were standardised on this sample"),
             Self::Project(_) => None,
+        }
+    }
+
+    pub(crate) fn transform(&self) -> Option<Transform> {
+        match self {
+            Self::Transform(transformer) => Some(transformer.transform),
+            Self::Impute(_) | Self::Scale(_) | Self::Project(_) => None,
         }
     }
 

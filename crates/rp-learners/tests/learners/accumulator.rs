@@ -171,7 +171,11 @@ fn states_of_version_one_keep_their_layout() {
     );
     let discriminant = FldAccumulator::from_bytes(&bytes).unwrap();
     assert_eq!((discriminant.rows(), discriminant.to_bytes()), (12, bytes));
-    let got = scores(&discriminant.fit(&Fld::new()).unwrap());
+    let got = scores(
+        &discriminant
+            .fit(&Fld::new().covariance(Covariance::PseudoInverse))
+            .unwrap(),
+    );
     let gain = got[0] / (z.as_slice()[0] - 1.0);
     assert!(gain > 0.0);
     agree(got, &|z| gain * (z[0] - 1.0));
@@ -228,9 +232,5 @@ fn a_refused_chunk_changes_nothing() {
     assert_refused(
         accumulator.fit(&Fld::new().covariance(Covariance::PseudoInverse)),
         "one class",
-    );
-    assert_refused(
-        accumulator.fit(&Fld::new().covariance(Covariance::TunedRidge)),
-        "tune",
     );
 }

@@ -1,10 +1,12 @@
 //! The default classifier's choices.
 
-use rp_learners::{Auto, Classify, Ensemble, Evaluation, Learner, Matrix, Model, Split};
+use rp_learners::{
+    Auto, Classify, Ensemble, Evaluation, Learner, Matrix, Model, Preprocessing, Split,
+};
 
 use crate::samples::{assert_close, blobs, in_turn, map, noise};
 
-fn setting<'a>(model: &'a Model, name: &str) -> &'a str {
+pub(crate) fn setting<'a>(model: &'a Model, name: &str) -> &'a str {
     &model
         .report()
         .settings
@@ -15,7 +17,12 @@ fn setting<'a>(model: &'a Model, name: &str) -> &'a str {
 }
 
 /// Trains on the first `train` rows and tests on the rest.
-fn evaluate(learner: &impl Classify, x: &Matrix<f64>, y: &[usize], train: usize) -> Evaluation {
+pub(crate) fn evaluate(
+    learner: &impl Classify,
+    x: &Matrix<f64>,
+    y: &[usize],
+    train: usize,
+) -> Evaluation {
     Evaluation::run(
         learner,
         x,
@@ -31,7 +38,9 @@ fn it_weights_features_when_few_carry_the_signal() {
     let x = map(&noise(560, 1000, 1), |i, j, z| {
         if j < 8 { z + 1.5 * y[i] as f64 } else { z }
     });
-    let plain = evaluate(&Ensemble::new(), &x, &y, 60).error().mean();
+    let plain = evaluate(&Ensemble::new().standardized(), &x, &y, 60)
+        .error()
+        .mean();
     let tuned = evaluate(&Auto::new(), &x, &y, 60).error().mean();
     assert!(tuned < 0.5 * plain, "{tuned} and {plain}");
 }
@@ -41,11 +50,6 @@ fn it_leaves_features_alone_when_all_carry_the_signal() {
     let (x, y) = blobs([60, 2000], 2, 0.2, 2);
     let model = Auto::new().fit(&x, &y).unwrap();
     assert_eq!(setting(&model, "feature weights"), "none");
-    assert!(
-        model.report().notes[0]
-            .to_string()
-            .contains("converged ensemble")
-    );
 }
 
 #[test]
@@ -84,19 +88,19 @@ fn the_balanced_setting_finds_rare_classes() {
 fn it_corrects_the_midpoint_which_shuns_a_small_class() {
     let y: Vec<_> = (0..1080).map(|row| usize::from(row % 4 == 0)).collect();
     let x = map(&noise(1080, 1500, 4), |i, _, z| z + 0.17 * y[i] as f64);
-    let midpoint = evaluate(&Ensemble::new(), &x, &y, 80).error().mean();
+    let midpoint = evaluate(&Ensemble::new().midpoint(true), &x, &y, 80)
+        .error()
+        .mean();
     let tuned = evaluate(&Auto::new(), &x, &y, 80).error().mean();
     assert!(tuned < 0.5 * midpoint, "{tuned} and {midpoint}");
 }
 
 #[test]
-fn on_tall_data_it_nears_the_best_possible_error_and_says_what_it_used() {
+fn on_tall_data_it_nears_the_best_possible_error() {
     // The means are 2 apart, so the least error is Φ(−1), measured here with a deviation of 0.006.
     let (x, y) = blobs([6000, 16], 2, 0.5, 5);
     let error = evaluate(&Auto::new(), &x, &y, 2000).error().mean();
     assert!((error - 0.1587).abs() < 0.025, "{error}");
-    let model = Auto::new().fit(&x, &y).unwrap();
-    assert!(model.report().notes[0].to_string().contains("tall"));
 }
 
 #[test]
@@ -148,7 +152,48 @@ fn it_takes_the_svm_where_means_and_covariances_miss_the_boundary() {
     let side = |row: &[f64]| usize::from(row[0] + 5.0 * row[1] - 3.0 * row[2] + 0.2 * row[3] > 4.0);
     let y: Vec<_> = x.as_slice().chunks(6).map(side).collect();
     let model = Auto::new().fit(&x, &y).unwrap();
-    assert_eq!((setting(&model, "method"), model.report().k), ("svm", None));
+    assert_eq!(
+        (setting(&model, "svm share"), model.report().k),
+        ("1.00", None)
+    );
     // The best possible error is 0, and the ensemble alone errs on a tenth or more.
     assert!(evaluate(&Auto::new(), &x, &y, 1000).error().mean() < 0.03);
+}
+
+#[test]
+fn one_more_row_costs_nothing_past_two_thousand() {
+    let y = in_turn(4100, 2);
+    let x = map(&noise(4100, 2050, 11), |i, j, z| {
+        z + f64::from(j < 10) * 0.7 * y[i] as f64
+    });
+    // The least error is Φ(−0.35√10) = 0.134, measured with a deviation of 0.008. An SVM gives 0.22.
+    // At 2,600 rows, the folds too have more than the covariance takes.
+    for rows in [2001, 2600] {
+        let error = evaluate(&Auto::new(), &x, &y, rows).error().mean();
+        assert!(error < 0.16, "{rows} rows: {error}");
+    }
+}
+
+#[test]
+fn its_threshold_resists_one_extreme_row() {
+    let y = Vec::from_iter((0..1300).map(|row| usize::from(row % 3 == 0)));
+    let clean = map(&noise(1300, 400, 12), |i, _, z| z + 0.2 * y[i] as f64);
+    // The row lies far out on its own side, so it barely turns the direction.
+    let spoilt = map(&clean, |i, _, z| if i == 0 { z + 20.0 } else { z });
+    let unscaled = Preprocessing::new().standardize(false).before(Auto::new());
+    let [clean, spoilt] = [clean, spoilt].map(|x| evaluate(&unscaled, &x, &y, 300).error().mean());
+    assert!(spoilt < clean + 0.02, "{spoilt} and {clean}");
+}
+
+#[test]
+fn it_standardises_unasked() {
+    let y = in_turn(260, 2);
+    let x = map(&noise(260, 400, 13), |i, j, z| {
+        if j < 200 {
+            z + 0.6 * y[i] as f64
+        } else {
+            100.0 * z
+        }
+    });
+    assert!(evaluate(&Auto::new(), &x, &y, 60).error().mean() < 0.02);
 }

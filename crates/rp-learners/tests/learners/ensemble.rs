@@ -4,7 +4,8 @@ use std::sync::Mutex;
 
 use faer::Mat;
 use rp_learners::{
-    Classify, Combine, Ensemble, Evaluation, Family, Fld, Matrix, Members, Note, Projection, Split,
+    Classify, Combine, Covariance, Ensemble, Evaluation, Family, Fld, Matrix, Members, Note,
+    Projection, Split,
 };
 
 use crate::samples::{assert_close, assert_refused, blobs, map, noise, weights};
@@ -166,13 +167,19 @@ fn many_members_approach_the_converged_ensemble() {
 #[test]
 fn at_full_rank_every_member_is_the_plain_discriminant() {
     let (x, y) = blobs([40, 6], 3, 1.0, 8);
-    let plain = weights(&Fld::new().fit(&x, &y).unwrap());
+    let plain = weights(
+        &Fld::new()
+            .covariance(Covariance::PseudoInverse)
+            .midpoint(true)
+            .fit(&x, &y)
+            .unwrap(),
+    );
     for ensemble in [
         Ensemble::new().k(6),
         Ensemble::new().k(6).members(3),
         Ensemble::new().k(9).members(3),
     ] {
-        let model = ensemble.fit(&x, &y).unwrap();
+        let model = ensemble.clone().midpoint(true).fit(&x, &y).unwrap();
         assert_close(&weights(&model), &plain, 1e-7, &format!("{ensemble:?}"));
         assert_eq!(model.report().notes, []);
     }
@@ -186,10 +193,15 @@ fn it_beats_the_pseudo_inverse_on_wide_data() {
         .unwrap()
         .error()
         .mean();
-    let plain = Evaluation::run(&Fld::new(), &x, &y, &split)
-        .unwrap()
-        .error()
-        .mean();
+    let plain = Evaluation::run(
+        &Fld::new().covariance(Covariance::PseudoInverse),
+        &x,
+        &y,
+        &split,
+    )
+    .unwrap()
+    .error()
+    .mean();
     assert!(
         ensemble < 0.1 && plain > 2.0 * ensemble,
         "{ensemble} and {plain}"
@@ -200,7 +212,7 @@ fn it_beats_the_pseudo_inverse_on_wide_data() {
 fn near_the_rank_it_warns_or_says_which_k_to_use() {
     let (x, y) = blobs([22, 50], 2, 1.0, 10);
     assert_eq!(Ensemble::new().fit(&x, &y).unwrap().report().k, Some(10));
-    for k in 16..=24 {
+    for k in 14..=26 {
         let notes = Ensemble::new()
             .k(k)
             .members(4)
@@ -210,7 +222,7 @@ fn near_the_rank_it_warns_or_says_which_k_to_use() {
             .notes
             .clone();
         match notes[..] {
-            [] => assert!(!(17..=23).contains(&k)),
+            [] => assert!(!(15..=25).contains(&k)),
             [
                 Note::NearRank {
                     k: named,
@@ -218,7 +230,7 @@ fn near_the_rank_it_warns_or_says_which_k_to_use() {
                     usual: 10,
                     ..
                 },
-            ] => assert!(named == k && (17..=23).contains(&k)),
+            ] => assert!(named == k && (15..=25).contains(&k)),
             _ => panic!("k = {k}: {notes:?}"),
         }
     }

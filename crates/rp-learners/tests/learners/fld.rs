@@ -21,7 +21,11 @@ fn each_covariance_gives_the_textbook_scores() {
                 (Covariance::Diagonal, &diagonal),
             ] {
                 let queries = noise(4, d, 2);
-                let model = Fld::new().covariance(covariance).fit(&x, &y).unwrap();
+                let model = Fld::new()
+                    .covariance(covariance)
+                    .midpoint(true)
+                    .fit(&x, &y)
+                    .unwrap();
                 let expected = by_rows(&book.scores(&pseudo_inverse(matrix), &queries));
                 let got = model.scores(&queries).unwrap();
                 assert_close(
@@ -114,9 +118,16 @@ fn bad_settings_and_sizes_are_refused() {
 fn the_pseudo_inverse_warns_when_it_ignores_a_feature_that_separates() {
     let (y, spread) = (in_turn(40, 2), noise(40, 4, 3));
     let x = map(&spread, |i, j, z| if j == 0 { y[i] as f64 } else { z });
-    let notes = |x: &Matrix<f64>| Fld::new().fit(x, &y).unwrap().report().notes.clone();
+    let plain = Fld::new().covariance(Covariance::PseudoInverse);
+    let notes = |x: &Matrix<f64>| plain.fit(x, &y).unwrap().report().notes.clone();
     assert_eq!(notes(&x), [Note::IgnoredContrast]);
     assert_eq!(notes(&spread), []);
-    let ridge = Fld::new().covariance(Covariance::TunedRidge);
-    assert_eq!(ridge.fit(&x, &y).unwrap().predict(&x).unwrap(), y);
+
+    // The default keeps that feature, however many the rows.
+    let y = in_turn(400, 2);
+    let x = map(
+        &noise(400, 4, 3),
+        |i, j, z| if j == 0 { y[i] as f64 } else { z },
+    );
+    assert_eq!(Fld::new().fit(&x, &y).unwrap().predict(&x).unwrap(), y);
 }

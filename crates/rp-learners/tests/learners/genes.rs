@@ -75,7 +75,8 @@ fn real_data_with_a_rare_class_needs_the_balanced_setting() {
         let evaluation = Evaluation::run(&learner, set.samples(), &y, &split).unwrap();
         evaluation.balanced_error().mean()
     };
-    assert!(error(Box::new(Ensemble::new())) > 0.3);
+    assert!(error(Box::new(Ensemble::new().midpoint(true))) > 0.3);
+    assert!(error(Box::new(Ensemble::new().balanced(true))) < 0.2);
     assert!(error(Box::new(Auto::new().balanced(true))) <= 0.17);
     assert!(error(Box::new(Auto::new().balanced(true).standardized())) <= 0.17);
 }

@@ -31,6 +31,7 @@ pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
         "ensemble-gaussian", DIRECT, finite().standardized();
         "ensemble-rademacher", DIRECT, finite().family(Family::Rademacher);
         "ensemble-vote", DIRECT, finite().combine(Combine::Vote);
+        "ensemble-balanced", DIRECT, Ensemble::new().balanced(true);
         "erm", ITERATIVE, Erm::new().compressive(6);
         "fld", DIRECT, Fld::new().compressive(5).seed(u64::MAX).standardized();
         "fld-diagonal", DIRECT, Fld::new().covariance(Covariance::Diagonal);
@@ -53,6 +54,7 @@ pub(crate) fn classifiers() -> Vec<Kind<dyn Classify>> {
 
 pub(crate) fn regressors() -> Vec<Kind<dyn Regress>> {
     kinds![
+        "auto-regressor", DIRECT, AutoRegressor::new();
         "least-squares", DIRECT, LeastSquares::new().ridge(0.1).standardized();
         "least-squares-averaged", DIRECT, LeastSquares::new().averaged(4).members(5);
         "least-squares-compressive", DIRECT, LeastSquares::new().compressive(5);

@@ -62,6 +62,7 @@ fn does_not_square_the_condition_number() {
     // Läuchli's matrix, whose XᵀX rounds to a singular one.
     let x = Matrix::from_vec(vec![1.0, 1.0, 1e-9, 0.0, 0.0, 1e-9], 3, 2).unwrap();
     let model = LeastSquares::new()
+        .ridge(0.0)
         .intercept(false)
         .fit(&x, &[3.0, 1e-9, 2e-9])
         .unwrap();
@@ -129,6 +130,7 @@ fn compressive_excess_risk_is_what_theory_says() {
     let excess = |(noise, seed): (&[f64], u64)| {
         let y: Vec<f64> = noise.iter().map(|noise| 1.0 + 0.5 * noise).collect();
         let model = LeastSquares::new()
+            .ridge(0.0)
             .intercept(false)
             .compressive(k)
             .seed(seed)
@@ -169,7 +171,7 @@ fn real_data_octane_is_predicted_best_by_averaging() {
         ((0..30).map(squares).sum::<f64>() / 300.0).sqrt()
     };
     let constant = rmse(&|_| Box::new(MeanTarget));
-    let plain = rmse(&|_| Box::new(LeastSquares::new()));
+    let plain = rmse(&|_| Box::new(LeastSquares::new().ridge(0.0)));
     let single = rmse(&|seed| Box::new(LeastSquares::new().compressive(15).seed(seed)));
     let averaged = rmse(&|seed| Box::new(LeastSquares::new().averaged(15).seed(seed)));
     println!("mean {constant:.3}, plain {plain:.3}, single {single:.3}, averaged {averaged:.3}");

@@ -2,7 +2,7 @@
 
 use rp_learners::{
     Auto, Classify, Covariance, CsrMatrix, Ensemble, Fld, Flip, Geometry, Learner, LeastSquares,
-    Matrix, Regress,
+    Matrix, Preprocessing, Regress,
 };
 
 use crate::samples::{
@@ -51,7 +51,13 @@ fn values_whose_squares_vanish_are_not_taken_for_constants() {
         let (x, y) = blobs(shape, 2, 3.0, 3);
         let x = map(&x, |_, _, value| value * 1e-300);
         assert_refused(Geometry::new().measure(&x), "rescale");
-        assert_refused(Auto::new().fit(&x, &y), "rescale");
+        assert_refused(
+            Preprocessing::new()
+                .standardize(false)
+                .before(Auto::new())
+                .fit(&x, &y),
+            "rescale",
+        );
         assert_refused(Ensemble::new().fit(&x, &y), "rescale");
         let diagonal = Fld::new().covariance(Covariance::Diagonal);
         assert_refused(diagonal.fit(&x, &y), "rescale");
@@ -61,11 +67,9 @@ fn values_whose_squares_vanish_are_not_taken_for_constants() {
 }
 
 #[test]
-fn tuning_refuses_over_a_thousand_classes() {
+fn only_auto_refuses_over_a_thousand_classes() {
     let (x, y) = (noise(2002, 2, 4), in_turn(2002, 1001));
     assert_refused(Auto::new().fit(&x, &y), "at most 1000 classes");
-    let tuned = Fld::new().covariance(Covariance::TunedRidge);
-    assert_refused(tuned.fit(&x, &y), "at most 1000 classes");
     assert_eq!(Fld::new().fit(&x, &y).unwrap().classes().len(), 1001);
 }
 

@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod auto;
+mod auto_steps;
 mod certificates;
 mod conformance;
 mod diagnose;
@@ -24,8 +25,10 @@ mod perceptron;
 mod preprocessing;
 mod records;
 mod recovery;
+mod ridge;
 mod samples;
 mod standardize;
 mod svm;
 mod textbook;
+mod thresholds;
 mod traits;

@@ -133,3 +133,17 @@ fn leaving_out_empty_columns_sharpens_no_bound() {
     let expected = rp_theory::certificate::vc(rows, features, audit.errors(), delta).unwrap();
     assert_eq!(audit.certify(Theorem::Vc, delta).proved(), Some(&expected));
 }
+
+#[test]
+fn ranking_a_projected_model_costs_nothing_for_empty_columns() {
+    let rows = (0..20).map(|row| [(row % 2, 1.0), (1 << 39, 1.0 + row as f64)]);
+    let x = CsrMatrix::from_rows(rows, 1 << 40).unwrap();
+    let model = Svm::new()
+        .compressive(64)
+        .fit(&x, &crate::samples::in_turn(20, 2))
+        .unwrap();
+    let ranked = model.ranking().unwrap().unwrap().features;
+    let mut features = Vec::from_iter(ranked.iter().map(|feature| feature.feature));
+    features[..2].sort_unstable();
+    assert_eq!(features, [0, 1, 1 << 39]);
+}

@@ -204,8 +204,10 @@ fn every_step_is_learnt_inside_each_split() {
 
     let split = [Split::new(0..20, 20..40).unwrap()];
     assert_eq!(
-        Evaluation::run(&learner, &x, &y, &split).unwrap(),
-        Evaluation::from_predictions(&[model.predict(test).unwrap()], &y, &split).unwrap()
+        Evaluation::run(&learner, &x, &y, &split).unwrap().error(),
+        Evaluation::from_predictions(&[model.predict(test).unwrap()], &y, &split)
+            .unwrap()
+            .error()
     );
 }
 

@@ -236,3 +236,42 @@ fn a_solution_counts_as_recovered_just_when_it_is_the_signal() {
     }
     assert!(outcomes.iter().all(|&count| count >= 10), "{outcomes:?}");
 }
+
+#[test]
+fn a_row_is_not_called_recovered_where_other_columns_would_explain_it() {
+    let mut stream = stream(11);
+    let mut x = Matrix::zeros(20, 400).unwrap();
+    for row in x.as_mut_slice().chunks_mut(400) {
+        (0..4).for_each(|_| row[stream.below(400)] = 1.0 + stream.uniform());
+    }
+    for (name, parameter, least) in [
+        ("sparse-sign", 1, 0),
+        ("sparse-sign", 2, 5),
+        ("very-sparse", 20, 0),
+        ("sparse-sign", 8, 20),
+    ] {
+        let projection = Projection::new(
+            Family::from_name(name, Some(parameter)).unwrap(),
+            60,
+            400,
+            0,
+        )
+        .unwrap();
+        let found = BasisPursuit::new(&projection)
+            .unwrap()
+            .recover_rows(&projection.apply(&x).unwrap())
+            .unwrap();
+        let claimed = Vec::from_iter(found.iter().zip(rows(&x)).filter(|pair| pair.0.recovered()));
+        assert!(
+            claimed.len() >= least,
+            "{name} {parameter}: {}",
+            claimed.len()
+        );
+        for (recovery, truth) in claimed {
+            assert!(
+                distance(&recovery.signal, truth) < 1e-8,
+                "{name} {parameter}"
+            );
+        }
+    }
+}

@@ -112,8 +112,10 @@ fn an_evaluation_learns_the_scaling_from_training_rows_alone() {
     let model = Ensemble::new().standardized().fit(train, &y[..30]).unwrap();
     let predicted = model.predict(x.view().slice_rows(30..61).unwrap()).unwrap();
     assert_eq!(
-        evaluation,
-        Evaluation::from_predictions(&[predicted], &y, &split).unwrap()
+        evaluation.error(),
+        Evaluation::from_predictions(&[predicted], &y, &split)
+            .unwrap()
+            .error()
     );
     assert!(evaluation.error().mean() < 0.3);
 }
@@ -126,4 +128,12 @@ fn rows_too_long_for_margins_still_have_their_errors_counted() {
     let audit = Audit::training(&model, &x, &y).unwrap();
     assert_eq!(audit.errors(), 0);
     assert_refused(audit.margins(), "too large");
+}
+
+#[test]
+fn a_single_precision_feature_that_varies_in_its_last_few_places_is_kept() {
+    let y = crate::samples::in_turn(40, 2);
+    let x = Matrix::from_fn(40, 1, |i, _| 5e6_f32 + 4.0 * y[i] as f32).unwrap();
+    let model = Ensemble::new().standardized().fit(&x, &y).unwrap();
+    assert_eq!(model.predict(&x).unwrap(), y);
 }

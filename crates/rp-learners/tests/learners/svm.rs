@@ -2,14 +2,16 @@ use rp_learners::{Classify, Loss, Matrix, Note, Stop, Svm};
 
 use crate::draws::*;
 
-fn primal(z: &[Vec<f64>], costs: &[f64], loss: Loss, normal: &[f64]) -> f64 {
+/// A row of `z` ends in its sign, and a normal in its intercept.
+fn primal(z: &[Vec<f64>], costs: &[f64], loss: Loss, normal: &[f64], is_free: bool) -> f64 {
     let power = if loss == Loss::Hinge { 1 } else { 2 };
     let penalty = |(z, cost): (&Vec<f64>, &f64)| cost * (1.0 - dot(z, normal)).max(0.0).powi(power);
-    dot(normal, normal) / 2.0 + z.iter().zip(costs).map(penalty).sum::<f64>()
+    length(&normal[..normal.len() - usize::from(is_free)]).powi(2) / 2.0
+        + z.iter().zip(costs).map(penalty).sum::<f64>()
 }
 
-/// The dual's maximum, by accelerated projected gradients.
-fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss) -> f64 {
+/// The dual's maximum, by accelerated projected gradients. A free intercept makes Σαᵢyᵢ zero.
+fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss, is_free: bool) -> f64 {
     let terms = |i: usize| {
         if loss == Loss::Hinge {
             (0.0, costs[i])
@@ -30,9 +32,20 @@ fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss) -> f64 {
     let (mut alphas, mut ahead) = (vec![0.0; z.len()], vec![0.0; z.len()]);
     for step in 0..20_000 {
         let (w, momentum) = (normal(&ahead), f64::from(step) / f64::from(step + 3));
+        let moved =
+            |i: usize| ahead[i] + (1.0 - dot(&z[i], &w) - terms(i).0 * ahead[i]) / curvature;
+        let (moved, sign) = (Vec::from_iter((0..z.len()).map(moved)), |i: usize| {
+            z[i][w.len() - 1]
+        });
+        let clipped = |i: usize, shift: f64| (moved[i] - shift * sign(i)).clamp(0.0, terms(i).1);
+        let (mut low, mut high) = (-1.0, 1.0);
+        for _ in 0..if is_free { 55 } else { 0 } {
+            let shift = f64::midpoint(low, high);
+            let excess: f64 = (0..z.len()).map(|i| sign(i) * clipped(i, shift)).sum();
+            *(if excess > 0.0 { &mut low } else { &mut high }) = shift;
+        }
         for i in 0..z.len() {
-            let slope = 1.0 - dot(&z[i], &w) - terms(i).0 * ahead[i];
-            let next = (ahead[i] + slope / curvature).clamp(0.0, terms(i).1);
+            let next = clipped(i, f64::midpoint(low, high));
             (ahead[i], alphas[i]) = (next + momentum * (next - alphas[i]), next);
         }
     }
@@ -46,10 +59,12 @@ fn dual_optimum(z: &[Vec<f64>], costs: &[f64], loss: Loss) -> f64 {
 
 #[test]
 fn objective_matches_an_independent_solver() {
-    for (loss, rows, cols) in [
-        (Loss::Hinge, 50, 4),
-        (Loss::SquaredHinge, 50, 4),
-        (Loss::Hinge, 15, 30),
+    for (loss, rows, cols, is_free) in [
+        (Loss::Hinge, 50, 4, true),
+        (Loss::SquaredHinge, 50, 4, true),
+        (Loss::Hinge, 15, 30, true),
+        (Loss::SquaredHinge, 15, 30, true),
+        (Loss::Hinge, 50, 4, false),
     ] {
         let (x, labels) = two_classes(rows, cols, 1.5, 1);
         let x = map(
@@ -61,17 +76,22 @@ fn objective_matches_an_independent_solver() {
             .map(|&label| if label { 2.1 } else { 0.7 })
             .collect();
         let z = signed_rows(&x, &labels, 1.0);
-        let optimum = dual_optimum(&z, &costs, loss);
+        let optimum = dual_optimum(&z, &costs, loss, is_free);
         let svm = Svm::new()
             .cost(0.7)
             .class_weight(&true, 3.0)
             .loss(loss)
             .tolerance(1e-8);
+        let svm = if is_free {
+            svm
+        } else {
+            svm.intercept_constant(1.0)
+        };
         for model in [
             svm.fit(&x, &labels).unwrap(),
             svm.fit(&to_csr(&x), &labels).unwrap(),
         ] {
-            let objective = primal(&z, &costs, loss, &centered_normal(&model, &x, 1.0));
+            let objective = primal(&z, &costs, loss, &centered_normal(&model, &x, 1.0), is_free);
             assert_eq!(ending(&model).stop, Stop::Converged);
             assert!(
                 (objective / optimum - 1.0).abs() < 1e-6,
@@ -87,8 +107,13 @@ fn the_gap_of_an_unfinished_fit_covers_its_distance_from_the_optimum() {
     let (x, labels) = two_classes(60, 3, 1.0, 2);
     let (z, costs) = (signed_rows(&x, &labels, 1.0), vec![1.0; 60]);
     let model = Svm::new().max_iterations(2).fit(&x, &labels).unwrap();
-    let excess = primal(&z, &costs, Loss::Hinge, &centered_normal(&model, &x, 1.0))
-        - dual_optimum(&z, &costs, Loss::Hinge);
+    let excess = primal(
+        &z,
+        &costs,
+        Loss::Hinge,
+        &centered_normal(&model, &x, 1.0),
+        true,
+    ) - dual_optimum(&z, &costs, Loss::Hinge, true);
     assert!(0.0 < excess && excess <= ending(&model).gap.unwrap());
     assert!(matches!(
         model.report().notes[..],
@@ -189,7 +214,7 @@ fn huge_separable_rows_get_the_hard_margin() {
                 .zip(&labels)
                 .map(|(row, &y)| row.iter().map(|v| sign(y) * v).collect())
                 .collect();
-            primal(&z, &vec![1e3; count], Loss::Hinge, &weights) * size * size
+            primal(&z, &vec![1e3; count], Loss::Hinge, &weights, false) * size * size
         });
         assert!((huge / plain - 1.0).abs() < 1e-4);
     }
@@ -212,8 +237,8 @@ fn each_of_many_classes_is_fitted_against_the_rest() {
             &[linear.intercepts()[class] + dot(weights, &center)],
         ]
         .concat();
-        let ratio =
-            primal(&z, &costs, Loss::Hinge, &normal) / dual_optimum(&z, &costs, Loss::Hinge);
+        let ratio = primal(&z, &costs, Loss::Hinge, &normal, true)
+            / dual_optimum(&z, &costs, Loss::Hinge, true);
         assert!((ratio - 1.0).abs() < 1e-6, "class {class}: {ratio}");
     }
 }
@@ -265,4 +290,32 @@ fn a_large_intercept_constant_frees_the_threshold_from_the_mean() {
     let probes = Matrix::from_vec(vec![490.0, 510.0], 2, 1).unwrap();
     assert_eq!(model.predict(&probes).unwrap(), [0, 1]);
     assert!(svm.intercept_constant(0.0).fit(&x, &[0, 0, 0, 1]).is_err());
+}
+
+#[test]
+fn the_intercept_converges_at_any_cost_and_finds_the_larger_class_of_noise() {
+    for (rows, cols) in [(200, 5), (60, 300), (2100, 2100)] {
+        let (x, labels) = (
+            normal(rows, cols, &mut stream(12)),
+            Vec::from_iter((0..rows).map(|row| row % 10 == 0)),
+        );
+        let costs: &[f64] = if rows > 1000 {
+            &[1e-6]
+        } else {
+            &[1e-9, 1e-5, 1e-2, 1.0, 1e4]
+        };
+        for (&cost, loss) in costs
+            .iter()
+            .flat_map(|cost| [(cost, Loss::Hinge), (cost, Loss::SquaredHinge)])
+        {
+            let model = Svm::new().cost(cost).loss(loss).fit(&x, &labels).unwrap();
+            let context = format!("{rows} × {cols}, {loss}, C = {cost}");
+            assert_eq!(ending(&model).stop, Stop::Converged, "{context}");
+            let fresh = model.predict(&normal(200, cols, &mut stream(13))).unwrap();
+            assert!(
+                fresh.iter().filter(|&&is_rare| is_rare).count() <= 4,
+                "{context}"
+            );
+        }
+    }
 }

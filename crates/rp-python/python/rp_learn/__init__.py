@@ -10,7 +10,8 @@
 
 from . import theory
 from ._analysis import diagnose, evaluate
-from ._discriminants import AutoClassifier, EnsembleClassifier, FldClassifier
+from ._auto import AutoClassifier, AutoRegressor
+from ._discriminants import EnsembleClassifier, FldClassifier
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
 from ._least_squares import LeastSquaresRegressor
 from ._load import load
@@ -22,6 +23,7 @@ from ._threads import get_threads, set_threads, thread_limit
 
 __all__ = [
     "AutoClassifier",
+    "AutoRegressor",
     "EnsembleClassifier",
     "ErmClassifier",
     "FldClassifier",

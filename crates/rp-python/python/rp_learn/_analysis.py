@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.utils import Bunch, check_array, check_X_y
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.multiclass import check_classification_targets
 
 from . import _labels, _native
 from ._arrays import ACCEPTED, Array, Labels, MatrixLike, borrow, vector
-from ._discriminants import AutoClassifier, FldClassifier
+from ._auto import AutoClassifier, AutoRegressor
+from ._discriminants import FldClassifier
 from ._estimator import Classifier, Estimator
-from ._least_squares import LeastSquaresRegressor
 from ._projection import RandomProjection
 from ._settings import Family, Impute, Preprocess, RandomState, Settings, family_parameters, resolve
 
@@ -52,9 +52,7 @@ def evaluate(
     """
     X, y = check_X_y(X, y, **ACCEPTED)
     if estimators is None:
-        is_real = _are_measurements(y)
-        estimators = LeastSquaresRegressor() if is_real else AutoClassifier(balanced=balanced)
-        estimators.set_params(standardized=True)
+        estimators = AutoRegressor() if _are_measurements(y) else AutoClassifier(balanced=balanced)
     chosen = [
         _checked(e) for e in (estimators if isinstance(estimators, Sequence) else [estimators])
     ]
@@ -94,8 +92,8 @@ def diagnose(
     The result has the fields of `rp diagnose --json`, such as `k`, `worthwhile` and `reason`. Its
     `estimator` is unfitted and does what is recommended. Where `y` can be learnt that is the
     learner, and `evaluate(X, y, found.estimator, folds=found.folds, random_state=found.seed)` gives
-    the error in `learning.expected`. Otherwise it is a `RandomProjection`, which takes the rows as
-    any transforms left them, or None.
+    the error in `learning.expected`. Otherwise it is a `RandomProjection`. It is None if projection
+    is not worthwhile, or is for rows that were filled or transformed, which only a learner does.
 
     Parameters
     ----------
@@ -108,8 +106,8 @@ def diagnose(
     family, one_in, nonzeros
         The kind of random matrix. None chooses by the data.
     impute, preprocess, standardized
-        The steps before the projection. None takes the estimator's; with no estimator, features
-        are standardised unless they went through "tf-idf".
+        The steps before the projection. None takes the estimator's; with no estimator, those that
+        `AutoClassifier` or `AutoRegressor` would choose.
     random_state : int, RandomState, Generator or None
         Seeds the sample, the folds and the matrices.
     """
@@ -119,15 +117,16 @@ def diagnose(
         X = check_array(X, **ACCEPTED)
     else:
         X, y = check_X_y(X, y, **ACCEPTED)
+    steps: Settings = {"impute": impute, "preprocess": preprocess, "standardized": standardized}
     if estimator is None:
-        is_real = y is not None and _are_measurements(y)
-        estimator = LeastSquaresRegressor() if is_real else FldClassifier(covariance="ridge")
-        estimator.set_params(standardized="tf-idf" not in np.ravel(preprocess or "").tolist())
-    estimator = _checked(estimator)
-    if estimator._learner in ("auto", "ensemble", "flip") or _averages_or_reranks(estimator):
-        raise ValueError(f"a diagnosis needs a learner of one projection, not {estimator!r}")
-    steps = {"impute": impute, "preprocess": preprocess, "standardized": standardized}
-    estimator.set_params(**{name: value for name, value in steps.items() if value is not None})
+        estimator = _default_learner(y).set_params(**steps)
+    else:
+        estimator = _checked(estimator)
+        if _has_many_projections(estimator):
+            raise ValueError(f"a diagnosis needs a learner of one projection, not {estimator!r}")
+        if estimator.preprocess is None and not isinstance(estimator, AutoRegressor):
+            estimator.set_params(preprocess="none")
+        estimator.set_params(**{name: value for name, value in steps.items() if value is not None})
     labels, classes = (None, None) if y is None else _encoded(y, isinstance(estimator, Classifier))
 
     asked: Settings = {"eps": eps, "delta": delta, "random_state": random_state}
@@ -152,9 +151,11 @@ def diagnose(
         matrix |= family_parameters(found.family, found.family_parameter)
     k = found.k if found.worthwhile else None
     if found.learning and found.learning.learnable:
-        found.estimator = estimator.set_params(n_components=k, **matrix)
+        steps = {"preprocess": found.transforms or "none", "standardized": found.standardized}
+        found.estimator = estimator.set_params(n_components=k, **steps, **matrix)
     else:
-        found.estimator = k and RandomProjection(k).set_params(**matrix)
+        is_bare = k is not None and not found.transforms and not estimator.impute
+        found.estimator = RandomProjection(k or 1).set_params(**matrix) if is_bare else None
     found.folds = folds
     return found
 
@@ -167,13 +168,33 @@ def _checked(estimator: object) -> Estimator:
     return copy
 
 
-def _averages_or_reranks(estimator: Estimator) -> bool:
-    parameters = estimator.get_params()
-    return any(parameters.get(name) is not None for name in ("n_estimators", "rerank"))
+def _default_learner(y: Array | None) -> Estimator:
+    if y is None or _are_measurements(y):
+        return AutoRegressor()
+    classes = np.unique(y, return_inverse=True)[1]
+    return FldClassifier(balanced=_native.are_uneven(vector(classes, np.uintp)))
+
+
+def _has_many_projections(estimator: Estimator) -> bool:
+    get = estimator.get_params().get
+    is_ensemble = isinstance(estimator, AutoClassifier) or estimator._learner in (
+        "ensemble",
+        "flip",
+    )
+    return is_ensemble or get("n_estimators") is not None or get("rerank") is not None
 
 
 def _are_measurements(y: Array) -> bool:
-    return bool(type_of_target(y) == "continuous")
+    if y.dtype.kind not in "iuf":
+        return False
+    are_real = _native.are_measurements(vector(y, np.float64))
+    if are_real is None:
+        raise ValueError(
+            "y has many whole numbers, which could be measurements or classes; "
+            "give an estimator, such as AutoRegressor() or FldClassifier()"
+        )
+    # scikit-learn takes no fractions for classes.
+    return are_real or bool(np.any(y % 1))
 
 
 def _encoded(y: Array, are_classes: bool) -> tuple[Labels, Array | None]:

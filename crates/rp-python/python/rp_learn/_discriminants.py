@@ -1,42 +1,10 @@
-"""Fisher's discriminant, its ensemble, and the classifier that tunes itself."""
+"""Fisher's discriminant and its ensemble."""
 
 from typing import Literal
 
 from ._docs import with_shared_parameters
 from ._estimator import Classifier
 from ._settings import Family, Impute, Preprocess, RandomState
-
-
-@with_shared_parameters
-class AutoClassifier(Classifier):
-    """A linear classifier that tunes itself on the training rows; `report_` says what it chose.
-
-    Wide data (no more rows than features, and at most 2,000) gets a cross-validated blend of
-    converged ensembles, and other data an SVM with a cross-validated cost. With
-    `standardized=True` it is the default of `rp fit`.
-
-    Parameters
-    ----------
-    balanced : bool
-        Let a rare class count as much as a common one.
-    """
-
-    _learner = "auto"
-
-    def __init__(
-        self,
-        *,
-        balanced: bool = False,
-        impute: Impute = None,
-        preprocess: Preprocess = None,
-        standardized: bool = False,
-        random_state: RandomState = None,
-    ) -> None:
-        self.balanced = balanced
-        self.impute = impute
-        self.preprocess = preprocess
-        self.standardized = standardized
-        self.random_state = random_state
 
 
 @with_shared_parameters
@@ -65,6 +33,8 @@ class EnsembleClassifier(Classifier):
         *,
         n_estimators: int | Literal["converged"] | None = None,
         combine: Literal["average", "vote"] = "average",
+        balanced: bool = False,
+        midpoint: bool = False,
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
@@ -76,6 +46,8 @@ class EnsembleClassifier(Classifier):
         self.n_components = n_components
         self.n_estimators = n_estimators
         self.combine = combine
+        self.balanced = balanced
+        self.midpoint = midpoint
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros
@@ -89,14 +61,12 @@ class EnsembleClassifier(Classifier):
 class FldClassifier(Classifier):
     """Fisher's linear discriminant: the nearest class mean, in the pooled covariance's metric.
 
-    The boundary lies midway between the means, whatever the classes' sizes.
-
     Parameters
     ----------
-    covariance : "pseudo-inverse", "ridge" or "diagonal"
-        How to invert the covariance.
+    covariance : "auto", "pseudo-inverse", "ridge" or "diagonal"
+        How to invert the covariance. "auto" is "ridge" unless there are ten rows a dimension.
     ridge : float or None
-        For "ridge": what is added to the diagonal. None chooses it by cross-validation.
+        What "ridge" or "auto" adds to the diagonal. None chooses it by cross-validation.
     """
 
     _learner = "fld"
@@ -105,8 +75,10 @@ class FldClassifier(Classifier):
         self,
         n_components: int | None = None,
         *,
-        covariance: Literal["pseudo-inverse", "ridge", "diagonal"] = "pseudo-inverse",
+        covariance: Literal["auto", "pseudo-inverse", "ridge", "diagonal"] = "auto",
         ridge: float | None = None,
+        balanced: bool = False,
+        midpoint: bool = False,
         family: Family = "gaussian",
         one_in: int | None = None,
         nonzeros: int | None = None,
@@ -118,6 +90,8 @@ class FldClassifier(Classifier):
         self.n_components = n_components
         self.covariance = covariance
         self.ridge = ridge
+        self.balanced = balanced
+        self.midpoint = midpoint
         self.family = family
         self.one_in = one_in
         self.nonzeros = nonzeros

@@ -10,6 +10,10 @@ _HEADING = "Parameters\n----------\n"
 _SHARED = """\
 n_components : int or None
     Project the rows to this many dimensions first. None uses them as they are.
+balanced : bool
+    Aim at the least balanced error, in which a rare class counts as much as a common one.
+midpoint : bool
+    Put the boundary midway between the means, whatever the classes' sizes.
 fit_intercept : bool
     False makes the intercept zero.
 metric : "euclidean" or "cosine"

@@ -1,12 +1,13 @@
 """What all estimators with a Rust model share."""
 
+import inspect
 import json
 import warnings
 from os import PathLike
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -49,9 +50,11 @@ class Estimator(BaseEstimator):
         return importances
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # A pickle from 0.1.0 has neither parameter, and keeps beside its model what is now a step.
-        imputes = state.pop("_imputation_means", None) is not None
-        super().__setstate__({"impute": "mean" if imputes else None, "preprocess": None, **state})
+        # A pickle from 0.1.0 lacks some parameters, and keeps beside its model what is now a step.
+        defaults = {name: p.default for name, p in inspect.signature(type(self)).parameters.items()}
+        if state.pop("_imputation_means", None) is not None:
+            defaults["impute"] = "mean"
+        super().__setstate__(defaults | state)
 
     def _settings(self, features: int, classes: Array | None) -> Settings:
         return resolve(self.get_params(), features)
@@ -166,6 +169,34 @@ class Classifier(ClassifierMixin, Estimator):
 
     def _record(self) -> Settings:
         return {**super()._record(), "label_type": self.classes_.dtype.str}
+
+
+class Regressor(RegressorMixin, Estimator):
+    """A linear model of one real target."""
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Learns to predict the targets `y` from the rows of `X`."""
+        forget(self, "_model")
+        label_name = getattr(y, "name", None)
+        X, y = validate_data(self, X, y, y_numeric=True, **ACCEPTED)
+        settings = self._settings(X.shape[1], None)
+        model = _native.fit_regressor(self._learner, settings, borrow(X), vector(y, np.float64))
+        self._adopt(model, settings["random_state"], label_name)
+        return self
+
+    def predict(self, X: MatrixLike) -> Array:
+        """The value of each row."""
+        return self._scores(X).ravel()
+
+    @property
+    def coef_(self) -> Array:
+        """Weights on the original features; none after a transform."""
+        return self._linear()[0].ravel()
+
+    @property
+    def intercept_(self) -> float:
+        """The constant b, made on each request."""
+        return float(self._linear()[1][0])
 
 
 def _winners(scores: Array) -> Array:

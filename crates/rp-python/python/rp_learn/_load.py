@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from . import _labels, _native
-from ._discriminants import AutoClassifier, EnsembleClassifier, FldClassifier
-from ._estimator import RECORD, Classifier, Estimator
+from ._auto import AutoClassifier, AutoRegressor
+from ._discriminants import EnsembleClassifier, FldClassifier
+from ._estimator import RECORD, Classifier, Estimator, Regressor
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
 from ._least_squares import LeastSquaresRegressor
 from ._neighbors import KnnClassifier
@@ -16,6 +17,7 @@ from ._settings import Settings, family_parameters
 
 _ESTIMATORS: list[type[Estimator]] = [
     AutoClassifier,
+    AutoRegressor,
     EnsembleClassifier,
     ErmClassifier,
     FldClassifier,
@@ -47,7 +49,8 @@ def load(path: str | PathLike[str]) -> Any:
     model = _native.Model.load(path)
     described = json.loads(model.describe())
     learner = described["report"]["learner"]
-    kind = next((kind for kind in _ESTIMATORS if kind._learner == learner), None)
+    base = Regressor if described["classes"] is None else Classifier
+    kind = next((k for k in _ESTIMATORS if k._learner == learner and issubclass(k, base)), None)
     if kind is None:
         raise ValueError(f"{path} holds a {learner!r} model, for which rp_learn has no estimator")
 
@@ -70,7 +73,8 @@ def load(path: str | PathLike[str]) -> Any:
 def _stored_parameters(described: Settings) -> Settings:
     """What any program's file tells of the parameters. Some belong to other learners."""
     report, transforms = described["report"], described["transforms"]
-    stored = report["parameters"] or {"k": report["k"]}
+    is_auto = report["learner"] == "auto"
+    stored = report["parameters"] or {"k": None if is_auto else report["k"]}
     if projection := described["projection"]:
         stored |= {"family": projection["family"], "family_parameter": projection["parameter"]}
         stored |= {"k": projection["k"], "seed": projection["seed"]}
@@ -78,8 +82,15 @@ def _stored_parameters(described: Settings) -> Settings:
     found.setdefault("random_state", json.loads(described["extra"].get("rp", "{}")).get("seed"))
     found["n_components"] = found.get("k")
     found["impute"] = "mean" if described["imputes"] else None
-    found["preprocess"] = transforms[0] if len(transforms) == 1 else transforms or None
     found["standardized"] = described["standardized"]
+    if is_auto and report["parameters"]:
+        # Its steps show what it chose, and these what it was given.
+        given = found.get("transforms")
+        transforms, found["standardized"] = (
+            ["none"] if given == [] else given or [],
+            found.get("standardize"),
+        )
+    found["preprocess"] = transforms[0] if len(transforms) == 1 else transforms or None
     if "family" in found:
         found |= family_parameters(found["family"], found.get("family_parameter"))
     if "ridge" in found:

@@ -178,7 +178,6 @@ def _check_one_pass(estimator: FldClassifier | LeastSquaresRegressor) -> None:
         (get("standardized"), "cannot standardise; scale X with Dask first"),
         (get("impute") or get("preprocess"), "cannot impute or transform; do so with Dask first"),
         (get("n_estimators") is not None, "uses one projection, so n_estimators must be None"),
-        (get("covariance") == "ridge" and get("ridge") is None, "cannot tune ridge; give it"),
     ]:
         if is_refused:
             raise ValueError(f"a fit by chunks {reason}")

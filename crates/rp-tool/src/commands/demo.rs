@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use rp_core::{Distortion, Family, Pairs, Projection};
 use rp_data::Dataset;
 use rp_data::synthetic::TwoGaussians;
-use rp_learners::{Audit, Classify, Ensemble, Fld, Learner};
+use rp_learners::{Audit, Classify, Covariance, Ensemble, Fld, Learner};
 use rp_theory::{Delta, Epsilon, SampleSize, jl};
 use serde::Serialize;
 
@@ -50,8 +50,13 @@ impl Args {
 
         let (ensemble_k, ensemble) = try_out(&Ensemble::new(), &train, &test)?;
         let member_k = ensemble_k.context("the ensemble reported no k")?;
-        let (_, single) = try_out(&Fld::new().compressive(member_k).seed(seed), &train, &test)?;
-        let (_, data_space) = try_out(&Fld::new(), &train, &test)?;
+        let plain = Fld::new().covariance(Covariance::PseudoInverse);
+        let (_, single) = try_out(
+            &plain.clone().compressive(member_k).seed(seed),
+            &train,
+            &test,
+        )?;
+        let (_, data_space) = try_out(&plain, &train, &test)?;
         let (_, bound) = ensemble
             .best(delta)
             .context("the hold-out bound did not apply")?;

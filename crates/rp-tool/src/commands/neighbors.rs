@@ -20,7 +20,7 @@ use crate::text::{counted, destination};
 const EXAMPLES: &str = "\
 Examples:
   rp neighbors cells.csv new.csv --top 5 --metric cosine
-  rp neighbors base.npy queries.npy --top 10 --k 128 --rerank 100 -o nearest.csv
+  rp neighbors base.npy queries.npy --top 10 --k 128 -o nearest.csv
 
 Rows go by their names, or else by their numbers from 0.";
 
@@ -48,8 +48,9 @@ pub(crate) struct Args {
     /// Search after projecting to this dimension
     #[arg(long, value_parser = parse::positive_count)]
     k: Option<usize>,
-    /// Take this many candidates from the projection, and order them by true distance
-    #[arg(long, value_name = "R", requires = "k", value_parser = parse::positive_count)]
+    /// Take this many candidates from the projection, and order them by true distance; 0 keeps
+    /// the projected distances [default: 20 for each neighbour, and at least 200]
+    #[arg(long, value_name = "R", requires = "k")]
     rerank: Option<usize>,
     #[command(flatten)]
     family: FamilyArgs,
@@ -129,7 +130,7 @@ impl Args {
             metric: self.metric.to_string(),
             k: self.k,
             family: FamilyFields::of(self.k.and(Some(self.family.get()?))),
-            rerank: self.rerank.map(|candidates| candidates.min(rows)),
+            rerank: self.candidates().map(|candidates| candidates.min(rows)),
             seed: console.seed(),
             output: has_table.then(|| destination(output)),
         };
@@ -147,13 +148,21 @@ impl Args {
         if family.is_some() && self.k.is_none() {
             bad_usage!("--family needs --k, without which nothing is projected");
         }
-        if let Some(rerank) = self.rerank.filter(|&rerank| rerank < self.top) {
+        if let Some(rerank) = self.candidates().filter(|&rerank| rerank < self.top) {
             bad_usage!("--rerank {rerank} is fewer than --top {}", self.top);
         }
         let search = NeighborSearch::new().metric(self.metric).seed(seed);
         let search = set(search, self.k, NeighborSearch::compressive);
         let search = set(search, family, NeighborSearch::family);
-        Ok(set(search, self.rerank, NeighborSearch::rerank))
+        Ok(set(search, self.candidates(), NeighborSearch::rerank))
+    }
+
+    /// How many rows are re-ranked for each query, if any are.
+    fn candidates(&self) -> Option<usize> {
+        let usual = self.top.max(10).saturating_mul(20);
+        self.k
+            .map(|_| self.rerank.unwrap_or(usual))
+            .filter(|&rows| rows > 0)
     }
 
     /// The base and the queries, with the same features.

@@ -6,16 +6,16 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use rp_core::Family;
 use rp_learners::{
-    Auto, Classify, Combine, Covariance, Ensemble, Erm, Fld, Flip, Knn, LeastSquares, Loss,
-    Members, Metric, Perceptron, Preprocessing, Regress, Svm,
+    Auto, AutoRegressor, AveragedLeastSquares, Classify, Combine, Covariance, Ensemble, Erm, Fld,
+    Flip, Knn, LeastSquares, Loss, Members, Metric, Perceptron, Preprocessing, Regress, Svm, Task,
 };
 
-use super::{FamilyArgs, InputArgs, StepArgs, parse, set};
+use super::{Asked, FamilyArgs, InputArgs, StepArgs, TaskArgs, parse, set};
 use crate::failure::bad_usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Kind {
-    /// Tunes itself on the training rows; least squares if the labels are measurements
+    /// Chooses its transform and tunes itself, for classes or measurements
     Auto,
     /// Fisher discriminants in many random projections
     Ensemble,
@@ -38,6 +38,7 @@ pub(crate) enum Kind {
 impl Kind {
     /// Those that work in the data space unless `--k` projects first.
     const COMPRESSIBLE: &[Self] = &[
+        Self::Auto,
         Self::Fld,
         Self::Svm,
         Self::Perceptron,
@@ -45,6 +46,15 @@ impl Kind {
         Self::Knn,
         Self::LeastSquares,
     ];
+
+    /// What it can learn, unless that is both.
+    pub(super) fn task(self) -> Option<Task> {
+        match self {
+            Self::Auto => None,
+            Self::LeastSquares => Some(Task::Regress),
+            _ => Some(Task::Classify),
+        }
+    }
 }
 
 impl fmt::Display for Kind {
@@ -58,6 +68,8 @@ const HEADING: &str = "Settings of the learners";
 /// Every learner's settings. The command has its own `--learner`.
 #[derive(Debug, Args)]
 pub(crate) struct LearnerArgs {
+    #[command(flatten)]
+    task: TaskArgs,
     /// The projected dimension. ensemble and flip choose their own without it; the others project
     /// only with it
     #[arg(long, value_parser = parse::positive_count)]
@@ -66,9 +78,12 @@ pub(crate) struct LearnerArgs {
     family: FamilyArgs,
     #[command(flatten)]
     pub(crate) steps: StepArgs,
-    /// auto, svm: let a rare class count as much as a common one
+    /// auto, ensemble, fld, svm: let a rare class count as much as a common one
     #[arg(long, help_heading = HEADING)]
     pub(crate) balanced: bool,
+    /// ensemble, fld: put the boundary midway between the means, whatever the classes' sizes
+    #[arg(long, help_heading = HEADING)]
+    midpoint: bool,
     /// ensemble: a number, or `converged` (the default). least-squares: projections to average
     #[arg(long, value_name = "M", value_parser = members, help_heading = HEADING)]
     members: Option<Members>,
@@ -76,16 +91,18 @@ pub(crate) struct LearnerArgs {
     #[arg(long, value_name = "HOW", help_heading = HEADING)]
     #[arg(value_parser = parse::one_of(&[("average", Combine::Average), ("vote", Combine::Vote)]))]
     combine: Option<Combine>,
-    /// fld: how to invert the covariance [default: pseudo-inverse]
+    /// fld: how to invert the covariance [default: auto, which is ridge unless there are ten rows a
+    /// dimension]
     #[arg(long, value_name = "HOW", help_heading = HEADING)]
     #[arg(value_parser = parse::one_of(&[
+        ("auto", Covariance::Auto),
         ("pseudo-inverse", Covariance::PseudoInverse),
         ("ridge", Covariance::TunedRidge),
         ("diagonal", Covariance::Diagonal),
     ]))]
     covariance: Option<Covariance>,
-    /// fld: a ridge in place of the cross-validated one. least-squares: a penalty on the weights
-    #[arg(long, value_name = "R", value_parser = parse::positive, help_heading = HEADING)]
+    /// fld, least-squares: a ridge in place of the tuned one; 0 for none
+    #[arg(long, value_name = "R", value_parser = parse::non_negative, help_heading = HEADING)]
     ridge: Option<f64>,
     /// svm: the price of the loss; a smaller one regularises more [default: 1]
     #[arg(long, value_name = "C", value_parser = parse::positive, help_heading = HEADING)]
@@ -115,8 +132,16 @@ fn members(text: &str) -> Result<Members, &'static str> {
 }
 
 impl LearnerArgs {
+    /// Checks what can be checked before the labels are read.
+    pub(crate) fn check(&self, named: &[Kind]) -> Result<Asked> {
+        let asked = self.task.with(named)?;
+        self.steps.transforms()?;
+        self.choose(named, asked.task())?;
+        Ok(asked)
+    }
+
     /// The learners to run, given those named. Every setting must belong to one of them.
-    pub(crate) fn choose(&self, named: &[Kind]) -> Result<Vec<Kind>> {
+    fn choose(&self, named: &[Kind], task: Option<Task>) -> Result<Vec<Kind>> {
         let mut kinds = Vec::new();
         for &kind in named {
             if !kinds.contains(&kind) {
@@ -124,13 +149,12 @@ impl LearnerArgs {
             }
         }
         if kinds.is_empty() {
-            // `auto` is the ensemble with k left open.
-            kinds.push(self.k.map_or(Kind::Auto, |_| Kind::Ensemble));
+            // `--k` alone asks for an average over projections, of whichever suits the labels.
+            kinds = self.k.map_or(vec![Kind::Auto], |_| {
+                vec![Kind::Ensemble, Kind::LeastSquares]
+            });
+            kinds.retain(|kind| kind.task().zip(task).is_none_or(|(own, task)| own == task));
         }
-        if kinds.contains(&Kind::LeastSquares) && kinds.len() > 1 {
-            bad_usage!("least-squares predicts values, so it cannot be set beside classifiers");
-        }
-        self.steps.transforms()?;
         self.check_owners(&kinds)?;
         self.check_combinations(&kinds)?;
         Ok(kinds)
@@ -143,7 +167,8 @@ impl LearnerArgs {
         let settings: [(_, _, &[Kind]); _] = [
             ("--k", self.k.is_some(), &with_k),
             ("--family", self.family.chosen()?.is_some(), &with_family),
-            ("--balanced", self.balanced, &[Auto, Svm]),
+            ("--balanced", self.balanced, &[Auto, Ensemble, Fld, Svm]),
+            ("--midpoint", self.midpoint, &[Ensemble, Fld]),
             (
                 "--members",
                 self.members.is_some(),
@@ -180,7 +205,12 @@ impl LearnerArgs {
         if self.members == Some(Members::Converged) && !converges {
             bad_usage!("only the averaged Gaussian ensemble converges; give --members a number");
         }
-        if self.ridge.is_some() && !matches!(self.covariance, None | Some(Covariance::TunedRidge)) {
+        if self.ridge.is_some()
+            && !matches!(
+                self.covariance,
+                None | Some(Covariance::Auto | Covariance::TunedRidge)
+            )
+        {
             bad_usage!("--ridge belongs to --covariance ridge");
         }
         Ok(())
@@ -190,19 +220,31 @@ impl LearnerArgs {
         Ok(self.family.get()? == Family::Gaussian && self.combine != Some(Combine::Vote))
     }
 
-    /// A learner of classes, with the steps before it.
-    pub(crate) fn classifier(
+    /// The learners of classes, each with the steps before it.
+    pub(crate) fn classifiers(
         &self,
-        kind: Kind,
+        named: &[Kind],
         input: &InputArgs,
         seed: u64,
-    ) -> Result<Box<dyn Classify>> {
+    ) -> Result<Vec<Box<dyn Classify>>> {
+        let kinds = self.choose(named, Some(Task::Classify))?;
+        kinds
+            .into_iter()
+            .map(|kind| self.classifier(kind, input, seed))
+            .collect()
+    }
+
+    fn classifier(&self, kind: Kind, input: &InputArgs, seed: u64) -> Result<Box<dyn Classify>> {
         let learner: Box<dyn Classify> = match kind {
             Kind::Auto => Box::new(Auto::new().balanced(self.balanced).seed(seed)),
             Kind::Ensemble => Box::new(self.ensemble(seed)?),
             Kind::Fld => {
-                let covariance = self.ridge.map(Covariance::Ridge).or(self.covariance);
-                Box::new(set(Fld::new().seed(seed), covariance, Fld::covariance))
+                let covariance = match self.ridge {
+                    Some(0.0) => Some(Covariance::PseudoInverse),
+                    ridge => ridge.map(Covariance::Ridge).or(self.covariance),
+                };
+                let fld = Fld::new().balanced(self.balanced).midpoint(self.midpoint);
+                Box::new(set(fld.seed(seed), covariance, Fld::covariance))
             }
             Kind::Svm => {
                 let svm = set(Svm::new().balanced(self.balanced), self.cost, Svm::cost);
@@ -218,31 +260,56 @@ impl LearnerArgs {
             Kind::LeastSquares => bad_usage!("least-squares predicts values, not classes"),
         };
         let k = self.k.filter(|_| Kind::COMPRESSIBLE.contains(&kind));
-        Ok(Box::new(self.steps(input, k, seed)?.before(learner)))
+        Ok(Box::new(self.steps(kind, input, k, seed)?.before(learner)))
     }
 
-    /// Least squares, with the steps before it.
-    pub(crate) fn regressor(&self, input: &InputArgs, seed: u64) -> Result<Box<dyn Regress>> {
+    /// The learners of values, each with the steps before it.
+    pub(crate) fn regressors(
+        &self,
+        named: &[Kind],
+        input: &InputArgs,
+        seed: u64,
+    ) -> Result<Vec<Box<dyn Regress>>> {
         if self.balanced {
             bad_usage!("--balanced weighs classes, but the labels are measurements");
         }
         let plain = set(LeastSquares::new(), self.ridge, LeastSquares::ridge);
-        Ok(match (self.k, self.members) {
-            (Some(k), Some(Members::Count(members))) => {
-                let averaged = plain
-                    .averaged(k)
-                    .members(members)
-                    .family(self.family.get()?)
-                    .seed(seed);
-                Box::new(self.steps(input, None, seed)?.before(averaged))
-            }
-            (k, _) => Box::new(self.steps(input, k, seed)?.before(plain)),
-        })
+        let members = match self.members {
+            Some(Members::Count(count)) => Some(count),
+            _ => None,
+        };
+        let regressor = |kind| -> Result<Box<dyn Regress>> {
+            let steps = |k| self.steps(kind, input, k, seed);
+            Ok(match (kind, self.k) {
+                (Kind::Auto, k) => Box::new(steps(k)?.before(AutoRegressor::new())),
+                (_, Some(k)) if members.is_some() || named.is_empty() => {
+                    let averaged = plain
+                        .clone()
+                        .averaged(k)
+                        .family(self.family.get()?)
+                        .seed(seed);
+                    Box::new(steps(None)?.before(set(
+                        averaged,
+                        members,
+                        AveragedLeastSquares::members,
+                    )))
+                }
+                (_, k) => Box::new(steps(k)?.before(plain.clone())),
+            })
+        };
+        self.choose(named, Some(Task::Regress))?
+            .into_iter()
+            .map(regressor)
+            .collect()
     }
 
     fn ensemble(&self, seed: u64) -> Result<Ensemble> {
         let ensemble = set(Ensemble::new(), self.members, Ensemble::members);
-        let ensemble = ensemble.family(self.family.get()?).seed(seed);
+        let ensemble = ensemble
+            .balanced(self.balanced)
+            .midpoint(self.midpoint)
+            .family(self.family.get()?)
+            .seed(seed);
         Ok(set(
             set(ensemble, self.k, Ensemble::k),
             self.combine,
@@ -250,12 +317,21 @@ impl LearnerArgs {
         ))
     }
 
-    fn steps(&self, input: &InputArgs, k: Option<usize>, seed: u64) -> Result<Preprocessing> {
-        let steps = self
-            .steps
-            .before_learner(input)?
-            .family(self.family.get()?)
-            .seed(seed);
-        Ok(set(steps, k, Preprocessing::project))
+    fn steps(
+        &self,
+        kind: Kind,
+        input: &InputArgs,
+        k: Option<usize>,
+        seed: u64,
+    ) -> Result<Preprocessing> {
+        let steps = match kind {
+            Kind::Auto => self.steps.as_given(input)?,
+            _ => self.steps.before_named_learner(input)?,
+        };
+        Ok(set(
+            steps.family(self.family.get()?).seed(seed),
+            k,
+            Preprocessing::project,
+        ))
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod parse;
 mod recorded;
 mod source;
 mod steps;
+mod task;
 
 pub(crate) use family::FamilyArgs;
 pub(crate) use input::{InputArgs, TableArgs, read};
@@ -16,6 +17,7 @@ pub(crate) use output::FormatArgs;
 pub(crate) use recorded::{find_record, require_record};
 pub(crate) use source::Source;
 pub(crate) use steps::StepArgs;
+pub(crate) use task::{Asked, TaskArgs};
 
 /// Applies a builder's setting once for each value that was given.
 pub(crate) fn set<Builder, T>(

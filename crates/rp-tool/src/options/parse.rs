@@ -27,6 +27,11 @@ pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     positive.ok_or("it must be a number above 0")
 }
 
+pub(crate) fn non_negative(text: &str) -> Result<f64, &'static str> {
+    let number = number(text).ok().filter(|&number| number >= 0.0);
+    number.ok_or("it must be a number, at least 0")
+}
+
 pub(crate) fn fraction(text: &str) -> Result<f64, &'static str> {
     let fraction = positive(text).ok().filter(|&number| number < 1.0);
     fraction.ok_or("it must be a fraction between 0 and 1")

@@ -20,7 +20,7 @@ enum Scale {
 #[derive(Debug, Args)]
 pub(crate) struct StepArgs {
     /// Transform each row: log-cpm for sequencing counts, tf-idf for words, snv for spectra; may be
-    /// repeated
+    /// repeated [default: auto chooses; otherwise none]
     #[arg(long, value_name = "T", value_delimiter = ',', help_heading = HEADING)]
     #[arg(value_parser = PossibleValuesParser::new(Transform::ALL.iter().map(|known| known.name()).chain([NONE])))]
     transform: Vec<String>,
@@ -64,14 +64,16 @@ impl StepArgs {
         ))
     }
 
-    /// A learner's features are standardised by default, but that would undo tf-idf's weights.
-    pub(crate) fn before_learner(&self, input: &InputArgs) -> Result<Preprocessing> {
-        let is_weighted = self
-            .transforms()?
-            .unwrap_or_default()
-            .contains(&Transform::TfIdf);
+    /// Unlike `auto`, a named learner gets no transform unasked. Its features are standardised, unless
+    /// that would undo tf-idf's weights.
+    pub(crate) fn before_named_learner(&self, input: &InputArgs) -> Result<Preprocessing> {
+        let transforms = self.transforms()?.unwrap_or_default();
+        let standardizes = self
+            .standardizes()
+            .unwrap_or(!transforms.contains(&Transform::TfIdf));
         Ok(self
             .as_given(input)?
-            .standardize(self.standardizes().unwrap_or(!is_weighted)))
+            .transforms(transforms)
+            .standardize(standardizes))
     }
 }

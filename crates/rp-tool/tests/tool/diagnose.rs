@@ -213,7 +213,7 @@ fn the_recommended_k_keeps_the_distances_that_project_writes() {
 }
 
 #[test]
-fn measurements_get_least_squares() {
+fn measurements_get_the_default_regressor() {
     let (x, first) = low_rank(60, 64, 4);
     let found = folder(&x, first).json("diagnose x.csv --label-file y.txt");
     assert_eq!(found["learning"]["measure"], "squared_error");

@@ -123,9 +123,9 @@ fn measurements_get_a_regression() {
     let results = &folder.json("evaluate x.csv --label-column 2")["results"];
     assert_eq!(
         [&results[0]["learner"], &results[1]["learner"]],
-        ["least-squares", "mean"]
+        ["auto", "mean"]
     );
-    assert!(results[0]["rmse"].as_f64().unwrap() < 1e-12);
+    assert!(results[0]["rmse"].as_f64().unwrap() < 1e-10);
     assert!(results[1]["rmse"].as_f64().unwrap() > 2.0);
     folder.fails(
         "evaluate x.csv --label-column 2 --learner least-squares --learner svm",

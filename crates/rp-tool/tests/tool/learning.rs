@@ -59,7 +59,8 @@ fn a_setting_needs_a_learner_that_has_it() {
     let folder = Folder::with_genes();
     for (settings, phrase) in [
         ("--cost 1", "--learner svm"),
-        ("--learner auto --k 5", "--learner ensemble"),
+        ("--learner svm --midpoint", "--learner ensemble, fld"),
+        ("--learner svm --task regress", "predicts classes"),
         (
             "--learner knn --members 5",
             "--members is no setting of knn",
@@ -239,7 +240,9 @@ fn inspect_ranks_by_standardised_weight() {
     for scale in ["standard", "none"] {
         assert_mentions(
             &folder
-                .ok(&format!("fit x.csv --label-column y -o m --scale {scale}"))
+                .ok(&format!(
+                    "fit x.csv --label-column y -o m --scale {scale} --learner least-squares"
+                ))
                 .out,
             &["least-squares"],
         );

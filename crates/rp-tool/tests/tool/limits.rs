@@ -113,7 +113,11 @@ fn standardising_makes_any_scale_alike() {
             "{learner}"
         );
     }
-    folder.fails("fit x.svm -o m.rp --scale none", 1, &["rescale"]);
+    folder.fails(
+        "fit x.svm -o m.rp --scale none --transform none",
+        1,
+        &["rescale"],
+    );
 }
 
 #[test]

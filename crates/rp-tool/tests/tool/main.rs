@@ -1,5 +1,6 @@
 //! Runs the `rp` program as its users do.
 
+mod defaults;
 mod demo;
 mod diagnose;
 mod evaluate;

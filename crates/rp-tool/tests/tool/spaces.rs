@@ -243,3 +243,19 @@ fn the_promise_of_eps_holds_for_the_output_as_it_is_stored() {
     );
     assert!(!folder.path("refused.npy").exists());
 }
+
+#[cfg(unix)]
+#[test]
+fn the_record_lies_beside_the_file_that_a_link_leads_to() {
+    let folder = Folder::with_genes();
+    std::os::unix::fs::symlink("real.csv", folder.path("link.csv")).unwrap();
+    folder.ok("project genes.csv --label-column tissue --k 8 -o link.csv");
+    folder.ok("project genes.csv --label-column tissue --k 8 --seed 1 -o other.csv");
+    for name in ["real.csv", "link.csv"] {
+        folder.fails(
+            &format!("neighbors other.csv {name} --top 1"),
+            1,
+            &["--like"],
+        );
+    }
+}

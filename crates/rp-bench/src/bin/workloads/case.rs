@@ -17,6 +17,7 @@ pub(crate) struct Figure {
 pub(crate) enum Value {
     Seconds(f64),
     ErrorRate(f64),
+    Rmse(f64),
 }
 
 impl Figure {
@@ -28,7 +29,7 @@ impl Figure {
     }
 
     pub(crate) fn number(self) -> f64 {
-        let (Value::Seconds(number) | Value::ErrorRate(number)) = self.value;
+        let (Value::Seconds(number) | Value::ErrorRate(number) | Value::Rmse(number)) = self.value;
         number
     }
 }

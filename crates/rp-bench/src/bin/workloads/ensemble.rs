@@ -1,12 +1,12 @@
 //! The ensemble of discriminants, and the default classifier that tunes it.
 
-use anyhow::{Context, Result, bail, ensure};
-use rp_core::{AnySamples, Matrix, Samples};
+use anyhow::{Context, Result, ensure};
+use rp_core::Matrix;
 use rp_data::{Dataset, catalogue};
-use rp_learners::{Auto, Classify, Ensemble, Evaluation, Learner, Scaler, Split, Splits, TestSize};
+use rp_learners::{Auto, Classify, Ensemble, Evaluation, Scaler, Split, Splits, TestSize};
 
 use crate::Workload;
-use crate::case::{Case, Figure, Peer, Value};
+use crate::case::{Case, Figure};
 use crate::measure::measure;
 use crate::peer::Exchange;
 
@@ -21,7 +21,12 @@ pub(crate) const W6: Workload = Workload {
     data: &["prostate"],
     run: |exchange| {
         let (x, y) = prostate(exchange)?;
-        let ours = fit(&Ensemble::new().members(MEMBERS), &x, &y, exchange)?;
+        let ours = fit(
+            &Ensemble::new().midpoint(true).members(MEMBERS),
+            &x,
+            &y,
+            exchange,
+        )?;
         exchange.integers("members", [MEMBERS])?;
         let peer = exchange.call("ensemble.explicit_members")?;
         Ok(vec![Case::new("prostate, 1,000 members", ours, peer)])
@@ -34,7 +39,7 @@ pub(crate) const W7: Workload = Workload {
     data: &["prostate"],
     run: |exchange| {
         let (x, y) = prostate(exchange)?;
-        let ours = fit(&Ensemble::new(), &x, &y, exchange)?;
+        let ours = fit(&Ensemble::new().midpoint(true), &x, &y, exchange)?;
         let peer = exchange.call("ensemble.one_svm")?;
         let (tuned, _) = measure(|| Auto::new().fit(&x, &y))?;
         let price = tuned.number() / ours.number();
@@ -74,54 +79,17 @@ pub(crate) const DOROTHEA: Workload = Workload {
         let (balanced, low) = (Auto::new().balanced(true), DOROTHEA_BALANCED_ERROR);
         Ok(vec![
             case("converged ensemble", Box::new(Ensemble::new()), 0.5)?,
-            case("balanced auto", Box::new(balanced.clone()), low)?,
-            case("standardised", Box::new(balanced.standardized()), low)?,
+            case(
+                "balanced ensemble",
+                Box::new(Ensemble::new().balanced(true)),
+                0.5,
+            )?,
+            case("balanced auto", Box::new(balanced), low)?,
         ])
     },
 };
 
-/// Test error over 200 stratified 80/20 splits, against whichever peer has the least mean.
-pub(crate) const ACCURACY: Workload = Workload {
-    name: "accuracy",
-    targets: Some((1.0, 1.11)),
-    data: &[
-        "colon",
-        "leukemia",
-        "leukemia_large",
-        "prostate",
-        "duke",
-        "srbct",
-        "lymphoma",
-    ],
-    run: |exchange| {
-        let mut names = ACCURACY.data.to_vec();
-        let errors = names.iter().map(|name| errors(name, exchange));
-        let (mut ours, mut peers): (Vec<_>, Vec<_>) = errors.collect::<Result<_>>()?;
-        let count = names.len() as f64;
-        let overall = peers[0].iter().enumerate().map(|(index, peer)| {
-            let total: f64 = peers.iter().map(|set| set[index].figure.number()).sum();
-            Peer::new(&peer.name, error_rate(total / count))
-        });
-        let overall: Vec<_> = overall.collect();
-        let error = |index: &usize| overall[*index].figure.number();
-        let best = (0..overall.len()).min_by(|a, b| error(a).total_cmp(&error(b)));
-        let best = best.context("there are no peers")?;
-
-        names.push("mean");
-        ours.push(ours.iter().sum::<f64>() / count);
-        peers.push(overall);
-        let case = |((name, ours), mut peers): ((&str, f64), Vec<Peer>)| {
-            let case = Case::new(name, error_rate(ours), peers.remove(best));
-            let case = if name == "mean" { case } else { case.aside() };
-            peers.iter().fold(case, |case, Peer { name, figure, .. }| {
-                case.note(format!("{name} {:.2}%", 100.0 * figure.number()))
-            })
-        };
-        Ok(names.into_iter().zip(ours).zip(peers).map(case).collect())
-    },
-};
-
-fn load(name: &str) -> Result<(Dataset, Vec<usize>)> {
+pub(crate) fn load(name: &str) -> Result<(Dataset, Vec<usize>)> {
     let set = catalogue::entry(name)?.load(rp_bench::DATA_CACHE)?;
     let labels = set.labels().context("the set has no labels")?;
     let y = labels.classes().indices().to_vec();
@@ -147,28 +115,4 @@ fn fit(ensemble: &Ensemble, x: &Matrix<f64>, y: &[usize], exchange: &Exchange) -
     exchange.vector("ours", linear.weights().as_slice())?;
     exchange.integers("k", model.report().k)?;
     Ok(figure)
-}
-
-/// The default classifier's mean error on one set, and each peer's on the same splits.
-fn errors(name: &str, exchange: &Exchange) -> Result<(f64, Vec<Peer>)> {
-    let (set, y) = load(name)?;
-    let plan = Splits::random(TestSize::Fraction(0.2)).repeats(200);
-    let splits = plan.stratified(&y)?;
-    let ours = Evaluation::run(&Auto::new().standardized(), set.samples(), &y, &splits)?;
-    match set.samples() {
-        AnySamples::F64(Samples::Dense(x)) => exchange.matrix("x", x)?,
-        AnySamples::F32(Samples::Dense(x)) => exchange.matrix("x", x)?,
-        _ => bail!("{name} is not dense"),
-    }
-    exchange.integers("y", y)?;
-    exchange.integers("splits", [splits.len()])?;
-    exchange.integers("tests", splits.iter().flat_map(Split::test).copied())?;
-    Ok((ours.error().mean(), exchange.call("ensemble.errors")?))
-}
-
-fn error_rate(rate: f64) -> Figure {
-    Figure {
-        value: Value::ErrorRate(rate),
-        peak_mib: None,
-    }
 }

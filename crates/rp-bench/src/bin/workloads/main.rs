@@ -1,5 +1,6 @@
 //! Times each workload beside its peer. `cargo xtask bench` sets up the peers and runs this.
 
+mod accuracy;
 mod case;
 mod ensemble;
 mod limits;
@@ -10,6 +11,7 @@ mod peer;
 mod projection;
 mod python;
 mod reading;
+mod released;
 mod svm;
 
 use std::path::PathBuf;
@@ -43,7 +45,7 @@ const WORKLOADS: &[Workload] = &[
     neighbors::W10,
     reading::W11,
     ensemble::DOROTHEA,
-    ensemble::ACCURACY,
+    accuracy::ACCURACY,
     projection::KERNELS,
     limits::LIMITS,
     python::PYTHON,

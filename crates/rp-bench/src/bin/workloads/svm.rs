@@ -1,6 +1,7 @@
 //! The linear SVM beside LIBLINEAR, both to within 10⁻³ of the optimum.
 //!
-//! We stop when the duality gap proves that. The peer is told the optimum, and gets the loosest
+//! Our intercept is free and the peer's is penalised, so each has an optimum of its own. We stop when
+//! the duality gap proves that we are near ours. The peer is told its optimum, and gets the loosest
 //! tolerance and the faster solver with which it happens to come as close.
 
 use anyhow::{Context, Result, bail, ensure};
@@ -103,13 +104,17 @@ impl Problem<'_> {
             .loss(loss)
             .cost(self.cost)
             .intercept(self.intercept);
-        let fit = |tolerance| svm.clone().tolerance(tolerance).fit(self.x, &self.labels);
-        let tight = converged(&fit(1e-7)?)?;
-        let optimum = tight
-            .objective
-            .zip(tight.gap)
-            .map(|(value, gap)| value - gap);
-        let (ours, model) = measure(|| fit(ACCURACY))?;
+        let fit = |svm: &Svm, tolerance| svm.clone().tolerance(tolerance).fit(self.x, &self.labels);
+        let optimum = |svm: &Svm| -> Result<f64> {
+            let tight = converged(&fit(svm, 1e-7)?)?;
+            Ok(tight.objective.context("an SVM has an objective")?
+                - tight.gap.context("and a gap")?)
+        };
+        let optima = [
+            optimum(&svm)?,
+            optimum(&svm.clone().intercept_constant(1.0))?,
+        ];
+        let (ours, model) = measure(|| fit(&svm, ACCURACY))?;
         let passes = converged(&model)?.iterations;
 
         let linear = model.linear()?.context("an SVM is linear")?;
@@ -118,10 +123,7 @@ impl Problem<'_> {
         exchange.vector("weights", linear.weights().as_slice())?;
         exchange.vector("intercept", linear.intercepts())?;
         exchange.integers("power", [if loss == Loss::Hinge { 1 } else { 2 }])?;
-        exchange.vector(
-            "goal",
-            &[self.cost, optimum.context("an SVM has a gap")?, ACCURACY],
-        )?;
+        exchange.vector("goal", &[self.cost, optima[0], optima[1], ACCURACY])?;
         let name = format!("{}, {loss}, C = {}", self.name, self.cost);
         Ok(Case::new(name, ours, exchange.call(self.peer)?)
             .note(format!("we take {passes} passes")))

@@ -7,12 +7,12 @@ use moments::Moments;
 use rp_core::{AnySamples, Matrix, Projection};
 
 use crate::data::{Classes, Data};
-use crate::fit::{Run, Train, with_targets};
+use crate::fit::{Run, with_targets};
 use crate::model::{Rule, Statistics};
 use crate::numeric::Rows;
 use crate::numeric::vector::scale;
 use crate::steps::Step;
-use crate::{Classifier, Covariance, Error, Fld, Learner, LeastSquares, Linear, Model, Regressor};
+use crate::{Classifier, Error, Fld, Learner, LeastSquares, Linear, Model, Regressor};
 
 /// The methods that both accumulators have.
 macro_rules! mergeable {
@@ -113,17 +113,13 @@ impl FldAccumulator {
         self.0.add(rows, classes)
     }
 
-    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding. Its
-    /// classes are those that have rows, in increasing order.
+    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding. Where that
+    /// would hold rows out, to set the ridge or the thresholds, this predicts their scores from the
+    /// covariance. Its classes are those that have rows, in increasing order.
     ///
     /// # Errors
-    /// If fewer than two classes have rows, or the ridge is to be tuned, which needs the rows.
+    /// If fewer than two classes have rows, or a setting is out of range.
     pub fn fit(&self, learner: &Fld) -> Result<Classifier<usize>, Error> {
-        if learner.covariance == Covariance::TunedRidge {
-            return Err(Error::unsupported(
-                "an accumulator cannot tune the ridge; give its value",
-            ));
-        }
         let present: Vec<usize> = (0..self.0.counts.len())
             .filter(|&class| self.0.counts[class] > 0)
             .collect();
@@ -134,7 +130,13 @@ impl FldAccumulator {
             });
         }
         let (rows, labels) = self.equivalent_sample(&present)?;
-        let rule = learner.train(&Data::of(&rows), &Classes::number(&labels).0, &mut run)?;
+        let sizes = Vec::from_iter(present.iter().map(|&class| self.0.counts[class] as usize));
+        let rule = learner.fit_classes(
+            &Data::of(&rows),
+            &Classes::number(&labels).0,
+            Some(&sizes),
+            &mut run,
+        )?;
         Ok(Classifier::new(self.0.finish(rule, run), present))
     }
 
@@ -218,7 +220,8 @@ impl LeastSquaresAccumulator {
         )
     }
 
-    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding.
+    /// The model that `learner.compressive(k)` would fit to all the rows, up to rounding. Where that
+    /// would tune its ridge by leaving rows out, this uses generalised cross-validation.
     ///
     /// # Errors
     /// If there are no rows, or a setting is out of range.
@@ -233,7 +236,7 @@ impl LeastSquaresAccumulator {
             triangle.absorb(center.faer())?;
             center.as_mut_slice().fill(0.0);
         }
-        let weights = Matrix::from_vec(shrinkage.solve_triangle(&triangle)?, 1, k)?;
+        let weights = Matrix::from_vec(shrinkage.solve_merged(&triangle, &mut run)?, 1, k)?;
         let (mean, level) = center.as_slice().split_at(k);
         let linear = Linear::new(weights, level.to_vec())?.after_centering(mean)?;
         Ok(Regressor::new(self.0.finish(Rule::from(linear), run)))

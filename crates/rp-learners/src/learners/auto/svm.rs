@@ -5,76 +5,105 @@ use rayon::prelude::*;
 use crate::data::{Classes, Data};
 use crate::evaluate::{CrossValidation, HeldOut};
 use crate::fit::{Run, Train};
+use crate::learners::discriminant::Folds;
+use crate::numeric::{Eigen, side_by_side};
 use crate::{Error, Linear, Loss, Note, Svm};
 
 /// The costs tried, for centred rows whose mean squared length is 1. Ties go to the earlier.
 const COSTS: [f64; 4] = [3.0, 30.0, 0.3, 300.0];
 /// A looser duality gap is enough to rank the costs.
-const FOLD_TOLERANCE: f64 = 1e-3;
+const FOLD_TOLERANCE: f64 = 1e-2;
+const TOLERANCE: f64 = 1e-3;
 
-/// The SVM, and its scores out of fold.
-pub(super) fn tuned(
-    x: &Data<'_>,
-    y: &Classes,
-    validation: CrossValidation,
-    run: &mut Run<'_>,
-) -> Result<(Linear, HeldOut), Error> {
-    let length = x
-        .means_and_deviations()?
-        .1
-        .into_iter()
-        .fold(0.0, f64::hypot);
-    let scale = if length.is_normal() {
-        1.0 / length
-    } else {
-        1.0
-    };
-    let factors = vec![scale; x.cols()];
-    let unit = x.scaled_by(&factors)?;
-    let svm = |cost| {
-        let svm = Svm::new().loss(Loss::SquaredHinge).cost(cost);
-        svm.balanced(validation.balanced)
-    };
-    let held_out = validation.hold_out(y, COSTS.len(), run, |fold, y| {
-        let x = &unit.select(&fold.train);
-        let fit = |cost| {
-            weights(
-                &svm(cost).tolerance(FOLD_TOLERANCE),
-                x,
-                y,
-                &mut Run::silent(),
-            )
+/// An SVM that has been cross-validated, and is yet to be fitted to all the rows.
+pub(super) struct TunedSvm {
+    svm: Svm,
+    cost: f64,
+    offsets: Vec<f64>,
+    pub(super) held_out: HeldOut,
+}
+
+impl TunedSvm {
+    pub(super) fn tune(
+        folds: &Folds<'_>,
+        y: &Classes,
+        validation: CrossValidation,
+        run: &Run<'_>,
+    ) -> Result<Self, Error> {
+        let svm = |cost| {
+            Svm::new()
+                .loss(Loss::SquaredHinge)
+                .cost(cost)
+                .balanced(validation.balanced)
         };
-        let fits: Result<Vec<_>, _> = COSTS.into_par_iter().map(fit).collect();
-        Linear::stack(&fits?)?.apply(&unit.select(&fold.test))
-    })?;
-    let better = |best: usize, next: usize| {
-        if held_out[next].beats(&held_out[best]) {
-            next
-        } else {
-            best
-        }
-    };
-    let best = (1..COSTS.len()).fold(0, better);
-
-    let mut last = run.inner();
-    let linear = weights(&svm(COSTS[best]), &unit, y, &mut last)?;
-    if let Some(convergence) = last.report.convergence {
-        run.solved(convergence);
+        // Only inner products matter, so long rows give way to a factor of their Gram matrix.
+        let x = &folds.centered;
+        let factor = match &folds.gram {
+            Some(gram) if x.stored_values() > 2 * x.rows() * x.rows() => {
+                Eigen::new(gram, 0.0)?.factor()?
+            }
+            _ => None,
+        };
+        let unit = factor
+            .map_or_else(|| x.clone(), Data::owning)
+            .at_unit_length()?
+            .0;
+        let mut held_out = validation.hold_out(y, COSTS.len(), run, |fold, y| {
+            let (seen, unseen) = (unit.select(&fold.train), unit.select(&fold.test));
+            let score = |cost| {
+                weights(
+                    &svm(cost).tolerance(FOLD_TOLERANCE),
+                    &seen,
+                    y,
+                    &mut Run::silent(),
+                )?
+                .apply(&unseen)
+            };
+            Ok(side_by_side(
+                &COSTS
+                    .into_par_iter()
+                    .map(score)
+                    .collect::<Result<Vec<_>, _>>()?,
+            )?)
+        })?;
+        // Weighting the classes does nothing where they can be separated.
+        let calibrate = |scores: &mut HeldOut| {
+            if validation.balanced {
+                scores.calibrate()
+            } else {
+                Vec::new()
+            }
+        };
+        let mut offsets = Vec::from_iter(held_out.iter_mut().map(calibrate));
+        let best = HeldOut::best(&held_out);
+        Ok(Self {
+            svm: svm(COSTS[best]).tolerance(TOLERANCE),
+            cost: COSTS[best],
+            offsets: offsets.swap_remove(best),
+            held_out: held_out.swap_remove(best),
+        })
     }
-    run.setting("method", "svm");
-    run.setting("loss", Loss::SquaredHinge);
-    run.setting("cost for unit rows", COSTS[best]);
-    held_out[best].report(run);
-    let shape = if x.rows() > x.cols() { "tall" } else { "large" };
-    run.note(Note::Chose {
-        choice: format!(
-            "the data is {shape}, so cross-validation tuned a linear SVM: squared hinge, and \
-             C = {} for rows scaled to a mean squared length of 1",
-            COSTS[best]
-        ),
-    });
-    Ok((linear.after_weighting(&factors)?, held_out[best].clone()))
+
+    /// The scores of centred rows.
+    pub(super) fn fit(
+        &self,
+        folds: &Folds<'_>,
+        y: &Classes,
+        run: &mut Run<'_>,
+    ) -> Result<Linear, Error> {
+        let ((unit, length), mut inner) = (folds.centered.at_unit_length()?, run.inner());
+        let linear = weights(&self.svm, &unit, y, &mut inner)?;
+        if let Some(convergence) = inner.report.convergence {
+            run.solved(convergence);
+        }
+        run.setting("cost for unit rows", self.cost);
+        run.note(Note::Chose {
+            choice: format!("the SVM has the squared hinge, and C = {} for rows scaled to a mean squared length of 1", self.cost),
+        });
+        linear
+            .after_weighting(&vec![length.recip(); unit.cols()])?
+            .shifted(&self.offsets)
+    }
 }
 
 fn weights(svm: &Svm, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {

@@ -20,6 +20,8 @@ pub(super) struct Axes {
     /// training rows, which sum to 0.
     pub(super) basis: Matrix<f64>,
     pub(super) features: usize,
+    /// The squared length of what the contrasts have outside the basis, if that is of a subsample.
+    pub(super) outside: f64,
 }
 
 /// A precision that shares the eigenvectors of Σ̂.
@@ -117,6 +119,7 @@ impl Axes {
             coordinates,
             basis,
             features,
+            outside: 0.0,
         }
     }
 
@@ -145,6 +148,42 @@ impl Axes {
             self.dimension(),
             entry,
         )?)
+    }
+
+    /// ΔᵀAΔ, on average over the contrasts.
+    pub(super) fn separation(&self, filter: &Filter) -> f64 {
+        self.quadratic(|axis| filter.on(axis)) + filter.null * self.outside / self.outputs() as f64
+    }
+
+    /// The variance of the training scores within a class, ΔᵀAΣ̂AΔ, on the same average.
+    pub(super) fn variance(&self, filter: &Filter) -> f64 {
+        self.quadratic(|axis| {
+            self.eigenvalues
+                .get(axis)
+                .map_or(0.0, |value| filter.on(axis) * value * filter.on(axis))
+        })
+    }
+
+    /// tr(AΣ̂), the effective number of dimensions.
+    pub(super) fn dimensions(&self, filter: &Filter) -> f64 {
+        dot(&filter.range, &self.eigenvalues)
+    }
+
+    /// The multiple of a precision whose separation is 1, so that the scores of different folds and
+    /// candidates can be pooled.
+    pub(super) fn unit(&self, filter: Filter) -> Filter {
+        match self.separation(&filter) {
+            separation if separation.is_normal() => Filter::mix(&[filter], &[separation.recip()]),
+            _ => filter,
+        }
+    }
+
+    fn quadratic(&self, diagonal: impl Fn(usize) -> f64) -> f64 {
+        let terms = self
+            .coordinates
+            .each_row()
+            .flat_map(|delta| delta.iter().enumerate());
+        terms.map(|(axis, x)| diagonal(axis) * x * x).sum::<f64>() / self.outputs() as f64
     }
 
     /// Σ̂⁺.

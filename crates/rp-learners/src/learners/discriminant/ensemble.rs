@@ -9,6 +9,7 @@ use rp_theory::ensemble::{self as theory, Precision, Spectrum};
 use super::axes::{Axes, Filter};
 use super::draw::{Combine, Draw};
 use super::subspace::Subspace;
+use super::threshold::{Aim, Sample, Training};
 use super::{explicit, gaussian};
 use crate::data::{Classes, Data};
 use crate::fit::{Run, Sealed, Train};
@@ -58,6 +59,9 @@ impl fmt::Display for Members {
 /// discriminant whose precision is the mean of Rᵀ(RΣ̂Rᵀ)⁺R. That mean is invertible even when Σ̂ is
 /// not, and k sets how strongly it regularises. N or d must be at most 10,000.
 ///
+/// Between classes of one size the boundary lies midway. Otherwise it aims at the least error, as
+/// that of [`Fld`](crate::Fld) does, by the out-of-fold scores of the converged ensemble.
+///
 /// Gaussian members are drawn in the span of the data, with exactly the distribution that k × d
 /// matrices would give, so their cost does not grow with d. In other families, member m uses
 /// [`Projection::with_member(m)`](rp_core::Projection::with_member).
@@ -82,6 +86,7 @@ pub struct Ensemble {
     members: Option<Members>,
     combine: Combine,
     family: Family,
+    aim: Aim,
     seed: u64,
 }
 
@@ -93,7 +98,7 @@ impl Ensemble {
 
     /// Each member's dimension, up to 65,536; ⌊ρ/2⌋ by default. Above ρ they use the pseudo-inverse.
     ///
-    /// If ρ < d, there is no converged ensemble for k within 1 of ρ, and a warning within 3.
+    /// If ρ < d, there is no converged ensemble for k within 1 of ρ, and a warning within ρ/4 or 3.
     #[must_use]
     pub fn k(self, k: usize) -> Self {
         Self { k: Some(k), ..self }
@@ -121,7 +126,23 @@ impl Ensemble {
         Self { family, ..self }
     }
 
-    /// 0 by default. Ensembles with different seeds share no member.
+    /// Aims at the least balanced error, in which a rare class counts as much as a common one.
+    #[must_use]
+    pub fn balanced(mut self, balanced: bool) -> Self {
+        self.aim.balanced = balanced;
+        self
+    }
+
+    /// Puts the boundary midway between the means whatever the classes' sizes, as the talk's rule
+    /// (12) does. On wide data that is biased against a small class.
+    #[must_use]
+    pub fn midpoint(mut self, midpoint: bool) -> Self {
+        self.aim.midpoint = midpoint;
+        self
+    }
+
+    /// 0 by default. It draws the members, and the folds that set the thresholds. Ensembles with
+    /// different seeds share no member.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -144,6 +165,7 @@ impl Ensemble {
         }
         run.parameter("combine", self.combine.to_string());
         run.matrices(self.family, self.seed);
+        self.aim.record(run);
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -185,7 +207,8 @@ impl Ensemble {
     fn choose_k(&self, axes: &Axes, run: &mut Run<'_>) -> usize {
         let (rank, usual) = (axes.rank(), k_at_share(axes, 0.5));
         let k = self.k.unwrap_or(usual);
-        if k != usual && k.abs_diff(rank) <= 3 && rank < axes.features {
+        // A member's variance goes as 1/|ρ − k|, so the peak widens with the rank.
+        if k != usual && k.abs_diff(rank) <= (rank / 4).max(3) && rank < axes.features {
             run.note(Note::NearRank { k, rank, usual });
         }
         k
@@ -216,8 +239,18 @@ impl Train<Classes> for Ensemble {
         run.report.k = Some(k);
         run.setting("rank", axes.rank());
         run.setting("members", self.size());
+        let sample = Sample {
+            x,
+            y,
+            sizes: None,
+            aim: self.aim,
+            seed: self.seed,
+        };
         let Members::Count(count) = self.size() else {
-            return subspace.scores(&[converged(axes, k)?]).map(Rule::from);
+            let scores = subspace.scores(&converged(axes, k)?)?;
+            return scores
+                .shifted(&offsets(&sample, axes, k, run)?)
+                .map(Rule::from);
         };
         self.check_cost(axes, k, count)?;
         run.setting("combine", self.combine);
@@ -235,7 +268,10 @@ impl Train<Classes> for Ensemble {
             Family::Gaussian => gaussian::weights(&subspace, &draw)?,
             family => explicit::weights(x, y, family, &draw)?,
         };
-        let scores = subspace.contrasts.scores(weights)?;
+        let scores = subspace
+            .contrasts
+            .scores(weights)?
+            .shifted(&offsets(&sample, axes, k, run)?)?;
         Ok(match self.combine {
             Combine::Average => Rule::from(scores),
             Combine::Vote => Rule::from(Head::Vote(Vote {
@@ -246,13 +282,26 @@ impl Train<Classes> for Ensemble {
     }
 }
 
+/// What to add to each score. Members have the bias of their limit, which stands in for them.
+fn offsets(sample: &Sample<'_>, axes: &Axes, k: usize, run: &Run<'_>) -> Result<Vec<f64>, Error> {
+    if !sample.moves_thresholds() {
+        return Ok(Vec::new());
+    }
+    let share = k as f64 / axes.rank() as f64;
+    let training = Training::of(axes, &limit_at_share(axes, share)?);
+    sample.offsets(training, || {
+        sample.hold_out(1, run, |axes| Ok(vec![limit_at_share(axes, share)?]))
+    })
+}
+
 /// About `share` of the rank, moved if need be to where the converged ensemble exists.
 pub(super) fn k_at_share(axes: &Axes, share: f64) -> usize {
     let rank = axes.rank();
-    let k = ((share * rank as f64) as usize).max(1);
+    // The nudge keeps k/ρ · ρ from rounding below k.
+    let k = ((share * rank as f64 + 1e-9) as usize).max(1);
     match rank {
         _ if rank == axes.features => k,
-        ..3 => rank + 2,
+        _ if rank < 3 || share > 1.0 => k.max(rank + 2),
         _ => k.min(rank - 2),
     }
 }
@@ -262,8 +311,12 @@ fn converged(axes: &Axes, k: usize) -> Result<Filter, Error> {
     limit(axes, k, theory::converged)
 }
 
-/// The same by the far cheaper second-order form, wherever that applies.
-pub(super) fn nearly_converged(axes: &Axes, k: usize) -> Result<Filter, Error> {
+/// The same at k/ρ = `share`, by the far cheaper second-order form wherever that applies.
+pub(super) fn limit_at_share(axes: &Axes, share: f64) -> Result<Filter, Error> {
+    if axes.rank() == 0 {
+        return Ok(axes.ridge(1.0));
+    }
+    let k = k_at_share(axes, share);
     limit(axes, k, theory::converged_corrected).or_else(|_| converged(axes, k))
 }
 

@@ -26,7 +26,7 @@ pub(super) fn weights(
         let projection = first.with_member(member as u64);
         let projected = x.project(&projection)?;
         let subspace = Subspace::new(&Data::of(&projected), y)?;
-        let scores = subspace.scores(&[subspace.axes.pseudo_inverse()])?;
+        let scores = subspace.scores(&subspace.axes.pseudo_inverse())?;
         Ok(projection.apply_transpose(scores.weights())?.into_vec())
     };
     draw.gather(

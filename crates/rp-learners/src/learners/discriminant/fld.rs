@@ -2,15 +2,17 @@
 
 use std::fmt;
 
+use super::axes::{Axes, Filter};
 use super::means::{Contrasts, Variation, freedom};
 use super::subspace::Subspace;
+use super::threshold::{Aim, Sample, Training};
 use crate::data::{Classes, Data};
-use crate::evaluate::CrossValidation;
+use crate::evaluate::HeldOut;
 use crate::fit::{Run, Sealed, Train};
 use crate::model::Rule;
 use crate::numeric::Rows;
 use crate::steps::Moments;
-use crate::{Classify, Error, Learner, Linear, Note};
+use crate::{Classify, Error, Learner, Linear, Note, Split};
 
 /// The ridges tried, as multiples of the mean non-zero eigenvalue. Ties go to the earlier.
 const RIDGES: [f64; 13] = [
@@ -21,13 +23,15 @@ const RIDGES: [f64; 13] = [
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Covariance {
-    /// Σ̂⁺, which ignores the directions in which no class varies.
+    /// Σ̂⁻¹ if there are ten rows or more for each dimension, and otherwise a tuned ridge.
     #[default]
+    Auto,
+    /// Σ̂⁺, which ignores the directions in which no class varies.
     PseudoInverse,
     /// (Σ̂ + γI)⁻¹ for this γ > 0.
     Ridge(f64),
     /// (Σ̂ + γI)⁻¹ for the γ that makes fewest mistakes in stratified 5-fold cross-validation.
-    /// It takes at most 1,000 classes.
+    /// In one pass, or past 1,000 classes, it is the γ with the least predicted error.
     TunedRidge,
     /// The inverse of the diagonal of Σ̂, each entry taken as at least 10⁻⁹ of the between-class
     /// variance, so that a feature that separates the classes perfectly has a finite weight.
@@ -37,6 +41,7 @@ pub enum Covariance {
 impl fmt::Display for Covariance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
+            Self::Auto => "auto",
             Self::PseudoInverse => "pseudo-inverse",
             Self::Ridge(_) | Self::TunedRidge => "ridge",
             Self::Diagonal => "diagonal",
@@ -46,8 +51,9 @@ impl fmt::Display for Covariance {
 
 /// Fisher's linear discriminant: the nearest class mean, in the metric of the inverse covariance.
 ///
-/// The boundary lies midway between the means whatever the classes' sizes. No d × d matrix is
-/// formed when N ≤ d. Unless the covariance is diagonal, N or d must be at most 10,000.
+/// Between classes of one size the boundary lies midway. Otherwise it aims at the least error, by
+/// out-of-fold scores unless there are ten rows for each dimension. No d × d matrix is formed when
+/// N ≤ d. Unless the covariance is diagonal, N or d must be at most 10,000.
 ///
 /// ```
 /// use rp_learners::{Classify, DenseView, Fld};
@@ -59,12 +65,13 @@ impl fmt::Display for Covariance {
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Fld {
-    pub(crate) covariance: Covariance,
+    covariance: Covariance,
+    aim: Aim,
     seed: u64,
 }
 
 impl Fld {
-    /// With the pseudo-inverse.
+    /// With [`Covariance::Auto`].
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,57 +82,128 @@ impl Fld {
         Self { covariance, ..self }
     }
 
-    /// The seed of the folds of [`Covariance::TunedRidge`]; 0 by default.
+    /// Aims at the least balanced error, in which a rare class counts as much as a common one.
+    #[must_use]
+    pub fn balanced(mut self, balanced: bool) -> Self {
+        self.aim.balanced = balanced;
+        self
+    }
+
+    /// Puts the boundary midway between the means whatever the classes' sizes, as the talk's rule
+    /// (12) does. On wide data that is biased against a small class.
+    #[must_use]
+    pub fn midpoint(mut self, midpoint: bool) -> Self {
+        self.aim.midpoint = midpoint;
+        self
+    }
+
+    /// The seed of the folds that set the ridge and the thresholds; 0 by default.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
-    fn full(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
-        let subspace = Subspace::new(x, y)?;
-        if subspace.axes.rank() == 0 {
-            run.note(Note::NearestMean);
-            return subspace.contrasts.nearest_mean();
-        }
-        run.setting("rank", subspace.axes.rank());
-        let ridge = match self.covariance {
-            Covariance::Ridge(ridge) => ridge,
-            Covariance::TunedRidge => self.tune(x, y, &subspace, run)?,
-            _ => {
-                // With fewer rows, part of the contrast is always lost: that is this classical rule.
-                if freedom(y) >= x.cols() as f64
-                    && subspace.axes.basis.rows() > subspace.axes.rank()
-                {
-                    run.note(Note::IgnoredContrast);
-                }
-                return subspace.scores(&[subspace.axes.pseudo_inverse()]);
-            }
-        };
-        run.setting("ridge", format_args!("{ridge:.4e}"));
-        subspace.scores(&[subspace.axes.ridge(ridge)])
-    }
-
-    fn tune(
+    /// With `sizes`, the rows only have the means and the covariance of classes of those sizes.
+    pub(crate) fn fit_classes(
         &self,
         x: &Data<'_>,
         y: &Classes,
-        whole: &Subspace<'_>,
-        run: &Run<'_>,
-    ) -> Result<f64, Error> {
-        let unit = whole.axes.eigenvalues.iter().sum::<f64>() / whole.axes.rank() as f64;
-        let validation = CrossValidation {
-            balanced: false,
+        sizes: Option<&[usize]>,
+        run: &mut Run<'_>,
+    ) -> Result<Rule, Error> {
+        if let Covariance::Ridge(ridge) = self.covariance {
+            Error::check_positive("the ridge", ridge)?;
+            run.parameter("ridge", ridge);
+        }
+        run.parameter("covariance", self.covariance.to_string());
+        run.parameter("seed", self.seed);
+        self.aim.record(run);
+        let sample = Sample {
+            x,
+            y,
+            sizes,
+            aim: self.aim,
             seed: self.seed,
         };
-        let held_out = validation.hold_out(y, RIDGES.len(), run, |fold, y| {
-            let seen = Subspace::new(&x.select(&fold.train), y)?;
-            let filters = RIDGES.map(|ridge| seen.axes.ridge(ridge * unit));
-            seen.scores(&filters)?.apply(&x.select(&fold.test))
-        })?;
-        let best =
-            (0..RIDGES.len()).min_by_key(|&candidate| held_out[candidate].mistakes() as usize);
-        Ok(unit * RIDGES[best.unwrap_or(0)])
+        match self.covariance {
+            Covariance::Diagonal => diagonal(&sample, run),
+            _ => self.full(&sample, run),
+        }
+        .map(Rule::from)
     }
+
+    fn full(&self, sample: &Sample<'_>, run: &mut Run<'_>) -> Result<Linear, Error> {
+        let subspace = Subspace::new(sample.x, sample.y)?;
+        let axes = &subspace.axes;
+        if axes.rank() == 0 {
+            run.note(Note::NearestMean);
+            return subspace.contrasts.nearest_mean();
+        }
+        let loses_contrast = axes.dimension() > axes.rank();
+        let (ridge, held_out) = match self.covariance {
+            Covariance::Ridge(ridge) => (Some(ridge), None),
+            Covariance::Auto if sample.is_tall() && !loses_contrast => (None, None),
+            Covariance::Auto | Covariance::TunedRidge => {
+                tune(sample, axes, run).map(|(ridge, scores)| (Some(ridge), scores))?
+            }
+            Covariance::PseudoInverse | Covariance::Diagonal => (None, None),
+        };
+        run.setting(
+            "covariance",
+            ridge.map_or(Covariance::PseudoInverse, Covariance::Ridge),
+        );
+        run.setting("rank", axes.rank());
+        match ridge {
+            Some(ridge) => run.setting("ridge", format_args!("{ridge:.4e}")),
+            // With fewer rows, part of the contrast is always lost: that is this classical rule.
+            None if loses_contrast && freedom(sample.y) >= sample.x.cols() as f64 => {
+                run.note(Note::IgnoredContrast)
+            }
+            None => {}
+        }
+        let filter =
+            |axes: &Axes| ridge.map_or_else(|| axes.pseudo_inverse(), |ridge| axes.ridge(ridge));
+        let scores = subspace.scores(&filter(axes))?;
+        if !sample.moves_thresholds() {
+            return Ok(scores);
+        }
+        let held_out = || {
+            held_out.map_or_else(
+                || sample.hold_out(1, run, |axes| Ok(vec![filter(axes)])),
+                |scores| Ok(vec![scores]),
+            )
+        };
+        scores.shifted(&sample.offsets(Training::of(axes, &filter(axes)), held_out)?)
+    }
+}
+
+/// The ridge, and its scores out of fold if there were folds.
+fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<HeldOut>), Error> {
+    let unit = axes.eigenvalues.iter().sum::<f64>() / axes.rank() as f64;
+    let filters = |axes: &Axes| Vec::from(RIDGES.map(|ridge| axes.ridge(ridge * unit)));
+    if !sample.has_folds() {
+        let distance = |filter: &Filter| {
+            sample
+                .forecast(Training::of(axes, filter))
+                .map_or(f64::MIN, |forecast| forecast.distance())
+        };
+        let distances = Vec::from_iter(filters(axes).iter().map(distance));
+        let best = (1..RIDGES.len()).fold(0, |best, next| {
+            if distances[next] > distances[best] {
+                next
+            } else {
+                best
+            }
+        });
+        return Ok((unit * RIDGES[best], None));
+    }
+    let mut held_out = sample.hold_out(RIDGES.len(), run, |axes| Ok(filters(axes)))?;
+    let mut judged = held_out.clone();
+    if sample.moves_thresholds() {
+        judged.iter_mut().for_each(|scores| _ = scores.calibrate());
+    }
+    let best = HeldOut::best(&judged);
+    Ok((unit * RIDGES[best], Some(held_out.swap_remove(best))))
 }
 
 impl Sealed for Fld {}
@@ -144,23 +222,56 @@ impl Train<Classes> for Fld {
     }
 
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
-        if let Covariance::Ridge(ridge) = self.covariance {
-            Error::check_positive("the ridge", ridge)?;
-            run.parameter("ridge", ridge);
-        }
-        run.parameter("covariance", self.covariance.to_string());
-        run.parameter("seed", self.seed);
-        run.setting("covariance", self.covariance);
-        match self.covariance {
-            Covariance::Diagonal => diagonal(x, y, run),
-            _ => self.full(x, y, run),
-        }
-        .map(Rule::from)
+        self.fit_classes(x, y, None, run)
     }
 }
 
-fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Error> {
+fn diagonal(sample: &Sample<'_>, run: &mut Run<'_>) -> Result<Linear, Error> {
+    let Sample { x, y, .. } = *sample;
+    run.setting("covariance", Covariance::Diagonal);
     let contrasts = Contrasts::new(x, y)?;
+    let Some(precisions) = precisions(x, y)? else {
+        x.check_spread()?;
+        run.note(Note::NearestMean);
+        return contrasts.nearest_mean();
+    };
+    let scores = weighted(&contrasts, &precisions)?;
+    if !sample.moves_thresholds() {
+        return Ok(scores);
+    }
+    let within = Variation::new(&Data::of(&scores.apply(x)?), y)?.within;
+    let training = Training {
+        separation: contrasts.separation(&scores),
+        variance: within.iter().sum::<f64>() / (freedom(y) * y.outputs() as f64),
+        dimensions: precisions
+            .iter()
+            .filter(|&&precision| precision > 0.0)
+            .count() as f64,
+        fitted: 0.0,
+    };
+    let score = |fold: &Split, y: &Classes| {
+        let seen = x.select(&fold.train);
+        let contrasts = Contrasts::new(&seen, y)?;
+        let scores = self::precisions(&seen, y)?.map_or_else(
+            || contrasts.nearest_mean(),
+            |precisions| weighted(&contrasts, &precisions),
+        )?;
+        let unit = Some(contrasts.separation(&scores)).filter(|separation| separation.is_normal());
+        scores
+            .times(unit.map_or(1.0, f64::recip))?
+            .apply(&x.select(&fold.test))
+    };
+    scores.shifted(&sample.offsets(training, || sample.validation().hold_out(y, 1, run, score))?)
+}
+
+fn weighted(contrasts: &Contrasts, precisions: &[f64]) -> Result<Linear, Error> {
+    let mut weights = contrasts.differences.clone();
+    weights.scale_columns(precisions);
+    contrasts.scores(weights)
+}
+
+/// One over each feature's pooled variance, unless no class has any.
+fn precisions(x: &Data<'_>, y: &Classes) -> Result<Option<Vec<f64>>, Error> {
     let Variation {
         mut between,
         mut within,
@@ -170,22 +281,10 @@ fn diagonal(x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Linear, Erro
     for col in (0..x.cols()).filter(|&col| deviations[col] == 0.0) {
         (between[col], within[col]) = (0.0, 0.0);
     }
-    if within.iter().all(|&squares| squares == 0.0) {
-        x.check_spread()?;
-        run.note(Note::NearestMean);
-        return contrasts.nearest_mean();
-    }
     let precision = |(within, between): (&f64, &f64)| match within.max(1e-9 * between) {
         0.0 => 0.0,
         squares => freedom(y) / squares,
     };
-    let mut weights = contrasts.differences.clone();
-    weights.scale_columns(
-        &within
-            .iter()
-            .zip(&between)
-            .map(precision)
-            .collect::<Vec<_>>(),
-    );
-    contrasts.scores(weights)
+    let has_spread = within.iter().any(|&squares| squares > 0.0);
+    Ok(has_spread.then(|| within.iter().zip(&between).map(precision).collect()))
 }

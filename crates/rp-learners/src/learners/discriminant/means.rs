@@ -54,6 +54,18 @@ impl Contrasts {
         Linear::new(weights, intercepts)?.after_centering(&self.center)
     }
 
+    /// ΔᵀAΔ, on average over the scores.
+    pub(super) fn separation(&self, scores: &Linear) -> f64 {
+        let pairs = scores
+            .weights()
+            .each_row()
+            .zip(self.differences.each_row().cycle());
+        pairs
+            .map(|(weights, delta)| dot(weights, delta))
+            .sum::<f64>()
+            / scores.intercepts().len() as f64
+    }
+
     /// The scores for A = I.
     pub(super) fn nearest_mean(&self) -> Result<Linear, Error> {
         self.scores(self.differences.clone())

@@ -7,12 +7,15 @@ mod draw;
 mod ensemble;
 mod explicit;
 mod fld;
+mod folds;
 mod gaussian;
 mod lanes;
 mod means;
 mod subspace;
+mod threshold;
 
-pub(crate) use blend::blended_ensemble;
+pub(crate) use blend::EnsembleBlend;
 pub use draw::Combine;
 pub use ensemble::{Ensemble, Members};
 pub use fld::{Covariance, Fld};
+pub(crate) use folds::Folds;

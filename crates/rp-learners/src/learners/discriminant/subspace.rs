@@ -5,11 +5,12 @@ use rp_core::Matrix;
 use super::axes::{Axes, Filter};
 use super::means::Contrasts;
 use crate::data::{Classes, Data};
-use crate::numeric::{Rows, product};
+use crate::numeric::vector::{add_scaled, dot};
+use crate::numeric::{Rows, product, spaced};
 use crate::{Error, Linear};
 
 /// The largest eigenproblem attempted. It takes minutes and a few GiB.
-const MOST_SIDE: usize = 10_000;
+pub(super) const MOST_SIDE: usize = 10_000;
 
 /// Carries vectors between the features and the [`Axes`].
 #[derive(Debug)]
@@ -18,6 +19,8 @@ pub(super) struct Subspace<'a> {
     pub(super) contrasts: Contrasts,
     /// The centred training rows, when the axes are combinations of them.
     training_rows: Option<Data<'a>>,
+    /// What the contrasts have outside the axes, when those are of a subsample.
+    outside: Option<Matrix<f64>>,
 }
 
 impl<'a> Subspace<'a> {
@@ -43,6 +46,30 @@ impl<'a> Subspace<'a> {
             axes,
             contrasts,
             training_rows,
+            outside: None,
+        })
+    }
+
+    /// With the means of all the rows, and the covariance of at most `most` of them if there are
+    /// more features than that too. So the cost is bounded, and one more row changes little.
+    pub(super) fn bounded(x: &Data<'a>, y: &Classes, most: usize) -> Result<Self, Error> {
+        if x.rows().min(x.cols()) <= most {
+            return Self::new(x, y);
+        }
+        let rows = spaced(&y.members().concat(), most);
+        let mut part = Self::new(&x.select(&rows), &y.select(&rows).0)?;
+        part.contrasts = Contrasts::new(x, y)?;
+        part.axes.coordinates = part.restrict(&part.contrasts.differences)?;
+        let mut outside = part.contrasts.differences.clone();
+        add_scaled(
+            outside.as_mut_slice(),
+            -1.0,
+            part.lift(&part.axes.coordinates)?.as_slice(),
+        );
+        part.axes.outside = dot(outside.as_slice(), outside.as_slice());
+        Ok(Self {
+            outside: Some(outside),
+            ..part
         })
     }
 
@@ -60,6 +87,7 @@ impl<'a> Subspace<'a> {
             axes,
             contrasts: Contrasts::new(&centered, y)?,
             training_rows: Some(centered),
+            outside: None,
         })
     }
 
@@ -81,9 +109,12 @@ impl<'a> Subspace<'a> {
         }
     }
 
-    /// The scores under each precision, stacked.
-    pub(super) fn scores(&self, filters: &[Filter]) -> Result<Linear, Error> {
-        self.contrasts
-            .scores(self.lift(&self.axes.filtered(filters)?)?)
+    /// The scores under a precision.
+    pub(super) fn scores(&self, filter: &Filter) -> Result<Linear, Error> {
+        let mut weights = self.lift(&self.axes.filtered(std::slice::from_ref(filter))?)?;
+        if let Some(outside) = &self.outside {
+            add_scaled(weights.as_mut_slice(), filter.null, outside.as_slice());
+        }
+        self.contrasts.scores(weights)
     }
 }

@@ -21,6 +21,9 @@ pub(crate) enum Intercept {
     /// The constant is half the root-mean-square length of the centred rows, so that rescaling the
     /// data changes no angle.
     Balanced,
+    /// The solver leaves the intercept free, so the constant only sets its pace. Its square is this,
+    /// and a sixteenth of the centred rows' mean squared length.
+    Free(f64),
 }
 
 enum Storage {
@@ -58,6 +61,13 @@ pub(crate) struct Combination {
     along: f64,
 }
 
+impl Combination {
+    /// Σcᵢ.
+    pub(crate) fn total(&self) -> f64 {
+        self.total
+    }
+}
+
 impl<'a> Augmented<'a> {
     pub(crate) fn new(x: &Data<'a>, intercept: Intercept) -> Result<Self, Error> {
         // Sparse rows can be wider than any normal that fits in memory.
@@ -73,6 +83,7 @@ impl<'a> Augmented<'a> {
             Intercept::None => 0.0,
             Intercept::Constant(constant) => constant,
             Intercept::Balanced => balanced_constant(&squares),
+            Intercept::Free(least) => (balanced_constant(&squares) / 2.0).hypot(least.sqrt()),
         };
         squares
             .iter_mut()

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rp_core::{DenseView, Family, Projection};
 
-use super::plain::LeastSquares;
+use super::plain::{LeastSquares, fit_centered};
 use super::solve::Shrinkage;
 use crate::data::{Data, check_k};
 use crate::fit::{Run, Sealed, Train};
@@ -21,7 +21,8 @@ const MOST_WORK: f64 = 1e14;
 /// Compressive least squares averaged over projections. See [`LeastSquares::averaged`].
 ///
 /// Averaging removes the variance that comes from the matrix, and acts much like ridge regression
-/// with k degrees of freedom. The model is one vector of weights on the original features.
+/// with k degrees of freedom. The model is one vector of weights on the original features. A ridge
+/// that is left open is tuned by each member for itself.
 ///
 /// ```
 /// use rp_learners::{LeastSquares, Matrix, Regress};
@@ -144,7 +145,8 @@ impl Train<[f64]> for AveragedLeastSquares {
         run.setting("members", self.members);
         run.setting("family", self.family);
         run.setting("seed", self.seed);
-        self.member
-            .fit_centered(x, y, |x, y| self.weights(x, y, shrinkage, run))
+        fit_centered(self.member.intercept, x, y, |x, y| {
+            self.weights(x, y, shrinkage, run)
+        })
     }
 }

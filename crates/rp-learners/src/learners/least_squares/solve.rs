@@ -3,10 +3,12 @@
 use faer::MatRef;
 use rp_core::Matrix;
 
+use super::leave_one_out::penalties;
+use super::path::RidgePath;
 use crate::data::Data;
 use crate::fit::Run;
-use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, scale};
-use crate::numeric::{Rows, Svd, Triangle, ranges};
+use crate::numeric::vector::{dot, largest_magnitude, scale, squared_distance};
+use crate::numeric::{Lsqr, Rows, Svd, Triangle, ranges};
 use crate::{Convergence, Error, Stop};
 
 /// The side of the largest triangle that is factorised.
@@ -14,13 +16,15 @@ const MAX_SIDE: usize = 3000;
 /// Sparse input is factorised, a dense block at a time, only if N·d·min(N, d) is at most this.
 const MAX_SPARSE_WORK: f64 = 1e10;
 const MAX_ITERATIONS: usize = 5000;
-/// Conjugate gradients stop when the gradient has fallen to this share of its first length.
+/// LSQR stops when the gradient has fallen to this share of its first length.
 const TOLERANCE: f64 = 1e-11;
 
 /// What is done with each singular value.
 #[derive(Clone, Copy)]
 pub(crate) struct Shrinkage {
     pub(super) ridge: f64,
+    /// Whether the data is to choose the ridge instead.
+    pub(super) is_tuned: bool,
     /// Centring costs a dimension, whatever rounding leaves in it.
     pub(super) max_rank: usize,
     pub(super) terms: usize,
@@ -43,6 +47,21 @@ impl Shrinkage {
         y: &[f64],
         run: &mut Run<'_>,
     ) -> Result<Vec<f64>, Error> {
+        if self.is_tuned {
+            let path = RidgePath::new(x, y, self.max_rank < x.rows())?;
+            let best = path.best();
+            record_tuned(
+                if path.is_plain(best) {
+                    0.0
+                } else {
+                    path.penalty(best)
+                },
+                run,
+            );
+            if !path.is_plain(best) {
+                return path.weights(&Vec::from_iter((0..=best).map(|at| f64::from(at == best))));
+            }
+        }
         let side = x.rows().min(x.cols());
         let work = x.rows() as f64 * x.cols() as f64 * side as f64;
         if side > MAX_SIDE || (x.is_sparse() && work > MAX_SPARSE_WORK) {
@@ -67,8 +86,55 @@ impl Shrinkage {
         self.solve_triangle(&triangle)
     }
 
+    /// As [`Self::solve_triangle`], with any tuning by generalised cross-validation, which is leaving
+    /// one out with every row given the mean leverage.
+    pub(crate) fn solve_merged(
+        mut self,
+        triangle: &Triangle,
+        run: &mut Run<'_>,
+    ) -> Result<Vec<f64>, Error> {
+        if self.is_tuned {
+            let cols = triangle.0.cols() - 1;
+            let svd = self.decompose(triangle.0.faer().submatrix(0, 0, cols, cols))?;
+            let mut target = Vec::from_iter((0..=cols).map(|row| triangle.0.at(row)[cols]));
+            let size = largest_magnitude(&target).max(f64::MIN_POSITIVE);
+            target.iter_mut().for_each(|entry| *entry /= size);
+            let squares = Vec::from_iter(
+                svd.left
+                    .each_row()
+                    .map(|axis| dot(axis, &target[..cols]).powi(2)),
+            );
+            let unit = svd.values.first().copied().unwrap_or(1.0);
+            let eigenvalues = Vec::from_iter(svd.values.iter().map(|value| (value / unit).powi(2)));
+            let spare = (self.max_rank - eigenvalues.len()) as f64;
+            let unfitted = if spare > 0.0 {
+                target[cols].powi(2) + squares[eigenvalues.len()..].iter().sum::<f64>()
+            } else {
+                0.0
+            };
+            let score = |penalty: &f64| {
+                let kept = || eigenvalues.iter().map(|value| penalty / (value + penalty));
+                let residual = unfitted
+                    + kept()
+                        .zip(&squares)
+                        .map(|(kept, square)| kept * kept * square)
+                        .sum::<f64>();
+                residual / (spare + kept().sum::<f64>()).powi(2)
+            };
+            let penalties = penalties(&eigenvalues);
+            let best = penalties
+                .iter()
+                .min_by(|a, b| score(a).total_cmp(&score(b)));
+            self.ridge = best
+                .filter(|_| best != penalties.last())
+                .map_or(0.0, |penalty| penalty * unit * unit);
+            record_tuned(self.ridge, run);
+        }
+        self.solve_triangle(triangle)
+    }
+
     /// From the triangular factor of X with y as its last column.
-    pub(crate) fn solve_triangle(self, triangle: &Triangle) -> Result<Vec<f64>, Error> {
+    fn solve_triangle(self, triangle: &Triangle) -> Result<Vec<f64>, Error> {
         let cols = triangle.0.cols() - 1;
         let svd = self.decompose(triangle.0.faer().submatrix(0, 0, cols, cols))?;
         let rotated: Vec<f64> = (0..cols).map(|row| triangle.0.at(row)[cols]).collect();
@@ -89,7 +155,7 @@ impl Shrinkage {
         let dual = svd.filter(&svd.right, y, |value| {
             size / value / (value + self.ridge / value)
         });
-        let mut weights = transposed_times(x, dual)?;
+        let mut weights = transposed_times(x, &dual)?;
         scale(&mut weights, size.recip());
         Ok(weights)
     }
@@ -100,40 +166,27 @@ impl Shrinkage {
         Ok(svd)
     }
 
-    /// Conjugate gradients on the normal equations, which from zero tend to the shortest solution.
     fn iterate(self, x: &Data<'_>, y: &[f64], run: &mut Run<'_>) -> Result<Vec<f64>, Error> {
-        let size = largest_magnitude(y).max(f64::MIN_POSITIVE);
-        let mut residual: Vec<f64> = y.iter().map(|target| target / size).collect();
-        let mut direction = transposed_times(x, residual.clone())?;
-        let (mut weights, mut slope) = (vec![0.0; x.cols()], norm(&direction));
-        let (goal, mut iterations) = (TOLERANCE * slope, 0);
-        while slope > goal && iterations < MAX_ITERATIONS {
-            let image = x
-                .times(&Matrix::from_vec(direction.clone(), 1, x.cols())?)?
-                .into_vec();
-            let length =
-                slope * slope / (dot(&image, &image) + self.ridge * dot(&direction, &direction));
-            add_scaled(&mut weights, length, &direction);
-            add_scaled(&mut residual, -length, &image);
-            let mut descent = transposed_times(x, residual.clone())?;
-            add_scaled(&mut descent, -self.ridge, &weights);
-            let previous = std::mem::replace(&mut slope, norm(&descent));
-            add_scaled(&mut descent, (slope / previous).powi(2), &direction);
-            (direction, iterations) = (descent, iterations + 1);
-            run.progress("iterations", iterations, MAX_ITERATIONS);
-        }
-        scale(&mut weights, size);
-        let objective =
-            dot(&residual, &residual) * size * size + self.ridge * dot(&weights, &weights);
-        Error::check_finite("the objective", &[objective, slope])?;
-        let stop = if slope <= goal {
-            Stop::Converged
-        } else {
-            Stop::IterationLimit
+        let solver = Lsqr {
+            forward: &|weights| times(x, weights),
+            backward: &|residuals| transposed_times(x, residuals),
+            tolerance: TOLERANCE,
+            max_iterations: MAX_ITERATIONS,
         };
+        let progress = |done| run.progress("iterations", done, MAX_ITERATIONS);
+        let mut found =
+            solver.solve(y, &[self.ridge], &|weights| Ok(weights.to_vec()), progress)?;
+        let weights = found.images.swap_remove(0);
+        let objective =
+            squared_distance(&times(x, &weights)?, y) + self.ridge * dot(&weights, &weights);
+        Error::check_finite("the objective", &[objective])?;
         run.solved(Convergence {
-            stop,
-            iterations,
+            stop: if found.converged {
+                Stop::Converged
+            } else {
+                Stop::IterationLimit
+            },
+            iterations: found.iterations,
             objective: Some(objective),
             gap: None,
         });
@@ -141,9 +194,20 @@ impl Shrinkage {
     }
 }
 
-fn transposed_times(x: &Data<'_>, coefficients: Vec<f64>) -> Result<Vec<f64>, Error> {
-    Ok(x.combine(&Matrix::from_vec(coefficients, 1, x.rows())?)?
+fn record_tuned(ridge: f64, run: &mut Run<'_>) {
+    run.setting("tuned ridge", format_args!("{ridge:.4e}"));
+}
+
+pub(super) fn times(x: &Data<'_>, weights: &[f64]) -> Result<Vec<f64>, Error> {
+    Ok(x.times(&Matrix::from_vec(weights.to_vec(), 1, x.cols())?)?
         .into_vec())
+}
+
+pub(super) fn transposed_times(x: &Data<'_>, coefficients: &[f64]) -> Result<Vec<f64>, Error> {
+    Ok(
+        x.combine(&Matrix::from_vec(coefficients.to_vec(), 1, x.rows())?)?
+            .into_vec(),
+    )
 }
 
 #[cfg(test)]
@@ -151,9 +215,10 @@ mod tests {
     use rp_core::{Purpose, Stream};
 
     use super::*;
+    use crate::numeric::vector::{add_scaled, norm};
 
     #[test]
-    fn conjugate_gradients_agree_with_the_factorisations() {
+    fn iterating_agrees_with_the_factorisations() {
         for (rows, cols, ridge) in [(40, 12, 0.0), (12, 40, 0.0), (12, 40, 3.0), (40, 12, 3.0)] {
             let (mut x, mut y) = (Matrix::<f64>::zeros(rows, cols).unwrap(), vec![0.0; rows]);
             let mut stream = Stream::new(1, Purpose::Synthetic, 0);
@@ -162,6 +227,7 @@ mod tests {
             let (x, run) = (Data::of(&x), &mut Run::silent());
             let shrinkage = Shrinkage {
                 ridge,
+                is_tuned: false,
                 max_rank: rows,
                 terms: 40,
             };

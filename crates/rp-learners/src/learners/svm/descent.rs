@@ -1,4 +1,7 @@
 //! Dual coordinate descent over a working set, renewed at each check of the gap.
+//!
+//! A free intercept is found by the method of multipliers. The constant's share of each product
+//! penalises Σαᵢyᵢ, and after each sweep the intercept takes that share over.
 
 use rp_core::{Purpose, Stream};
 
@@ -20,6 +23,7 @@ struct Descent<'a> {
     problem: &'a Problem<'a>,
     alphas: Vec<f64>,
     sum: Combination,
+    multiplier: f64,
     working: Vec<usize>,
     /// A row at a limit leaves the working set if its gradient holds it there by more than this.
     slack: f64,
@@ -40,7 +44,7 @@ pub(super) fn solve(problem: &Problem<'_>, max_iterations: usize, run: &Run<'_>)
                 break;
             }
         }
-        let normal = problem.rows.normal(&descent.sum);
+        let normal = descent.normal();
         let margins = problem.rows.margins(&problem.signs, &normal);
         let found = problem.iterate(&normal, &normal, &descent.alphas, &margins);
         let (objective, gap, passes) = (found.objective, found.gap, visits.div_ceil(rows));
@@ -69,10 +73,20 @@ impl<'a> Descent<'a> {
             problem,
             alphas: vec![0.0; problem.rows.rows()],
             sum: problem.rows.empty_combination(),
+            multiplier: 0.0,
             working: (0..problem.rows.rows()).collect(),
             slack: f64::INFINITY,
             order: Stream::new(0, Purpose::Learner, 0),
         }
+    }
+
+    fn normal(&self) -> Vec<f64> {
+        let rows = self.problem.rows;
+        let mut normal = rows.normal(&self.sum);
+        if self.problem.is_free {
+            normal[rows.dim() - 1] += self.multiplier / rows.constant;
+        }
+        normal
     }
 
     /// The slope of the negated dual along αᵢ, and whether a limit stops αᵢ from following it.
@@ -93,6 +107,9 @@ impl<'a> Descent<'a> {
     /// Optimises each αᵢ of the working set once, and returns the sum of their gaps as met.
     fn sweep(&mut self) -> f64 {
         let Problem { rows, signs, .. } = self.problem;
+        if self.problem.is_free {
+            self.multiplier += rows.constant * rows.constant * self.sum.total();
+        }
         self.order.shuffle(&mut self.working);
         let (mut kept, mut gap, mut violation) = (0, 0.0, 0.0_f64);
         for at in 0..self.working.len() {
@@ -100,7 +117,7 @@ impl<'a> Descent<'a> {
                 rows.prefetch(later);
             }
             let row = self.working[at];
-            let margin = signs[row] * rows.product(row, &self.sum);
+            let margin = signs[row] * (rows.product(row, &self.sum) + self.multiplier);
             let (gradient, held) = self.gradient(row, margin);
             if !held && gradient != 0.0 {
                 let (alpha, (diagonal, upper)) = (self.alphas[row], self.problem.dual_terms(row));

@@ -18,12 +18,13 @@ use crate::{Classify, Error, Learner, Stop};
 
 /// The linear support vector machine.
 ///
-/// It minimises ½‖w‖² + ½b² + Σ Cᵢ·loss(yᵢ(wᵀ(xᵢ − x̄) + b)), where x̄ is the training mean, so
-/// shifting the data changes nothing. More than two classes are each fitted against the rest.
+/// It minimises ½‖w‖² + Σ Cᵢ·loss(yᵢ(wᵀxᵢ + b)), as LIBSVM does: the intercept b is not penalised.
+/// More than two classes are each fitted against the rest.
 ///
-/// The solver is dual coordinate descent with shrinking (Hsieh et al. 2008). Where that is slow and
-/// rows or features number under 2,000, Newton steps on an augmented Lagrangian take over. Either
-/// stops on the duality gap over all rows, which the [report](crate::Report::convergence) gives.
+/// The solver is dual coordinate descent with shrinking (Hsieh et al. 2008), with b as the
+/// multiplier of the dual's one equation. Where that is slow and rows or features number under 2,000,
+/// Newton steps on an augmented Lagrangian take over. Either stops on the duality gap over all rows,
+/// which the [report](crate::Report::convergence) gives.
 ///
 /// ```
 /// use rp_learners::{Classify, DenseView, Stop, Svm};
@@ -39,7 +40,7 @@ pub struct Svm {
     cost: f64,
     loss: Loss,
     intercept: bool,
-    intercept_constant: f64,
+    intercept_constant: Option<f64>,
     balanced: bool,
     class_weights: Vec<(u64, f64)>,
     tolerance: f64,
@@ -59,7 +60,7 @@ impl Svm {
             cost: 1.0,
             loss: Loss::Hinge,
             intercept: true,
-            intercept_constant: 1.0,
+            intercept_constant: None,
             balanced: false,
             class_weights: Vec::new(),
             tolerance: 1e-4,
@@ -85,12 +86,12 @@ impl Svm {
         Self { intercept, ..self }
     }
 
-    /// Makes the intercept's penalty ½(b/constant)²; 1 by default. On long rows that holds b near 0,
-    /// which suits only classes of equal size. A constant near the rows' length all but frees b.
+    /// Penalises the intercept, as LIBLINEAR does, by ½(b/constant)² for rows about their mean. On
+    /// long rows that holds b near 0, which suits only classes of equal size.
     #[must_use]
     pub fn intercept_constant(self, intercept_constant: f64) -> Self {
         Self {
-            intercept_constant,
+            intercept_constant: Some(intercept_constant),
             ..self
         }
     }
@@ -195,15 +196,19 @@ impl Train<Classes> for Svm {
         run.setting("loss", self.loss);
         record_intercept(run, self.intercept);
         run.setting("balanced", self.balanced);
-        let intercept = if self.intercept {
-            Error::check_positive("the intercept's constant", self.intercept_constant)?;
-            run.setting("intercept constant", self.intercept_constant);
-            Intercept::Constant(self.intercept_constant)
-        } else {
-            Intercept::None
+        let intercept = match (self.intercept, self.intercept_constant) {
+            (false, _) => Intercept::None,
+            // However small the costs, the rows together can then move b by 1 in a pass.
+            (true, None) => Intercept::Free(costs.iter().sum::<f64>().recip().min(1e300)),
+            (true, Some(constant)) => {
+                Error::check_positive("the intercept's constant", constant)?;
+                run.setting("intercept constant", constant);
+                Intercept::Constant(constant)
+            }
         };
         let rows = Augmented::new(x, intercept)?;
         rows.one_against_rest(y, run, &|output, run| {
+            let is_free = matches!(intercept, Intercept::Free(_));
             let (signs, loss, tolerance) = (y.signs(output), self.loss, self.tolerance);
             self.solve(
                 &Problem {
@@ -212,6 +217,7 @@ impl Train<Classes> for Svm {
                     costs: &costs,
                     loss,
                     tolerance,
+                    is_free,
                 },
                 run,
             )

@@ -3,6 +3,7 @@
 //! Adding −‖α − α⁰‖²/(2σ) to the dual makes the primal differentiable. Its gradient is w − Σαᵢzᵢ,
 //! with αᵢ = clip(α⁰ᵢ + hᵢ(1 − zᵢᵀw − Dᵢα⁰ᵢ)) and hᵢ = σ/(1 + σDᵢ); its Hessian is I + Σhᵢzᵢzᵢᵀ over
 //! the unclipped rows. Once that problem is nearly solved, α⁰ moves to α and σ grows.
+//! A free intercept drops out of the gradient, but keeps its 1 in the Hessian, which stays invertible.
 
 use rp_core::Matrix;
 
@@ -142,7 +143,8 @@ impl Lagrangian<'_> {
             .map(|(row, &m)| self.alpha(row, m).0)
             .collect();
         let mut descent = self.problem.normal(&alphas);
-        add_scaled(&mut descent, -1.0, normal);
+        let weights = self.problem.penalized(normal);
+        add_scaled(&mut descent[..weights.len()], -1.0, weights);
         (alphas, descent)
     }
 
@@ -199,7 +201,8 @@ impl Lagrangian<'_> {
     /// Nearly minimises along `step`, by safeguarded Newton steps on the piecewise linear slope.
     fn line_search(&self, normal: &[f64], margins: &[f64], step: &[f64]) -> f64 {
         let rates = self.problem.rows.margins(&self.problem.signs, step);
-        let (along, square) = (dot(normal, step), dot(step, step));
+        let [weights, change] = [normal, step].map(|vector| self.problem.penalized(vector));
+        let (along, square) = (dot(weights, change), dot(change, change));
         let derivatives = |length: f64| {
             let (mut slope, mut curvature) = (along + length * square, square);
             for (row, (margin, rate)) in margins.iter().zip(&rates).enumerate() {

@@ -2,10 +2,13 @@
 //!
 //! With zᵢ = yᵢaᵢ the dual maximises Σαᵢ − ½‖Σαᵢzᵢ‖² − ½ΣDᵢαᵢ² over 0 ≤ αᵢ ≤ Uᵢ. The hinge has
 //! Dᵢ = 0 and Uᵢ = Cᵢ; its square has Dᵢ = 1/(2Cᵢ) and no upper limit.
+//! A free intercept adds the equation Σαᵢyᵢ = 0, and leaves a normal's last entry out of its length.
+
+use std::borrow::Cow;
 
 use super::Loss;
 use crate::learners::halfspace::{Augmented, Solution};
-use crate::numeric::vector::{dot, squared_distance};
+use crate::numeric::vector::{add_scaled, dot, squared_distance};
 use crate::{Convergence, Stop};
 
 /// Stretched margins clear 1 by this share of the tolerance, so that they stay clear when rounded.
@@ -17,6 +20,8 @@ pub(super) struct Problem<'a> {
     pub(super) costs: &'a [f64],
     pub(super) loss: Loss,
     pub(super) tolerance: f64,
+    /// Whether the intercept goes unpenalised.
+    pub(super) is_free: bool,
 }
 
 /// A primal point and a dual point, with what they prove.
@@ -45,6 +50,11 @@ impl Iterate {
 }
 
 impl Problem<'_> {
+    /// The entries of a normal that are paid for.
+    pub(super) fn penalized<'n>(&self, normal: &'n [f64]) -> &'n [f64] {
+        &normal[..normal.len() - usize::from(self.is_free)]
+    }
+
     /// (Dᵢ, Uᵢ).
     #[inline]
     pub(super) fn dual_terms(&self, row: usize) -> (f64, f64) {
@@ -73,7 +83,10 @@ impl Problem<'_> {
 
     /// The primal objective, and the sum of the rows' gaps.
     pub(super) fn assess(&self, normal: &[f64], alphas: &[f64], margins: &[f64]) -> (f64, f64) {
-        let start = (0.5 * dot(normal, normal), 0.0);
+        let start = (
+            0.5 * dot(self.penalized(normal), self.penalized(normal)),
+            0.0,
+        );
         margins.iter().zip(alphas).enumerate().fold(
             start,
             |(objective, gap), (row, (&m, &alpha))| {
@@ -95,13 +108,15 @@ impl Problem<'_> {
         alphas: &[f64],
         margins: &[f64],
     ) -> Iterate {
+        let (feasible, dual_normal) = self.feasible(alphas, dual_normal);
         let stretched = |factor: f64| {
             let normal: Vec<f64> = normal.iter().map(|weight| factor * weight).collect();
             let margins: Vec<f64> = margins.iter().map(|margin| factor * margin).collect();
-            let (objective, row_gaps) = self.assess(&normal, alphas, &margins);
+            let (objective, row_gaps) = self.assess(&normal, &feasible, &margins);
             (
                 objective,
-                row_gaps + 0.5 * squared_distance(&normal, dual_normal),
+                row_gaps
+                    + 0.5 * squared_distance(self.penalized(&normal), self.penalized(&dual_normal)),
                 normal,
             )
         };
@@ -120,6 +135,29 @@ impl Problem<'_> {
             passes: 0,
             stop: Stop::IterationLimit,
         }
+    }
+
+    /// A dual point that meets the equation, and its Σαᵢzᵢ. The heavier class is scaled down, which
+    /// keeps every αᵢ within its limits.
+    fn feasible<'p>(
+        &self,
+        alphas: &'p [f64],
+        dual_normal: &'p [f64],
+    ) -> (Cow<'p, [f64]>, Cow<'p, [f64]>) {
+        let excess = dot(alphas, &self.signs);
+        if !self.is_free || excess == 0.0 {
+            return (alphas.into(), dual_normal.into());
+        }
+        let is_heavy = |row: &usize| self.signs[*row] * excess > 0.0;
+        let heavy = || (0..alphas.len()).filter(is_heavy);
+        let cut = (excess.abs() / heavy().map(|row| alphas[row]).sum::<f64>()).min(1.0);
+        let mut normal = self
+            .rows
+            .combine(heavy().map(|row| (row, -cut * alphas[row] * self.signs[row])));
+        add_scaled(&mut normal, 1.0, dual_normal);
+        let mut feasible = alphas.to_vec();
+        heavy().for_each(|row| feasible[row] *= 1.0 - cut);
+        (feasible.into(), normal.into())
     }
 
     /// The gap is measured against the dual objective, which the optimum is at least.

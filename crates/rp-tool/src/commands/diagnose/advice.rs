@@ -4,9 +4,10 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args as _};
 use rp_core::Family;
 use rp_data::Dataset;
-use rp_learners::diagnose::{Diagnosis, Learning};
+use rp_learners::diagnose::{Diagnosis, Learning, Measure};
 use serde::Serialize;
 
+use crate::console::is_standard;
 use crate::options::Source;
 use crate::text::printable;
 
@@ -20,6 +21,8 @@ pub(super) struct Advice {
     fit: Option<Vec<String>>,
     #[serde(skip)]
     project: Option<Vec<String>>,
+    #[serde(skip)]
+    is_piped: bool,
 }
 
 impl Advice {
@@ -90,13 +93,14 @@ impl Advice {
             evaluate: learning.map(evaluate),
             fit: learning.filter(|learning| learning.learnable).map(fit),
             project: found.worthwhile.then(project),
+            is_piped: is_standard(&source.path),
         }
     }
 
     /// Each command under its purpose, as a shell takes them.
     pub(super) fn script(&self) -> String {
         let commands = [
-            ("Check the error", &self.evaluate),
+            ("Measure the error", &self.evaluate),
             ("Train and save the model", &self.fit),
             (
                 "Write the projected rows; --like takes later files to the same space",
@@ -110,7 +114,11 @@ impl Advice {
                 printable(&arguments.join(" "))
             ))
         };
-        commands.into_iter().filter_map(line).collect()
+        let script = String::from_iter(commands.into_iter().filter_map(line));
+        match self.is_piped && !script.is_empty() {
+            true => format!("# Save the input in a file, and name that in place of -\n{script}"),
+            false => script,
+        }
     }
 }
 
@@ -141,16 +149,28 @@ fn input_flags(given: &ArgMatches) -> Vec<String> {
 
 /// With no error to reproduce, the default learner is the better advice.
 fn learner_flags(found: &Diagnosis, learning: &Learning) -> Vec<String> {
+    let is_regression = learning.measure == Measure::SquaredError;
+    let task = flag("task", if is_regression { "regress" } else { "classify" });
     if learning.expected.is_none() {
-        return Vec::new();
+        return task;
     }
     let mut flags = [
         scale_flag(learning.standardized),
         flag("learner", learning.learner),
     ]
     .concat();
-    if learning.learner == "fld" {
-        flags.extend(flag("covariance", "ridge"));
+    if learning.learner == "auto" {
+        flags.extend(task);
+        flags.extend(
+            found
+                .transforms
+                .is_empty()
+                .then(|| flag("transform", "none"))
+                .into_iter()
+                .flatten(),
+        );
+    } else if learning.measure == Measure::BalancedError && learning.learner != "knn" {
+        flags.push("--balanced".to_owned());
     }
     flags.extend(
         learning

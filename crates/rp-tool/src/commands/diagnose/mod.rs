@@ -11,15 +11,15 @@ use advice::Advice;
 use anyhow::{Context, Result};
 use clap::ArgMatches;
 use rp_data::{Dataset, Output};
-use rp_learners::diagnose::{Diagnose, Diagnosis};
-use rp_learners::{Classify, Covariance, Fld, Knn, LeastSquares, Svm};
+use rp_learners::diagnose::{Diagnose, Diagnosis, Measure};
+use rp_learners::{AutoRegressor, Classify, Fld, Knn, LeastSquares, Svm};
 use rp_theory::{Delta, Epsilon};
 use summary::Diagnosed;
 
 use crate::console::{Console, check_inputs_survive};
 use crate::failure::bad_usage;
-use crate::options::{FamilyArgs, Kind, Source, StepArgs, parse, set};
-use crate::task::Task;
+use crate::options::{Asked, FamilyArgs, Kind, Source, StepArgs, TaskArgs, parse, set};
+use crate::task::Targets;
 use crate::text::destination;
 
 const EXAMPLES: &str = "\
@@ -46,7 +46,8 @@ pub(crate) struct Args {
     delta: Delta,
     #[command(flatten)]
     family: FamilyArgs,
-    /// The learner to try on the labels [default: fld with a tuned ridge, or least-squares]
+    /// The learner to try on the labels [default: fld, or auto for measurements, after the
+    /// transform that auto would choose]
     #[arg(long, value_name = "L")]
     #[arg(value_parser = parse::one_of(&[
         ("fld", Kind::Fld),
@@ -55,6 +56,8 @@ pub(crate) struct Args {
         ("least-squares", Kind::LeastSquares),
     ]))]
     learner: Option<Kind>,
+    #[command(flatten)]
+    task: TaskArgs,
     #[command(flatten)]
     steps: StepArgs,
     #[command(flatten)]
@@ -68,14 +71,23 @@ impl Args {
             .delta(self.delta)
             .seed(console.seed());
         let settings = set(settings, self.family.chosen()?, Diagnose::family);
-        let settings = settings.preprocessing(self.steps.before_learner(&self.source.input)?);
+        let asked = self.task.with(self.learner.as_slice())?;
+        let settings = settings.preprocessing(match self.learner {
+            Some(_) => self.steps.before_named_learner(&self.source.input)?,
+            None => self.steps.as_given(&self.source.input)?,
+        });
         match &self.output {
             Some(output) => console.check_output(output, self.source.files())?,
             None => check_inputs_survive(Path::new("-"), self.source.files())?,
         }
         let (data, _) = self.source.read(console)?;
-        if self.learner.is_some() && data.labels().is_none() {
-            bad_usage!("--learner needs labels; give --label-column COLUMN or --label-file FILE");
+        if asked.task().is_some() && data.labels().is_none() {
+            bad_usage!(
+                "--learner or --task needs labels; give --label-column COLUMN or --label-file FILE"
+            );
+        }
+        if data.labels().is_none() && self.steps.standardizes() == Some(true) {
+            console.warn("--scale is for a learner; without labels, distances are in the features' own units");
         }
         // Without labels to count, nothing else would show that a table of genes lies on its side.
         let has_names = data.row_names().is_some() && data.feature_names().is_some();
@@ -85,7 +97,7 @@ impl Args {
         }
         // A path that cannot be written should fail before the work, not after it.
         let output = self.output.as_ref().map(Output::create).transpose()?;
-        let found = self.diagnose(&settings, &data, console)?;
+        let found = self.diagnose(&settings, asked, &data, console)?;
         if let Some(learning) = &found.learning {
             (learning.warnings.iter())
                 .for_each(|warning| console.warn(format!("{}: {warning}", learning.learner)));
@@ -109,31 +121,32 @@ impl Args {
     fn diagnose(
         &self,
         settings: &Diagnose,
+        asked: Asked,
         data: &Dataset,
         console: &Console,
     ) -> Result<Diagnosis> {
         // A LIBSVM file must have labels even where none are known.
-        let are_meant = self.source.points_to_labels() || self.learner.is_some();
+        let are_meant = self.source.points_to_labels() || asked.task().is_some();
         let labels = data
             .labels()
             .filter(|labels| are_meant || labels.classes().names().len() > 1);
-        let task = labels.map(|_| Task::of(data, &[self.learner.unwrap_or(Kind::Auto)], console));
-        let (task, bar) = (task.transpose()?, console.bar("diagnosing"));
+        let targets = labels.map(|_| Targets::of(data, asked, console));
+        let (targets, bar) = (targets.transpose()?, console.bar("diagnosing"));
         let progress = |at| bar.stage(at);
-        Ok(match task {
-            None => settings.unlabelled(data, progress)?,
-            Some(Task::Regress(targets)) => {
+        Ok(match (targets, self.learner) {
+            (None, _) => settings.unlabelled(data, progress)?,
+            (Some(Targets::Values(targets)), None) => {
+                settings.targets(&AutoRegressor::new(), data, &targets, progress)?
+            }
+            (Some(Targets::Values(targets)), Some(_)) => {
                 settings.targets(&LeastSquares::new(), data, &targets, progress)?
             }
-            Some(Task::Classify(labels)) => {
-                let learner: Box<dyn Classify> = match self.learner {
-                    Some(Kind::Svm) => Box::new(Svm::new()),
+            (Some(Targets::Classes(labels)), kind) => {
+                let balanced = Measure::of(&labels) == Measure::BalancedError;
+                let learner: Box<dyn Classify> = match kind {
+                    Some(Kind::Svm) => Box::new(Svm::new().balanced(balanced)),
                     Some(Kind::Knn) => Box::new(Knn::new()),
-                    _ => Box::new(
-                        Fld::new()
-                            .covariance(Covariance::TunedRidge)
-                            .seed(console.seed()),
-                    ),
+                    _ => Box::new(Fld::new().balanced(balanced).seed(console.seed())),
                 };
                 settings.classes(&learner, data, &labels, progress)?
             }

@@ -130,7 +130,17 @@ fn labels(learning: &Learning) -> Vec<(&'static str, String)> {
         show(learning.baseline),
         baseline_name(measure)
     );
-    let mut findings = vec![("Expect", expect), ("Against", against)];
+    let first = match learning.expected {
+        Some(_) => ("Expect", expect),
+        None => (
+            "Measured",
+            format!(
+                "{expect}, on {} sampled rows; the default learner on all of them should do better",
+                grouped(learning.rows)
+            ),
+        ),
+    };
+    let mut findings = vec![first, ("Against", against)];
     if let Some([low, high]) = learning.k_range.filter(|[low, high]| low < high) {
         let range = format!(
             "the least k that will do is in the range {} to {}",

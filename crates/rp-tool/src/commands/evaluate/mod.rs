@@ -10,13 +10,13 @@ use rp_learners::{Evaluate, TestSize};
 
 use crate::console::{Console, check_inputs_survive};
 use crate::options::{Kind, LearnerArgs, Source, parse, set};
-use crate::task::Task;
+use crate::task::Targets;
 
 const EXAMPLES: &str = "\
 Examples:
   rp evaluate genes.csv --label-column tissue
   rp evaluate genes.csv --label-column tissue --learner ensemble --learner svm --folds 10
-  rp evaluate spectra.csv --label-column octane --learner least-squares --k 20 --members 100
+  rp evaluate spectra.csv --label-column octane --k 20
 
 Filling, transforms, scaling and tuning are learnt afresh inside each split.";
 
@@ -24,7 +24,7 @@ Filling, transforms, scaling and tuning are learnt afresh inside each split.";
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A learner; may be repeated [default: auto, or ensemble with --k]
+    /// A learner; may be repeated [default: auto, or with --k an ensemble or averaged least-squares]
     #[arg(long, value_name = "L", value_delimiter = ',')]
     learner: Vec<Kind>,
     /// The number of random splits [default: 25, or 5 folds past 2,000 rows]
@@ -51,7 +51,7 @@ fn test_size(text: &str) -> Result<TestSize, &'static str> {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let kinds = self.settings.choose(&self.learner)?;
+        let asked = self.settings.check(&self.learner)?;
         check_inputs_survive(Path::new("-"), self.source.files())?;
         let (data, _) = self.source.read(console)?;
         let (input, seed) = (&self.source.input, console.seed());
@@ -64,26 +64,18 @@ impl Args {
             Evaluate::folds,
         );
 
-        let task = Task::of(&data, &kinds, console)?;
+        let targets = Targets::of(&data, asked, console)?;
         let bar = console.bar("evaluating");
-        let comparison = match task {
-            Task::Classify(labels) => {
-                let learners = kinds
-                    .iter()
-                    .map(|&kind| self.settings.classifier(kind, input, seed));
-                plan.classifiers(
-                    &learners.collect::<Result<Vec<_>>>()?,
-                    &data,
-                    &labels,
-                    |at| bar.stage(at),
-                )?
+        let progress = |at| bar.stage(at);
+        let comparison = match targets {
+            Targets::Classes(labels) => {
+                let learners = self.settings.classifiers(&self.learner, input, seed)?;
+                plan.classifiers(&learners, &data, &labels, progress)?
             }
-            Task::Regress(targets) => plan.regressors(
-                &[self.settings.regressor(input, seed)?],
-                &data,
-                &targets,
-                |at| bar.stage(at),
-            )?,
+            Targets::Values(targets) => {
+                let learners = self.settings.regressors(&self.learner, input, seed)?;
+                plan.regressors(&learners, &data, &targets, progress)?
+            }
         };
         drop(bar);
         for outcome in &comparison.results {

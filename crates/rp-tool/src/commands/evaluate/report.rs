@@ -89,6 +89,21 @@ impl fmt::Display for Evaluated {
             table.row(cells(outcome, at == found.results.len()));
         }
         write!(f, "{table}")?;
+        let has_chosen = |outcome: &&Outcome| {
+            self.transforms.is_empty() && outcome.transform_counts.keys().any(|name| name != "none")
+        };
+        for outcome in found.results.iter().filter(has_chosen) {
+            let counts = outcome
+                .transform_counts
+                .iter()
+                .map(|(name, &count)| format!("{name} in {}", counted(count, noun)));
+            writeln!(
+                f,
+                "\n{} chose the transform {}.",
+                outcome.learner,
+                Vec::from_iter(counts).join(", ")
+            )?;
+        }
         if found.splits > 1 {
             let measure = if found.balanced {
                 "balanced error"

@@ -16,7 +16,7 @@ use crate::console::Console;
 use crate::options::{Kind, LearnerArgs, Source, parse};
 use crate::saved::FitDetails;
 use crate::summary::Summary;
-use crate::task::Task;
+use crate::task::Targets;
 use crate::text::destination;
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Where to save the model
     #[arg(long, short, value_name = "MODEL")]
     output: PathBuf,
-    /// The learner [default: auto, or ensemble with --k]
+    /// The learner [default: auto, or with --k an ensemble or averaged least-squares]
     #[arg(long, value_name = "L")]
     learner: Option<Kind>,
     /// Keep this share of the rows from training, and certify the model on them
@@ -49,12 +49,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
-        let kinds = self.settings.choose(self.learner.as_slice())?;
+        let named = self.learner.as_slice();
+        let asked = self.settings.check(named)?;
         console.check_output(&self.output, self.source.files())?;
         // Opened first, so that a bad path costs no training.
         let mut output = Output::create(&self.output)?;
         let (data, record) = self.source.read(console)?;
-        let task = Task::of(&data, &kinds, console)?;
+        let targets = Targets::of(&data, asked, console)?;
         let feature_names = data.feature_names().map(<[String]>::to_vec);
         let label_name = data.label_name().map(str::to_owned);
         let index_base = data.index_base().map(|base| base as u8);
@@ -62,14 +63,16 @@ impl Args {
         let training = Training::new(data.into_values(), self.holdout, seed)?;
 
         let bar = console.bar("fitting");
-        let (mut file, details) = match task {
-            Task::Classify(labels) => {
-                let learner = self.settings.classifier(kinds[0], input, seed)?;
+        let (mut file, details) = match targets {
+            Targets::Classes(labels) => {
+                let learner = self.settings.classifiers(named, input, seed)?.remove(0);
                 training.classify(&learner, &labels, self.delta, &bar)?
             }
-            Task::Regress(targets) => {
-                training.regress(&self.settings.regressor(input, seed)?, &targets, &bar)?
-            }
+            Targets::Values(targets) => training.regress(
+                &self.settings.regressors(named, input, seed)?[0],
+                &targets,
+                &bar,
+            )?,
         };
         drop(bar);
 

@@ -25,8 +25,8 @@ impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let format = self.format.of(&self.output)?;
         let record_path =
-            Output::is_file(&self.output).then(|| SpaceFile::path_beside(&self.output));
-        for output in [&self.output].into_iter().chain(&record_path) {
+            || Output::is_file(&self.output).then(|| SpaceFile::path_beside(&self.output));
+        for output in [&self.output].into_iter().chain(&record_path()) {
             console.check_output(output, self.source.files().chain(self.like.as_deref()))?;
         }
         let Job {
@@ -80,7 +80,7 @@ impl Args {
         })?;
         promise.as_ref().map(Promise::check_rounding).transpose()?;
         writer.finish()?;
-        if record_path.is_some() {
+        if record_path().is_some() {
             record.save_beside(&self.output)?;
         }
 
@@ -101,7 +101,7 @@ impl Args {
             projection: ProjectionFields::new(&projection, rows, destination(&self.output)),
             transforms: steps.transforms(),
             standardized: steps.standardizes(),
-            record: record_path.as_deref().map(destination),
+            record: record_path().as_deref().map(destination),
             eps: promise.as_ref().map(|promise| promise.eps.get()),
             delta: promise.map(|promise| promise.delta.get()),
         };

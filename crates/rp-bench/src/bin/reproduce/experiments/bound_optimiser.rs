@@ -10,7 +10,7 @@ use rp_learners::{
 };
 use rp_report::Table;
 
-use super::{Experiment, textbook_svm};
+use super::Experiment;
 use crate::estimate::{Estimate, largest};
 use crate::lab::Lab;
 use crate::outcome::{Expect, Outcome};
@@ -64,7 +64,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         "The slides give neither the objective nor the protocol. We minimise the mean of (6) over \
          the training points, with k from 2, 4, …, 256 by 5-fold cross-validation. Its intercept is \
          an appended √d/2, the better of two constants that were tried on these same sets. The SVM \
-         has the hinge loss and a nearly free intercept, and its C is chosen likewise from \
+         has the hinge loss and a free intercept, and its C is chosen likewise from \
          {COSTS:?}. Both standardise on the training rows of {splits} unstratified half splits. The \
          plain t-test is the talk's; the corrected one, of Nadeau and Bengio, allows for the splits' \
          overlap."
@@ -163,7 +163,7 @@ fn tuned_svm(data: &Dataset, classes: &[usize], split: &Split, seed: u64) -> Res
     let folds = Splits::folds(5).seed(seed).stratified(&classes)?;
     let mut best = (f64::INFINITY, COSTS[0]);
     for cost in COSTS {
-        let svm = textbook_svm().cost(cost).standardized();
+        let svm = Svm::new().cost(cost).standardized();
         let error = Evaluation::run(&svm, train.samples(), &classes, &folds)?
             .error()
             .mean();
@@ -171,7 +171,7 @@ fn tuned_svm(data: &Dataset, classes: &[usize], split: &Split, seed: u64) -> Res
             best = (error, cost);
         }
     }
-    Ok(textbook_svm().cost(best.1))
+    Ok(Svm::new().cost(best.1))
 }
 
 fn table(rows: &[Row]) -> Table {

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 use rp_data::{Dataset, catalogue};
-use rp_learners::{Auto, Classify, Ensemble, Majority};
+use rp_learners::{Auto, Classify, Ensemble, Majority, Preprocessing, Svm};
 use rp_report::{Axis, Chart, Color, Style, Table};
 
-use super::{Experiment, textbook_svm};
+use super::Experiment;
 use crate::estimate::{Estimate, measured};
 use crate::lab::Lab;
 use crate::outcome::Outcome;
@@ -38,14 +38,23 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         Ok(errors(&model.predict(test.samples())?, &classes[cut..]))
     };
 
-    let by_k = lab.each(ks, |&k, _| score(Box::new(Ensemble::new().k(k))))?;
+    let by_k = lab.each(ks, |&k, _| {
+        score(Box::new(Ensemble::new().midpoint(true).k(k)))
+    })?;
     let by_size = lab.each(sizes, |&size, seed| {
-        score(Box::new(Ensemble::new().k(K).members(size).seed(seed)))
+        score(Box::new(
+            Ensemble::new().midpoint(true).k(K).members(size).seed(seed),
+        ))
     })?;
     let names = ["SVM", "auto, balanced", "larger class"];
     let others = lab.each(&[0, 1, 2], |index, seed| match index {
-        0 => score(Box::new(textbook_svm())),
-        1 => score(Box::new(Auto::new().balanced(true).seed(seed))),
+        0 => score(Box::new(Svm::new())),
+        1 => score(Box::new(
+            Preprocessing::new()
+                .transforms([])
+                .standardize(false)
+                .before(Auto::new().balanced(true).seed(seed)),
+        )),
         _ => score(Box::new(Majority)),
     })?;
     let (svm, balanced) = (others[0], others[1]);
@@ -94,7 +103,7 @@ fn protocol(train: &Dataset, test: &Dataset) -> String {
     format!(
         "The challenge's {} training and {} validation rows, with the binary features unscaled and \
          kept sparse. Each finite ensemble is one draw of Gaussian members. The SVM has the hinge \
-         loss, C = 1 and a nearly free intercept. Auto is the library's default, which tunes its k, \
+         loss, C = 1 and a free intercept. Auto is the library's default, which tunes its k, \
          feature weights and threshold. \
          Standard errors are binomial, over the validation rows.",
         train.rows(),

@@ -110,8 +110,15 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 
 fn errors(lab: &mut Lab, set: &GeneSet, ks: &[usize], members: Members) -> Result<Vec<Vec<f64>>> {
     let learners = |seed| {
-        let at =
-            |&k| Box::new(Ensemble::new().k(k).members(members).seed(seed)) as Box<dyn Classify>;
+        let at = |&k| {
+            Box::new(
+                Ensemble::new()
+                    .midpoint(true)
+                    .k(k)
+                    .members(members)
+                    .seed(seed),
+            ) as Box<dyn Classify>
+        };
         ks.iter().map(at).collect()
     };
     set.errors(lab, &learners)

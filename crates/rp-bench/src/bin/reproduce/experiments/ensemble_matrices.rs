@@ -92,7 +92,11 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 fn learners(sizes: &[usize], seed: u64) -> Vec<Box<dyn Classify>> {
     let mut learners: Vec<Box<dyn Classify>> = Vec::new();
     for (_, combine, family) in VARIANTS {
-        let ensemble = Ensemble::new().combine(combine).family(family).seed(seed);
+        let ensemble = Ensemble::new()
+            .midpoint(true)
+            .combine(combine)
+            .family(family)
+            .seed(seed);
         for &size in sizes {
             learners.push(Box::new(ensemble.clone().members(size)));
         }

@@ -1,11 +1,11 @@
 //! The RP-FLD ensemble at k = ρ/2 on five gene-expression sets.
 
 use anyhow::Result;
-use rp_learners::{Classify, Covariance, Ensemble, Fld};
+use rp_learners::{Classify, Covariance, Ensemble, Fld, Svm};
 use rp_report::Table;
 
+use super::Experiment;
 use super::genes::{self, GeneSet};
-use super::{Experiment, textbook_svm};
 use crate::estimate::{Estimate, largest};
 use crate::lab::Lab;
 use crate::outcome::{Expect, Outcome};
@@ -68,12 +68,15 @@ struct Row {
 }
 
 fn learners(k: usize, seed: u64) -> Vec<Box<dyn Classify>> {
-    let (ensemble, fld) = (Ensemble::new().k(k).seed(seed), Fld::new().seed(seed));
+    let (ensemble, fld) = (
+        Ensemble::new().midpoint(true).k(k).seed(seed),
+        Fld::new().midpoint(true).seed(seed),
+    );
     vec![
         Box::new(ensemble.clone().members(100)),
         Box::new(ensemble.clone().members(1000)),
         Box::new(ensemble),
-        Box::new(textbook_svm()),
+        Box::new(Svm::new()),
         Box::new(fld.clone().covariance(Covariance::TunedRidge)),
         Box::new(fld.covariance(Covariance::Diagonal)),
     ]
@@ -95,7 +98,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
 
     let mut outcome = Outcome::new(format!(
         "{} Members are Gaussian, and the converged ensemble is their exact limit. The SVM has the \
-         hinge loss, C = 1 and an intercept constant of 30, which nearly frees the intercept; the \
+         hinge loss, C = 1 and a free intercept; the \
          library's default of 1 errs more on leukemia's unequal classes. The talk's baseline is the \
          ridge discriminant on colon and leukemia, and the diagonal one on the other sets. \
          The ridge is chosen by 5-fold cross-validation within each split. \

@@ -94,7 +94,7 @@ fn sample(stream: &mut Stream, rows: usize, distance: f64) -> Result<(Matrix<f64
 fn trial(distance: f64, seed: u64) -> Result<Vec<f64>> {
     let stream = &mut stream(seed);
     let (x, labels) = sample(stream, 2 * CLASS_SIZE, distance)?;
-    let model = Ensemble::new().k(K).fit(&x, &labels)?;
+    let model = Ensemble::new().midpoint(true).k(K).fit(&x, &labels)?;
     let linear = model.linear()?.context("an average is linear")?;
     let (weights, intercept) = (linear.weights().as_slice(), linear.intercepts()[0]);
     let means = [-0.5, 0.5].map(|side| side * distance * weights[0] + intercept);

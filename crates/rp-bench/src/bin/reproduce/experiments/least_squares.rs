@@ -117,6 +117,7 @@ fn simulate(
         let targets = Vec::from_iter(truth.iter().zip(noise).map(|(y, noise)| y + NOISE * noise));
         let excess = |&k| {
             let learner = LeastSquares::new()
+                .ridge(0.0)
                 .intercept(false)
                 .compressive(k)
                 .seed(seed);

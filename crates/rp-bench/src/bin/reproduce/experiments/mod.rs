@@ -18,7 +18,6 @@ mod nn_surface;
 mod recovery;
 
 use anyhow::{Context, Result};
-use rp_learners::Svm;
 
 use crate::lab::Lab;
 use crate::outcome::Outcome;
@@ -51,12 +50,6 @@ const ALL: &[Experiment] = &[
     ensemble_theory::EXPERIMENT,
     dorothea::EXPERIMENT,
 ];
-
-/// The textbook SVM, whose intercept is free. With the default penalty on it, the error on leukemia
-/// is three times as high.
-fn textbook_svm() -> Svm {
-    Svm::new().intercept_constant(30.0)
-}
 
 /// The experiments of these names, or all if there are no names.
 pub(crate) fn select(names: &[String]) -> Result<Vec<&'static Experiment>> {

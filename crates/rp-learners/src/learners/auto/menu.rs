@@ -1,0 +1,92 @@
+//! The transforms that are worth trying on a kind of values.
+//!
+//! The menu is short because every further candidate is another chance to follow noise.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use crate::data::Data;
+use crate::{Error, Transform};
+
+/// Presence has one non-zero value, and a genotype two. Counts have more.
+const MOST_LEVELS: usize = 2;
+/// Up to this share of non-zeros, most features are rare, and standardising magnifies them.
+const RARE: f64 = 0.1;
+/// Both transforms take out a row's size. Over fewer features than this, that is a measurement like
+/// any other, and not a depth or a length.
+const LEAST_FEATURES: usize = 20;
+
+/// What the values look like, however they are stored. Gaps and empty columns are left out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Values {
+    /// Non-negative, mostly zeros, and of more than two other values.
+    SparseCounts,
+    /// Any others that are nine tenths zeros.
+    Rare,
+    /// Non-negative, with most non-zeros under half their mean.
+    HeavyTails,
+    Other,
+}
+
+impl Values {
+    pub(super) fn of(x: &Data<'_>) -> Result<Self, Error> {
+        let (mut counts, mut levels) =
+            (BTreeMap::new(), [const { Cell::new(0.0) }; MOST_LEVELS + 1]);
+        let (least, total) = (Cell::new(0.0_f64), Cell::new(0.0));
+        x.tally_columns(&mut counts, |count: &mut usize, value| {
+            if !value.is_nan() {
+                *count += 1;
+                least.set(least.get().min(value));
+                total.set(total.get() + value);
+                if let Some(level) = levels
+                    .iter()
+                    .find(|level| [0.0, value].contains(&level.get()))
+                {
+                    level.set(value);
+                }
+            }
+        })?;
+        let nonzeros = counts.values().sum::<usize>() as f64;
+        let density = nonzeros / (x.rows() as f64 * counts.len() as f64);
+        let is_non_negative = least.get() == 0.0;
+        if counts.len() < LEAST_FEATURES {
+            return Ok(Self::Other);
+        } else if is_non_negative && density < 0.5 && *levels[MOST_LEVELS].get_mut() != 0.0 {
+            return Ok(Self::SparseCounts);
+        } else if density <= RARE {
+            return Ok(Self::Rare);
+        } else if !is_non_negative {
+            return Ok(Self::Other);
+        }
+        let (mut small, half_mean) = (BTreeMap::new(), 0.5 * total.get() / nonzeros);
+        x.tally_columns(&mut small, |count: &mut usize, value| {
+            *count += usize::from(value < half_mean)
+        })?;
+        let is_heavy = 2.0 * small.values().sum::<usize>() as f64 > nonzeros;
+        Ok(if is_heavy {
+            Self::HeavyTails
+        } else {
+            Self::Other
+        })
+    }
+
+    /// The likeliest comes first.
+    pub(super) fn transforms(self) -> &'static [&'static [Transform]] {
+        use Transform::{LogCpm, TfIdf};
+        match self {
+            Self::SparseCounts => &[&[TfIdf], &[LogCpm], &[]],
+            Self::Rare => &[&[], &[TfIdf]],
+            Self::HeavyTails => &[&[LogCpm], &[]],
+            Self::Other => &[&[]],
+        }
+    }
+
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::SparseCounts => "the values look like sparse counts",
+            Self::Rare => "the values are nearly all zeros",
+            Self::HeavyTails => "the values are non-negative, with heavy tails",
+            Self::Other => "the values do not look like counts",
+        }
+    }
+}

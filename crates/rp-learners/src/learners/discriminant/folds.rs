@@ -1,0 +1,102 @@
+//! Discriminants of one sample and of its folds, which share the products of the rows.
+
+use std::borrow::Cow;
+
+use rp_core::Matrix;
+
+use super::axes::{Axes, Filter};
+use super::means::Contrasts;
+use super::subspace::Subspace;
+use crate::data::{Classes, Data};
+use crate::numeric::{Rows, product, side_by_side};
+use crate::{Error, Split};
+
+/// All the training rows. Centring uses no label and cancels from every score, so folds share it.
+pub(crate) struct Folds<'a> {
+    pub(crate) centered: Data<'a>,
+    pub(crate) mean: Vec<f64>,
+    /// Of the rows, unless they outnumber the features or the side.
+    pub(crate) gram: Option<Matrix<f64>>,
+    /// The side of the largest eigenproblem.
+    most_side: usize,
+}
+
+impl<'a> Folds<'a> {
+    pub(crate) fn new(x: &Data<'a>, most_side: usize) -> Result<Self, Error> {
+        let (centered, mean) = x.centered()?;
+        let gram = (x.rows() <= x.cols().min(most_side))
+            .then(|| centered.gram())
+            .transpose()?;
+        Ok(Self {
+            centered,
+            mean,
+            gram,
+            most_side,
+        })
+    }
+
+    /// Of all the centred rows, with each feature multiplied by its factor.
+    pub(super) fn subspace(
+        &self,
+        y: &Classes,
+        factors: Option<&[f64]>,
+    ) -> Result<Subspace<'a>, Error> {
+        let x = self.weighted(factors)?;
+        match self.gram(factors)? {
+            Some(gram) => Subspace::with_gram(x, y, &gram),
+            None => Subspace::bounded(&x, y, self.most_side),
+        }
+    }
+
+    /// The scores of a fold's test rows under each of some precisions, scaled by [`Axes::unit`].
+    /// `y` has the classes of its training rows.
+    pub(super) fn scores(
+        &self,
+        (fold, y): (&Split, &Classes),
+        factors: Option<&[f64]>,
+        filters: impl Fn(&Axes) -> Result<Vec<Filter>, Error>,
+    ) -> Result<Matrix<f64>, Error> {
+        let filters = |axes: &Axes| {
+            Ok::<_, Error>(Vec::from_iter(
+                filters(axes)?.into_iter().map(|filter| axes.unit(filter)),
+            ))
+        };
+        let Some(gram) = self.gram(factors)? else {
+            let x = self.weighted(factors)?;
+            let seen = Subspace::bounded(&x.select(&fold.train), y, self.most_side)?;
+            let (unseen, filters) = (x.select(&fold.test), filters(&seen.axes)?);
+            let scores = filters
+                .iter()
+                .map(|filter| seen.scores(filter)?.apply(&unseen));
+            return Ok(side_by_side(&scores.collect::<Result<Vec<_>, _>>()?)?);
+        };
+        // A row stands for its products with the training rows, so nothing here is d wide.
+        let products = |rows: &[usize]| {
+            Matrix::from_fn(rows.len(), fold.train.len(), |i, j| {
+                gram.at(rows[i])[fold.train[j]]
+            })
+        };
+        let (seen, unseen) = (products(&fold.train)?, products(&fold.test)?);
+        drop(gram);
+        let axes = Axes::from_gram(&seen, y, self.centered.cols())?;
+        let weights = product(axes.filtered(&filters(&axes)?)?.faer(), axes.basis.faer())?;
+        Contrasts::new(&Data::of(&seen), y)?
+            .scores(weights)?
+            .apply(&Data::of(&unseen))
+    }
+
+    fn weighted(&self, factors: Option<&[f64]>) -> Result<Data<'a>, Error> {
+        factors.map_or_else(
+            || Ok(self.centered.clone()),
+            |factors| self.centered.scaled_by(factors),
+        )
+    }
+
+    fn gram(&self, factors: Option<&[f64]>) -> Result<Option<Cow<'_, Matrix<f64>>>, Error> {
+        Ok(match (&self.gram, factors) {
+            (None, _) => None,
+            (Some(gram), None) => Some(Cow::Borrowed(gram)),
+            (Some(_), Some(_)) => Some(Cow::Owned(self.weighted(factors)?.gram()?)),
+        })
+    }
+}

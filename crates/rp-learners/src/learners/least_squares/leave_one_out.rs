@@ -1,0 +1,158 @@
+//! Ridge regression's leave-one-out residuals at any penalty, from one eigendecomposition.
+//!
+//! With H the hat matrix, row i's residual is (y − Hy)ᵢ/(1 − Hᵢᵢ). Both are summed from what each
+//! axis leaves unfitted, so neither cancels as the penalty goes to 0.
+
+use rp_core::Matrix;
+
+use crate::Error;
+use crate::data::Data;
+use crate::numeric::vector::{add_scaled, dot, scale};
+use crate::numeric::{Eigen, Rows, product, spaced};
+
+/// So many rows rank the penalties well. The fits use them all.
+const CHECKED_ROWS: usize = 5000;
+/// A row whose leverage is this near 1 has an axis to itself.
+const FULL_LEVERAGE: f64 = 1e-9;
+
+/// The eigenvalues of XᵀX, and the targets along its axes.
+pub(crate) struct LeaveOneOut {
+    /// The rows that have residuals.
+    pub(crate) checked: Vec<usize>,
+    eigenvalues: Vec<f64>,
+    /// The right singular vectors if the rows outnumber the features.
+    right: Option<Matrix<f64>>,
+    /// The left ones, at the checked rows.
+    left: Matrix<f64>,
+    /// Uᵀy, with a row for each target.
+    coordinates: Matrix<f64>,
+    /// y − Hy and 1 − Hᵢᵢ with no penalty.
+    unfitted: Matrix<f64>,
+    slack: Vec<f64>,
+}
+
+/// Half-decade steps, from a penalty that leaves nothing to one that takes nothing. The last is as
+/// good as 0. The eigenvalues decrease.
+pub(super) fn penalties(eigenvalues: &[f64]) -> Vec<f64> {
+    let (Some(greatest), Some(least)) = (eigenvalues.first(), eigenvalues.last()) else {
+        return vec![1.0];
+    };
+    let steps = (0..40).map(|step| greatest * 10f64.powf(2.0 - 0.5 * f64::from(step)));
+    steps
+        .take_while(|&penalty| penalty > 0.02 * least)
+        .chain([1e-12 * least])
+        .collect()
+}
+
+impl LeaveOneOut {
+    /// `targets` has a row for each target. With an `intercept`, they and `x` are centred.
+    pub(crate) fn new(x: &Data<'_>, targets: &Matrix<f64>, intercept: bool) -> Result<Self, Error> {
+        let (rows, is_tall) = (x.rows(), x.rows() > x.cols());
+        let checked = spaced(
+            &Vec::from_iter(0..rows),
+            if is_tall { CHECKED_ROWS } else { rows },
+        );
+        let products = if is_tall { x.scatter()? } else { x.gram()? };
+        let trace: f64 = (0..products.rows()).map(|i| products.at(i)[i]).sum();
+        let Eigen { values, vectors } = Eigen::new(&products, 16.0 * f64::EPSILON * trace)?;
+        let (left, coordinates, right) = if is_tall {
+            let inverses = Vec::from_iter(values.iter().map(|value| value.sqrt().recip()));
+            let mut left = product(
+                vectors.faer(),
+                x.select(&checked).to_dense()?.faer().transpose(),
+            )?;
+            left.each_row_mut()
+                .zip(&inverses)
+                .for_each(|(axis, &inverse)| scale(axis, inverse));
+            let mut coordinates = product(x.combine(targets)?.faer(), vectors.faer().transpose())?;
+            coordinates.scale_columns(&inverses);
+            (left, coordinates, Some(vectors))
+        } else {
+            let coordinates = product(targets.faer(), vectors.faer().transpose())?;
+            (vectors, coordinates, None)
+        };
+
+        let mut slack = vec![1.0 - f64::from(intercept) / rows as f64; checked.len()];
+        for axis in left.each_row() {
+            slack
+                .iter_mut()
+                .zip(axis)
+                .for_each(|(slack, entry)| *slack -= entry * entry);
+        }
+        slack
+            .iter_mut()
+            .filter(|slack| **slack < FULL_LEVERAGE)
+            .for_each(|slack| *slack = 0.0);
+        let fitted = product(coordinates.faer(), left.faer())?;
+        let unfitted = Matrix::from_fn(targets.rows(), checked.len(), |target, at| {
+            match slack[at] {
+                0.0 => 0.0,
+                _ => targets.at(target)[checked[at]] - fitted.at(target)[at],
+            }
+        })?;
+        Ok(Self {
+            checked,
+            eigenvalues: values,
+            right,
+            left,
+            coordinates,
+            unfitted,
+            slack,
+        })
+    }
+
+    pub(crate) fn penalties(&self) -> Vec<f64> {
+        penalties(&self.eigenvalues)
+    }
+
+    /// For each target, each checked row's residual in a fit to the other rows.
+    pub(crate) fn residuals(&self, penalty: f64) -> Result<Matrix<f64>, Error> {
+        let kept = Vec::from_iter(
+            self.eigenvalues
+                .iter()
+                .map(|value| penalty / (value + penalty)),
+        );
+        let mut slack = self.slack.clone();
+        for (axis, share) in self.left.each_row().zip(&kept) {
+            slack
+                .iter_mut()
+                .zip(axis)
+                .for_each(|(slack, entry)| *slack += share * entry * entry);
+        }
+        let mut coordinates = self.coordinates.clone();
+        coordinates.scale_columns(&kept);
+        let mut residuals = product(coordinates.faer(), self.left.faer())?;
+        add_scaled(residuals.as_mut_slice(), 1.0, self.unfitted.as_slice());
+        residuals.scale_columns(&Vec::from_iter(
+            slack
+                .iter()
+                .map(|&slack| if slack > 0.0 { slack.recip() } else { 0.0 }),
+        ));
+        Ok(residuals)
+    }
+
+    /// The first target's weights, averaged over the penalties in these shares.
+    pub(super) fn weights(
+        &self,
+        x: &Data<'_>,
+        penalties: &[f64],
+        shares: &[f64],
+    ) -> Result<Vec<f64>, Error> {
+        let along = Matrix::from_fn(1, self.eigenvalues.len(), |_, axis| {
+            let value = self.eigenvalues[axis];
+            let inverses =
+                Vec::from_iter(penalties.iter().map(|penalty| (value + penalty).recip()));
+            let length = if self.right.is_some() {
+                value.sqrt()
+            } else {
+                1.0
+            };
+            self.coordinates.at(0)[axis] * length * dot(&inverses, shares)
+        })?;
+        Ok(match &self.right {
+            Some(right) => product(along.faer(), right.faer())?,
+            None => x.combine(&product(along.faer(), self.left.faer())?)?,
+        }
+        .into_vec())
+    }
+}
