@@ -90,10 +90,12 @@ def test_least_squares(data, chunks):
 
 @CHUNKINGS
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("learner", [rl.FldClassifier, rl.LeastSquaresRegressor])
+@pytest.mark.parametrize(
+    "learner", [rl.FldClassifier(ridge=0), rl.LeastSquaresRegressor(alpha=0)], ids=repr
+)
 def test_rounding_is_not_taken_for_rank(data, chunks, dtype, learner):
     X, y = data[0].astype(dtype), (data[1] == "a").astype(int)
-    here = learner(X.shape[1] + 20, random_state=1).fit(X, y)
+    here = clone(learner).set_params(n_components=X.shape[1] + 20, random_state=1).fit(X, y)
     there = rd.fit(clone(here), da.from_array(X, chunks), y)
     assert_allclose(there.coef_, here.coef_, atol=1e-9)
 

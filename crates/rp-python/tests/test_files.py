@@ -68,7 +68,9 @@ def test_the_command_line_fits_the_same_model(problem, rp, tmp_path, options, cl
     train, labels, new = frame(X[:60]), pd.Series(y[:60], name="kind"), frame(X[60:])
     train.assign(kind=labels).to_csv(tmp_path / "train.csv", index=False)
     new[new.columns[::-1]].to_csv(tmp_path / "new.csv", index=False)
-    ours = clone(SAME_LEARNERS[options]).set_params(standardized=True, random_state=5)
+    ours = clone(SAME_LEARNERS[options]).set_params(
+        standardized=None if "auto" in options else True, random_state=5
+    )
     expected = ours.fit(train, labels).predict(new)
 
     rp(f"fit train.csv --label-column kind {options} --seed 5 -o theirs.rp")

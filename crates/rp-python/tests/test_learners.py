@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 import rp_learn as rl
 
@@ -51,6 +51,23 @@ def test_svm_agrees_with_liblinear(problem, loss, class_weight):
     theirs = LinearSVC(tol=1e-9, max_iter=10**6, random_state=0, **shared).fit(X, y)
     # The objective is 1-strongly convex, so a gap g leaves the weights within √(2g).
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-4)
+
+
+@pytest.mark.parametrize("features", [4, 200])
+@pytest.mark.parametrize("C", [1e-3, 1.0])
+def test_svm_reaches_the_optimum_of_libsvm(rng, features, C):
+    y = np.arange(120) % 6 == 0
+    X = 5 + rng.normal(size=(120, features)) + np.outer(y, np.arange(features) < 3)
+
+    def objective(model):
+        weights, signs = model.coef_.ravel(), 2 * y - 1
+        return (
+            weights @ weights / 2 + C * np.maximum(0, 1 - signs * model.decision_function(X)).sum()
+        )
+
+    theirs = objective(SVC(kernel="linear", C=C, tol=1e-8).fit(X, y))
+    # Ours stops at a gap of 1e-4. LIBSVM's single-precision kernel can leave it further off.
+    assert objective(rl.SvmClassifier(C=C).fit(X, y)) <= theirs * (1 + 1e-4)
 
 
 def test_fld_agrees_with_scikit_learn(problem):
@@ -126,7 +143,10 @@ def test_a_solver_that_stops_short_warns_and_reports():
         (rl.SvmClassifier(C=-1), "must be in .*but is -1"),
         (rl.SvmClassifier(loss="log"), "loss must be one of 'hinge', 'squared_hinge'"),
         (rl.SvmClassifier(class_weight={"z": 2}), "class_weight names {'z'}"),
-        (rl.FldClassifier(ridge=1.0), "ridge must be None unless covariance is 'ridge'"),
+        (
+            rl.FldClassifier(covariance="diagonal", ridge=1.0),
+            "ridge must be None unless covariance is 'auto' or 'ridge'",
+        ),
         (rl.EnsembleClassifier(n_estimators="converged", combine="vote"), "give a number"),
         (rl.KnnClassifier(rerank=5), "needs a compressive search"),
         (rl.LeastSquaresRegressor(n_estimators=5), "None without n_components"),

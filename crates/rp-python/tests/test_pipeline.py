@@ -103,8 +103,11 @@ def test_diagnose_gives_what_the_command_does(counts, rp, is_labelled):
     estimator, folds = ours.pop("estimator"), ours.pop("folds")
     assert ours == {name: theirs[name] for name in ours}
     assert ours.worthwhile
-    assert estimator.n_components == ours.k
-    if is_labelled:
+    if not is_labelled:
+        assert estimator is None
+        assert rl.diagnose(np.log1p(X), eps=0.9).estimator.fit_transform(X).shape[1] <= 20
+    else:
+        assert estimator.n_components == ours.k
         checked = rl.evaluate(X, y, estimator, folds=folds, random_state=ours.seed)
         assert checked.results[0].error == ours.learning.expected.loss
 

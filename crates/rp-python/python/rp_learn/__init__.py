@@ -10,10 +10,9 @@
 
 from . import theory
 from ._analysis import diagnose, evaluate
-from ._auto import AutoClassifier, AutoRegressor
-from ._discriminants import EnsembleClassifier, FldClassifier
+from ._discriminants import AutoClassifier, EnsembleClassifier, FldClassifier
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
-from ._least_squares import LeastSquaresRegressor
+from ._least_squares import AutoRegressor, LeastSquaresRegressor
 from ._load import load
 from ._native import __version__
 from ._neighbors import KnnClassifier, NeighborSearch

@@ -12,9 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from . import _labels, _native
 from ._arrays import ACCEPTED, Array, Labels, MatrixLike, borrow, vector
-from ._auto import AutoClassifier, AutoRegressor
-from ._discriminants import FldClassifier
+from ._discriminants import AutoClassifier, FldClassifier
 from ._estimator import Classifier, Estimator
+from ._least_squares import AutoRegressor
 from ._projection import RandomProjection
 from ._settings import Family, Impute, Preprocess, RandomState, Settings, family_parameters, resolve
 

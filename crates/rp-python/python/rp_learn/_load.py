@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from . import _labels, _native
-from ._auto import AutoClassifier, AutoRegressor
-from ._discriminants import EnsembleClassifier, FldClassifier
+from ._discriminants import AutoClassifier, EnsembleClassifier, FldClassifier
 from ._estimator import RECORD, Classifier, Estimator, Regressor
 from ._halfspaces import ErmClassifier, FlipClassifier, PerceptronClassifier, SvmClassifier
-from ._least_squares import LeastSquaresRegressor
+from ._least_squares import AutoRegressor, LeastSquaresRegressor
 from ._neighbors import KnnClassifier
 from ._settings import Settings, family_parameters
 
@@ -83,7 +82,7 @@ def _stored_parameters(described: Settings) -> Settings:
     found["n_components"] = found.get("k")
     found["impute"] = "mean" if described["imputes"] else None
     found["standardized"] = described["standardized"]
-    if is_auto and report["parameters"]:
+    if is_auto and (report["parameters"] or described["classes"] is None):
         # Its steps show what it chose, and these what it was given.
         given = found.get("transforms")
         transforms, found["standardized"] = (
