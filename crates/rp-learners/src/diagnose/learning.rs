@@ -30,6 +30,8 @@ const SHARE_OF_GAIN: f64 = 0.1;
 const COSTLY: usize = 256;
 /// The two-sided p-value below which one error counts as above another.
 const LEVEL: f64 = 0.1;
+/// Under this share of the baseline's loss, labels are not given up on until the folds run out.
+const PROMISING: f64 = 0.75;
 /// Past this many rows, the recommendation is checked in folds rather than in many random splits.
 const MANY_ROWS: usize = 500;
 
@@ -315,7 +317,14 @@ impl<Y: Target + ?Sized> Search<'_, Y> {
             }
             let [low, high] = range(&points, learning.allowance);
             let is_settled = low.is_none_or(|low| high.is_some_and(|high| high <= 2 * low));
-            if is_settled || !learning.learnable || done == self.splits.len() {
+            // A large gain that is not yet significant may become so.
+            let is_promising = learning.data_space.loss < PROMISING * learning.baseline.loss;
+            let is_finished = if learning.learnable {
+                is_settled
+            } else {
+                !is_promising
+            };
+            if is_finished || done == self.splits.len() {
                 return Ok(learning);
             }
             let is_open = |&at: &usize| {
@@ -371,7 +380,10 @@ impl<Y: Target + ?Sized> Search<'_, Y> {
             .collect::<Result<_, Error>>()?;
 
         let learnable = is_positive(&gain);
-        let k = least_within(&points, allowance, 0.0).filter(|_| learnable);
+        // Where the largest k is borderline, chance should not decide whether to project at all.
+        let k = least_within(&points, allowance, 0.0)
+            .or_else(|| least_within(&points, allowance, -1.0));
+        let k = k.filter(|_| learnable);
         let [low, high] = range(&points, allowance);
         let plausible = points
             .iter()

@@ -188,3 +188,32 @@ fn real_data_neighbours_in_a_projection_are_re_ranked() {
     assert!(recall(&folder, "base.csv new.csv", "--k 32") >= 0.9);
     assert!(recall(&folder, "base.csv new.csv", "--k 32 --rerank 0") < 0.7);
 }
+
+#[test]
+#[ignore = "needs `cargo xtask fetch`"]
+fn real_data_the_k_for_spectra_is_steady_across_seeds() {
+    let folder = Folder::new();
+    folder.write(
+        "x.csv",
+        std::fs::read(format!(
+            "{CACHE}/incombustible/Incombustible_Material_NIR.csv"
+        ))
+        .unwrap(),
+    );
+    let k = |seed: u64| {
+        let mut command = folder.command(&format!("diagnose x.csv --json --seed {seed}"));
+        let output = command
+            .args(["--label-column", "TIC Value"])
+            .output()
+            .unwrap();
+        let found: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        found["learning"]["k"].as_u64()
+    };
+    let ks = Vec::from_iter((0..10).filter_map(k));
+    let within_twice = |least: &u64| {
+        ks.iter()
+            .filter(|k| (*least..=2 * least).contains(k))
+            .count()
+    };
+    assert!(ks.iter().map(within_twice).max() >= Some(9), "{ks:?}");
+}
