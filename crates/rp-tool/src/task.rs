@@ -45,6 +45,9 @@ impl Targets {
             }
             return Ok(Self::Values(labels.numbers()?));
         }
+        if asked.task().is_none() && labels.are_continuous() {
+            console.note("The labels have few values, so they are taken for classes; --task regress would make them measurements.");
+        }
         ensure!(
             names.len() > 1,
             "every row has the label {}, and a classifier needs more than one class",

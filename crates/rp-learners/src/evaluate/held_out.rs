@@ -5,14 +5,17 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use rp_core::Matrix;
 use special::Error as _;
 
-use super::threshold::{Winsorized, by_score, pair_offset};
+use super::threshold::{Pair, Winsorized, by_score, fit_offsets};
+use crate::Error;
 use crate::data::decide;
 use crate::fit::Run;
 use crate::numeric::Rows;
-use crate::numeric::vector::{add_scaled, scale};
+use crate::numeric::vector::{add_scaled, largest_magnitude, scale};
 
 /// The blur of [`HeldOut::loss`], in pooled within-class standard deviations of the margin.
 const BLUR: f64 = 0.5;
+/// The scores of a smaller class say too little of where its thresholds belong.
+const LEAST_ROWS: f64 = 5.0;
 
 /// A score for each class, for each of some held-out rows. There may be no rows.
 #[derive(Clone, Debug)]
@@ -90,13 +93,6 @@ impl HeldOut {
         (squares.sum::<f64>() / self.ids.len().max(1) as f64).sqrt()
     }
 
-    /// The standard error of what [`calibrate`](Self::calibrate) gives. The classes' means make half
-    /// of its square, and their deviations about as much.
-    pub(crate) fn threshold_noise(&self) -> f64 {
-        let inverses: f64 = self.sizes.iter().map(|size| size.max(1.0).recip()).sum();
-        self.spread() * (inverses / 2.0).sqrt()
-    }
-
     /// By how many standard errors this model makes fewer mistakes than `other` on the same rows.
     pub(crate) fn lead_over(&self, other: &Self) -> f64 {
         let (mut lead, mut variance) = (0.0, 0.0);
@@ -120,9 +116,9 @@ impl HeldOut {
     /// Moves each class's score to where these rows put its thresholds, and returns what to add to
     /// the model's own scores to do the same.
     ///
-    /// In high dimensions a small class's mean is the noisier, which pushes new rows away from it.
-    /// Each pair of classes gets its own threshold, and the offsets fit those by least squares.
-    pub(crate) fn calibrate(&mut self) -> Vec<f64> {
+    /// Each pair of classes with rows enough gets its own threshold, and the offsets fit those. All
+    /// classes then move by their log odds, unless they count equally.
+    pub(crate) fn calibrate(&mut self) -> Result<Vec<f64>, Error> {
         let classes = self.sizes.len();
         let mut members = vec![Vec::new(); classes];
         self.scores
@@ -132,14 +128,31 @@ impl HeldOut {
         let lead = |a: usize, b: usize| {
             Winsorized::of(members[a].iter().map(|row| row[a] - row[b]).collect())
         };
-        let mut offsets = vec![0.0; classes];
-        for (a, b) in (0..classes).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            let share = pair_offset(lead(a, b), lead(b, a), self.balanced) / classes as f64;
-            offsets[a] += share;
-            offsets[b] -= share;
+        let each = (0..classes).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let pairs = Vec::from_iter(
+            each.filter_map(|(a, b)| Some((a, b, Pair::new(lead(a, b), lead(b, a))?))),
+        );
+        let large = pairs
+            .iter()
+            .filter(|&&(a, b, _)| self.sizes[a].min(self.sizes[b]) >= LEAST_ROWS);
+        let mut offsets = fit_offsets(
+            classes,
+            &Vec::from_iter(large.map(|(a, b, pair)| (*a, *b, pair))),
+        )?;
+        if !self.balanced && !pairs.is_empty() {
+            let rows = |&(a, b, _): &(usize, usize, Pair)| self.sizes[a].min(self.sizes[b]);
+            let per_log_odds = pairs
+                .iter()
+                .map(|pair| rows(pair) * pair.2.per_log_odds)
+                .sum::<f64>()
+                / pairs.iter().map(rows).sum::<f64>();
+            let largest = largest_magnitude(&self.sizes);
+            let log_odds =
+                Vec::from_iter(self.sizes.iter().map(|size| (size.max(1.0) / largest).ln()));
+            add_scaled(&mut offsets, per_log_odds, &log_odds);
         }
         self.scores.add_to_rows(1.0, &offsets);
-        by_score(offsets)
+        Ok(by_score(offsets))
     }
 
     pub(crate) fn report(&self, run: &mut Run<'_>) {

@@ -1,5 +1,11 @@
 //! Where to part two classes, given how their scores fall on new rows.
 
+use rp_core::Matrix;
+
+use crate::Error;
+use crate::numeric::vector::scale;
+use crate::numeric::{Rows, solve_positive};
+
 /// A class's variance is drawn towards the pooled one as if by this many more rows.
 const POOLED_ROWS: f64 = 10.0;
 /// Two classes are taken to be at least this many deviations apart, which bounds a threshold.
@@ -39,25 +45,65 @@ impl Winsorized {
     }
 }
 
-/// What to add to one class's lead over another, given each one's lead among its own rows.
+/// What the leads of two classes over each other show, taking both to be normal.
+pub(super) struct Pair {
+    /// What to add to the first's lead, to put the threshold as many deviations from each mean.
+    pub(super) even: f64,
+    /// How far Bayes's rule moves it for each unit of the classes' log odds.
+    pub(super) per_log_odds: f64,
+    /// Of `even`. The means make half of it, and the deviations about as much.
+    pub(super) variance: f64,
+}
+
+impl Pair {
+    /// Each argument is a class's lead among its own rows. `None` if they have no rows or no spread.
+    pub(super) fn new(own: Winsorized, other: Winsorized) -> Option<Self> {
+        let pooled = (own.squares + other.squares) / (own.rows + other.rows);
+        let variance = pooled * (own.rows.recip() + other.rows.recip()) / 2.0;
+        let [own_spread, other_spread] =
+            [own, other].map(|Winsorized { rows, squares, .. }| {
+                ((squares + POOLED_ROWS * pooled) / (rows + POOLED_ROWS)).sqrt()
+            });
+        let gap = own.mean + other.mean;
+        variance.is_normal().then(|| Self {
+            even: gap * own_spread / (own_spread + other_spread) - own.mean,
+            per_log_odds: own_spread * other_spread / gap.max(LEAST_GAP * pooled.sqrt()),
+            variance,
+        })
+    }
+}
+
+/// An offset for each class, whose differences fit the pairs' by weighted least squares.
 ///
-/// Both are taken to be normal. The threshold is as many deviations from one mean as from the other,
-/// and then moves by Bayes's rule towards the rarer class unless classes count equally.
-pub(super) fn pair_offset(own: Winsorized, other: Winsorized, balanced: bool) -> f64 {
-    let pooled = (own.squares + other.squares) / (own.rows + other.rows);
-    if own.rows == 0.0 || other.rows == 0.0 || !pooled.is_normal() {
-        return 0.0;
+/// A few dozen scores place a threshold roughly, so the offsets shrink by as much as their own noise
+/// would explain. A class that is in no pair gets 0.
+pub(super) fn fit_offsets(
+    classes: usize,
+    pairs: &[(usize, usize, &Pair)],
+) -> Result<Vec<f64>, Error> {
+    let mut offsets = vec![0.0; classes];
+    let Some(least) = pairs.iter().map(|pair| pair.2.variance).reduce(f64::min) else {
+        return Ok(offsets);
+    };
+    // The small diagonal settles the constant that no difference shows.
+    let mut normal = Matrix::from_fn(classes, classes, |a, b| 1e-9 * f64::from(a == b))?;
+    for &(a, b, pair) in pairs {
+        let weight = least / pair.variance;
+        for (own, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
+            normal.at_mut(own)[own] += weight;
+            normal.at_mut(own)[other] -= weight;
+            offsets[own] += sign * weight * pair.even;
+        }
     }
-    let [own_spread, other_spread] = [own, other].map(|Winsorized { rows, squares, .. }| {
-        ((squares + POOLED_ROWS * pooled) / (rows + POOLED_ROWS)).sqrt()
-    });
-    let gap = own.mean + other.mean;
-    let even = gap * own_spread / (own_spread + other_spread) - own.mean;
-    if balanced {
-        return even;
+    if !solve_positive(normal, &mut offsets)? {
+        return Ok(vec![0.0; classes]);
     }
-    let gap = gap.max(LEAST_GAP * pooled.sqrt());
-    even + own_spread * other_spread / gap * (own.rows / other.rows).ln()
+    let signal: f64 = pairs
+        .iter()
+        .map(|&(a, b, pair)| (offsets[a] - offsets[b]).powi(2) / pair.variance)
+        .sum();
+    scale(&mut offsets, (1.0 - pairs.len() as f64 / signal).max(0.0));
+    Ok(offsets)
 }
 
 /// An offset for each score, from one for each class.

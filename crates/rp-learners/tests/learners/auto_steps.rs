@@ -62,7 +62,8 @@ fn counts_and_words_get_their_transforms_and_gain_by_them() {
         );
         let chosen = evaluate(&Auto::new(), &x, &y, train).error().mean();
         let plain = evaluate(&untransformed, &x, &y, train).error().mean();
-        assert!(chosen < 0.75 * plain, "{expected:?}: {chosen} and {plain}");
+        // Two standard errors of an error of 0.2 on 600 test rows.
+        assert!(chosen < plain - 0.033, "{expected:?}: {chosen} and {plain}");
     }
 }
 

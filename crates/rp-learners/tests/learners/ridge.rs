@@ -184,3 +184,32 @@ fn past_two_thousand_rows_and_features_tuning_loses_little() {
         assert!(tuned < 1.03 * best, "{tuned} and {best}");
     }
 }
+
+#[test]
+fn replicates_of_the_rows_do_not_turn_the_ridge_off() {
+    let (x, y) = linear(1040, 39, 12);
+    let once = rmse(&LeastSquares::new(), &x, &y, 40);
+    for (copies, jitter) in [(2, 0.0), (3, 0.01), (3, 0.1)] {
+        let source = |row: usize| {
+            if row < 40 * copies {
+                row % 40
+            } else {
+                row - 40 * (copies - 1)
+            }
+        };
+        let count = 1000 + 40 * copies;
+        let scans = map(&noise(count, 39, 13), |i, j, z| {
+            x.row(source(i)).unwrap()[j] + jitter * z
+        });
+        let y = Vec::from_iter((0..count).map(|row| y[source(row)]));
+        for error in [
+            rmse(&LeastSquares::new(), &scans, &y, 40 * copies),
+            rmse(&AutoRegressor::new(), &scans, &y, 40 * copies),
+        ] {
+            assert!(
+                error < 1.1 * once,
+                "{copies} copies, {jitter}: {error} and {once}"
+            );
+        }
+    }
+}

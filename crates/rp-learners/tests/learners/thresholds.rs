@@ -154,3 +154,60 @@ fn the_default_discriminant_survives_as_many_features_as_rows() {
     // The means are 3.8 apart, so the nearest mean errs on 0.045.
     assert!(error(Covariance::Auto) < 0.08 && error(Covariance::PseudoInverse) > 0.2);
 }
+
+#[test]
+fn a_class_of_two_rows_neither_swallows_the_others_nor_is_lost() {
+    let sizes = [30, 15, 8, 4, 2];
+    let seen = (0..5).flat_map(|class| vec![class; sizes[class]]);
+    let y = Vec::from_iter(seen.chain((0..500).map(|row| row % 5)));
+    let error = |learner: &dyn Fn() -> Box<dyn Classify>| {
+        let sample = |seed| {
+            let means = noise(5, 500, 100 + seed);
+            let x = map(&noise(y.len(), 500, seed), |i, j, z| {
+                z + 0.22 * means.row(y[i]).unwrap()[j]
+            });
+            evaluate(&learner(), &x, &y, 59).balanced_error().mean()
+        };
+        (0..6).map(sample).sum::<f64>() / 6.0
+    };
+    // With the true bias removed it is about 0.2. The midpoint loses both small classes: 0.5.
+    assert!(error(&|| Box::new(Ensemble::new().balanced(true))) < 0.3);
+    assert!(error(&|| Box::new(Fld::new().balanced(true))) < 0.3);
+    assert!(error(&|| Box::new(rp_learners::Auto::new().balanced(true))) < 0.35);
+}
+
+#[test]
+fn one_pass_has_no_peak_where_k_meets_the_rank() {
+    for seed in 0..12 {
+        let (x, y) = blobs([400, 300], 5, 1.2, seed);
+        for k in [94, 95] {
+            let mut total =
+                FldAccumulator::new(Projection::new(Family::Gaussian, k, 300, seed).unwrap(), 5)
+                    .unwrap();
+            total
+                .add(x.view().slice_rows(0..100).unwrap(), &y[..100])
+                .unwrap();
+            let predicted = total.fit(&Fld::new()).unwrap().predict(&x).unwrap();
+            let wrong = predicted
+                .iter()
+                .zip(&y)
+                .filter(|pair| pair.0 != pair.1)
+                .count();
+            assert!(wrong < 30, "seed {seed}, k = {k}: {wrong}");
+        }
+    }
+}
+
+#[test]
+fn with_constant_features_the_larger_class_is_predicted() {
+    let (x, y) = (
+        Matrix::from_fn(30, 3, |_, _| 2.0).unwrap(),
+        Vec::from_iter((0..30).map(|row| row < 5)),
+    );
+    for learner in discriminants(false, false) {
+        assert_eq!(
+            learner.fit(&x, &y).unwrap().predict(&x).unwrap(),
+            [false; 30]
+        );
+    }
+}

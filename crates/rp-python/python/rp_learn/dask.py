@@ -38,7 +38,7 @@ _FAN_IN = 8
 def fit(
     estimator: Fittable, X: da.Array, y: MatrixLike = None, *, classes: MatrixLike = None
 ) -> Fittable:
-    """Fits `estimator` in place and returns it, as its own `fit` would up to rounding.
+    """Fits `estimator` in place and returns it, as its own `fit` would, given enough rows.
 
     A `RandomProjection` needs only the shape of `X`, so nothing is computed. An `FldClassifier` or
     a `LeastSquaresRegressor` with `n_components` takes one pass over `X`, in which each chunk of

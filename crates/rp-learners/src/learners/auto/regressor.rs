@@ -3,7 +3,7 @@
 use super::probe::{choose_steps, record_given};
 use crate::data::Data;
 use crate::fit::{Run, Sealed, Train};
-use crate::learners::least_squares::{RidgePath, fit_centered};
+use crate::learners::least_squares::{RidgePath, distinct_rows, fit_centered};
 use crate::model::Rule;
 use crate::numeric::vector::{add_scaled, largest_magnitude, multiply, scale};
 use crate::numeric::zeros;
@@ -116,11 +116,14 @@ fn blend(
     deviations: Option<&[f64]>,
     run: &mut Run<'_>,
 ) -> Result<Vec<f64>, Error> {
+    let distinct = distinct_rows(x)?;
     let (given, unscaled) = rayon::join(
-        || RidgePath::new(x, y, true),
+        || RidgePath::new(x, y, true, distinct.as_deref()),
         || {
             deviations
-                .map(|deviations| RidgePath::new(&x.scaled_by(deviations)?, y, true))
+                .map(|deviations| {
+                    RidgePath::new(&x.scaled_by(deviations)?, y, true, distinct.as_deref())
+                })
                 .transpose()
         },
     );

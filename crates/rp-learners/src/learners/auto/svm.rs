@@ -71,10 +71,13 @@ impl TunedSvm {
             if validation.balanced {
                 scores.calibrate()
             } else {
-                Vec::new()
+                Ok(Vec::new())
             }
         };
-        let mut offsets = Vec::from_iter(held_out.iter_mut().map(calibrate));
+        let mut offsets = held_out
+            .iter_mut()
+            .map(calibrate)
+            .collect::<Result<Vec<_>, _>>()?;
         let best = HeldOut::best(&held_out);
         Ok(Self {
             svm: svm(COSTS[best]).tolerance(TOLERANCE),

@@ -20,6 +20,8 @@ pub(super) struct Axes {
     /// training rows, which sum to 0.
     pub(super) basis: Matrix<f64>,
     pub(super) features: usize,
+    /// The divisor of Σ̂.
+    pub(super) freedom: f64,
     /// The squared length of what the contrasts have outside the basis, if that is of a subsample.
     pub(super) outside: f64,
 }
@@ -119,6 +121,7 @@ impl Axes {
             coordinates,
             basis,
             features,
+            freedom: freedom(y),
             outside: 0.0,
         }
     }
@@ -167,15 +170,6 @@ impl Axes {
     /// tr(AΣ̂), the effective number of dimensions.
     pub(super) fn dimensions(&self, filter: &Filter) -> f64 {
         dot(&filter.range, &self.eigenvalues)
-    }
-
-    /// The multiple of a precision whose separation is 1, so that the scores of different folds and
-    /// candidates can be pooled.
-    pub(super) fn unit(&self, filter: Filter) -> Filter {
-        match self.separation(&filter) {
-            separation if separation.is_normal() => Filter::mix(&[filter], &[separation.recip()]),
-            _ => filter,
-        }
     }
 
     fn quadratic(&self, diagonal: impl Fn(usize) -> f64) -> f64 {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::axes::{Axes, Filter};
 use super::ensemble::{k_at_share, limit_at_share};
-use super::folds::Folds;
+use super::folds::{Folds, comparable};
 use super::means::Variation;
 use crate::data::{Classes, Data};
 use crate::evaluate::{CrossValidation, HeldOut};
@@ -55,7 +55,12 @@ impl EnsembleBlend {
         let score = |fold: &Split, y: &Classes| {
             let ratios = ratios(&folds.centered.select(&fold.train), y)?;
             let score = |weighting: &Weighting| {
-                folds.scores((fold, y), weighting.factors(&ratios).as_deref(), filters)
+                folds.scores(
+                    (fold, y),
+                    weighting.factors(&ratios).as_deref(),
+                    false,
+                    filters,
+                )
             };
             Ok(side_by_side(
                 &WEIGHTINGS
@@ -65,7 +70,10 @@ impl EnsembleBlend {
             )?)
         };
         let mut candidates = validation.hold_out(y, WEIGHTINGS.len() * SHARES.len(), run, score)?;
-        let each = Vec::from_iter(candidates.iter_mut().map(HeldOut::calibrate));
+        let each = candidates
+            .iter_mut()
+            .map(HeldOut::calibrate)
+            .collect::<Result<Vec<_>, _>>()?;
         let (weights, best) = exponential_weights(&candidates);
         let mut offsets = zeros(y.outputs())?;
         for (own, &weight) in each.iter().zip(&weights) {
@@ -90,12 +98,15 @@ impl EnsembleBlend {
         let part = |(weighting, weights): (&Weighting, &[f64])| {
             let factors = weighting.factors(&ratios);
             let subspace = folds.subspace(y, factors.as_deref())?;
-            let units = Vec::from_iter(
-                filters(&subspace.axes)?
-                    .into_iter()
-                    .map(|filter| subspace.axes.unit(filter)),
-            );
-            let scores = subspace.scores(&Filter::mix(&units, weights))?;
+            let (units, biases) = comparable(&subspace.axes, filters(&subspace.axes)?, y, false);
+            let mut offsets = zeros(y.outputs())?;
+            biases
+                .iter()
+                .zip(weights)
+                .for_each(|(own, &weight)| add_scaled(&mut offsets, weight, own));
+            let scores = subspace
+                .scores(&Filter::mix(&units, weights))?
+                .shifted(&offsets)?;
             Ok((
                 factors
                     .iter()

@@ -9,7 +9,7 @@ use rp_theory::ensemble::{self as theory, Precision, Spectrum};
 use super::axes::{Axes, Filter};
 use super::draw::{Combine, Draw};
 use super::subspace::Subspace;
-use super::threshold::{Aim, Sample, Training};
+use super::threshold::{Aim, Sample};
 use super::{explicit, gaussian};
 use crate::data::{Classes, Data};
 use crate::fit::{Run, Sealed, Train};
@@ -208,7 +208,9 @@ impl Ensemble {
         let (rank, usual) = (axes.rank(), k_at_share(axes, 0.5));
         let k = self.k.unwrap_or(usual);
         // A member's variance goes as 1/|ρ − k|, so the peak widens with the rank.
-        if k != usual && k.abs_diff(rank) <= (rank / 4).max(3) && rank < axes.features {
+        let is_near = |other: usize| k.abs_diff(other) <= (rank / 4).max(3);
+        // At full rank there is a peak only if the rows barely outnumber the features.
+        if k != usual && is_near(rank) && (rank < axes.features || is_near(axes.freedom as usize)) {
             run.note(Note::NearRank { k, rank, usual });
         }
         k
@@ -231,14 +233,6 @@ impl Train<Classes> for Ensemble {
         self.record(run);
         let subspace = Subspace::new(x, y)?;
         let axes = &subspace.axes;
-        if axes.rank() == 0 {
-            run.note(Note::NearestMean);
-            return subspace.contrasts.nearest_mean().map(Rule::from);
-        }
-        let k = self.choose_k(axes, run);
-        run.report.k = Some(k);
-        run.setting("rank", axes.rank());
-        run.setting("members", self.size());
         let sample = Sample {
             x,
             y,
@@ -246,6 +240,15 @@ impl Train<Classes> for Ensemble {
             aim: self.aim,
             seed: self.seed,
         };
+        if axes.rank() == 0 {
+            return sample
+                .nearest_mean(&subspace.contrasts, run)
+                .map(Rule::from);
+        }
+        let k = self.choose_k(axes, run);
+        run.report.k = Some(k);
+        run.setting("rank", axes.rank());
+        run.setting("members", self.size());
         let Members::Count(count) = self.size() else {
             let scores = subspace.scores(&converged(axes, k)?)?;
             return scores
@@ -288,7 +291,7 @@ fn offsets(sample: &Sample<'_>, axes: &Axes, k: usize, run: &Run<'_>) -> Result<
         return Ok(Vec::new());
     }
     let share = k as f64 / axes.rank() as f64;
-    let training = Training::of(axes, &limit_at_share(axes, share)?);
+    let training = sample.training(axes, &limit_at_share(axes, share)?);
     sample.offsets(training, || {
         sample.hold_out(1, run, |axes| Ok(vec![limit_at_share(axes, share)?]))
     })

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::axes::{Axes, Filter};
+use super::forecast::Training;
 use super::means::{Contrasts, Variation, freedom};
 use super::subspace::Subspace;
-use super::threshold::{Aim, Sample, Training};
+use super::threshold::{Aim, Sample};
 use crate::data::{Classes, Data};
 use crate::evaluate::HeldOut;
 use crate::fit::{Run, Sealed, Train};
@@ -18,6 +19,8 @@ use crate::{Classify, Error, Learner, Linear, Note, Split};
 const RIDGES: [f64; 13] = [
     1.0, 3.0, 0.3, 10.0, 0.1, 30.0, 0.03, 100.0, 0.01, 3e-3, 1e-3, 1e-4, 1e-6,
 ];
+/// A forecast is too noisy to tune by once this share of the degrees of freedom has been fitted.
+const MOST_FITTED: f64 = 0.75;
 
 /// How [`Fld`] inverts the pooled within-class covariance Σ̂, which is singular when N < d.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -136,8 +139,7 @@ impl Fld {
         let subspace = Subspace::new(sample.x, sample.y)?;
         let axes = &subspace.axes;
         if axes.rank() == 0 {
-            run.note(Note::NearestMean);
-            return subspace.contrasts.nearest_mean();
+            return sample.nearest_mean(&subspace.contrasts, run);
         }
         let loses_contrast = axes.dimension() > axes.rank();
         let (ridge, held_out) = match self.covariance {
@@ -173,7 +175,7 @@ impl Fld {
                 |scores| Ok(vec![scores]),
             )
         };
-        scores.shifted(&sample.offsets(Training::of(axes, &filter(axes)), held_out)?)
+        scores.shifted(&sample.offsets(sample.training(axes, &filter(axes)), held_out)?)
     }
 }
 
@@ -182,10 +184,9 @@ fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<
     let unit = axes.eigenvalues.iter().sum::<f64>() / axes.rank() as f64;
     let filters = |axes: &Axes| Vec::from(RIDGES.map(|ridge| axes.ridge(ridge * unit)));
     if !sample.has_folds() {
-        let distance = |filter: &Filter| {
-            sample
-                .forecast(Training::of(axes, filter))
-                .map_or(f64::MIN, |forecast| forecast.distance())
+        let distance = |filter: &Filter| match sample.training(axes, filter) {
+            training if training.fitted > MOST_FITTED * training.freedom => f64::MIN,
+            training => training.forecast(sample.sizes()).distance(),
         };
         let distances = Vec::from_iter(filters(axes).iter().map(distance));
         let best = (1..RIDGES.len()).fold(0, |best, next| {
@@ -200,7 +201,9 @@ fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<
     let mut held_out = sample.hold_out(RIDGES.len(), run, |axes| Ok(filters(axes)))?;
     let mut judged = held_out.clone();
     if sample.moves_thresholds() {
-        judged.iter_mut().for_each(|scores| _ = scores.calibrate());
+        judged
+            .iter_mut()
+            .try_for_each(|scores| scores.calibrate().map(drop))?;
     }
     let best = HeldOut::best(&judged);
     Ok((unit * RIDGES[best], Some(held_out.swap_remove(best))))
@@ -232,8 +235,7 @@ fn diagonal(sample: &Sample<'_>, run: &mut Run<'_>) -> Result<Linear, Error> {
     let contrasts = Contrasts::new(x, y)?;
     let Some(precisions) = precisions(x, y)? else {
         x.check_spread()?;
-        run.note(Note::NearestMean);
-        return contrasts.nearest_mean();
+        return sample.nearest_mean(&contrasts, run);
     };
     let scores = weighted(&contrasts, &precisions)?;
     if !sample.moves_thresholds() {
@@ -241,27 +243,40 @@ fn diagonal(sample: &Sample<'_>, run: &mut Run<'_>) -> Result<Linear, Error> {
     }
     let within = Variation::new(&Data::of(&scores.apply(x)?), y)?.within;
     let training = Training {
-        separation: contrasts.separation(&scores),
         variance: within.iter().sum::<f64>() / (freedom(y) * y.outputs() as f64),
-        dimensions: precisions
-            .iter()
-            .filter(|&&precision| precision > 0.0)
-            .count() as f64,
-        fitted: 0.0,
+        ..diagonal_training(
+            contrasts.separation(&scores),
+            &precisions,
+            sample.freedom().max(1) as f64,
+        )
     };
     let score = |fold: &Split, y: &Classes| {
         let seen = x.select(&fold.train);
         let contrasts = Contrasts::new(&seen, y)?;
-        let scores = self::precisions(&seen, y)?.map_or_else(
-            || contrasts.nearest_mean(),
-            |precisions| weighted(&contrasts, &precisions),
-        )?;
-        let unit = Some(contrasts.separation(&scores)).filter(|separation| separation.is_normal());
-        scores
-            .times(unit.map_or(1.0, f64::recip))?
+        let precisions = self::precisions(&seen, y)?.unwrap_or_else(|| vec![1.0; x.cols()]);
+        let scores = weighted(&contrasts, &precisions)?;
+        let training = diagonal_training(contrasts.separation(&scores), &precisions, freedom(y));
+        let unbiased = scores.shifted(&training.forecast(y.sizes()).offsets(true))?;
+        unbiased
+            .times(training.unit())?
             .apply(&x.select(&fold.test))
     };
     scores.shifted(&sample.offsets(training, || sample.validation().hold_out(y, 1, run, score))?)
+}
+
+/// Without the variance of the scores. Each feature fits one variance, from all the rows.
+fn diagonal_training(separation: f64, precisions: &[f64], freedom: f64) -> Training {
+    let dimensions = precisions
+        .iter()
+        .filter(|&&precision| precision > 0.0)
+        .count() as f64;
+    Training {
+        separation,
+        variance: 0.0,
+        dimensions,
+        fitted: 1.0,
+        freedom,
+    }
 }
 
 fn weighted(contrasts: &Contrasts, precisions: &[f64]) -> Result<Linear, Error> {

@@ -5,9 +5,11 @@ use std::borrow::Cow;
 use rp_core::Matrix;
 
 use super::axes::{Axes, Filter};
+use super::forecast::Training;
 use super::means::Contrasts;
 use super::subspace::Subspace;
 use crate::data::{Classes, Data};
+use crate::numeric::vector::scale;
 use crate::numeric::{Rows, product, side_by_side};
 use crate::{Error, Split};
 
@@ -48,26 +50,24 @@ impl<'a> Folds<'a> {
         }
     }
 
-    /// The scores of a fold's test rows under each of some precisions, scaled by [`Axes::unit`].
+    /// The scores of a fold's test rows under each of some precisions, as [`comparable`] leaves them.
     /// `y` has the classes of its training rows.
     pub(super) fn scores(
         &self,
         (fold, y): (&Split, &Classes),
         factors: Option<&[f64]>,
+        midpoint: bool,
         filters: impl Fn(&Axes) -> Result<Vec<Filter>, Error>,
     ) -> Result<Matrix<f64>, Error> {
-        let filters = |axes: &Axes| {
-            Ok::<_, Error>(Vec::from_iter(
-                filters(axes)?.into_iter().map(|filter| axes.unit(filter)),
-            ))
-        };
+        let filters = |axes: &Axes| Ok::<_, Error>(comparable(axes, filters(axes)?, y, midpoint));
         let Some(gram) = self.gram(factors)? else {
             let x = self.weighted(factors)?;
             let seen = Subspace::bounded(&x.select(&fold.train), y, self.most_side)?;
-            let (unseen, filters) = (x.select(&fold.test), filters(&seen.axes)?);
+            let (unseen, (filters, offsets)) = (x.select(&fold.test), filters(&seen.axes)?);
             let scores = filters
                 .iter()
-                .map(|filter| seen.scores(filter)?.apply(&unseen));
+                .zip(&offsets)
+                .map(|(filter, offsets)| seen.scores(filter)?.shifted(offsets)?.apply(&unseen));
             return Ok(side_by_side(&scores.collect::<Result<Vec<_>, _>>()?)?);
         };
         // A row stands for its products with the training rows, so nothing here is d wide.
@@ -79,9 +79,11 @@ impl<'a> Folds<'a> {
         let (seen, unseen) = (products(&fold.train)?, products(&fold.test)?);
         drop(gram);
         let axes = Axes::from_gram(&seen, y, self.centered.cols())?;
-        let weights = product(axes.filtered(&filters(&axes)?)?.faer(), axes.basis.faer())?;
+        let (filters, offsets) = filters(&axes)?;
+        let weights = product(axes.filtered(&filters)?.faer(), axes.basis.faer())?;
         Contrasts::new(&Data::of(&seen), y)?
             .scores(weights)?
+            .shifted(&offsets.concat())?
             .apply(&Data::of(&unseen))
     }
 
@@ -99,4 +101,20 @@ impl<'a> Folds<'a> {
             (Some(_), Some(_)) => Some(Cow::Owned(self.weighted(factors)?.gram()?)),
         })
     }
+}
+
+/// Each precision at a separation of 1, and what removes its forecast bias unless the `midpoint` stays.
+pub(super) fn comparable(
+    axes: &Axes,
+    filters: Vec<Filter>,
+    y: &Classes,
+    midpoint: bool,
+) -> (Vec<Filter>, Vec<Vec<f64>>) {
+    let one = |filter| {
+        let training = Training::of(axes, &filter);
+        let mut offsets = training.forecast(y.sizes()).offsets(true);
+        scale(&mut offsets, if midpoint { 0.0 } else { training.unit() });
+        (Filter::mix(&[filter], &[training.unit()]), offsets)
+    };
+    filters.into_iter().map(one).unzip()
 }

@@ -8,6 +8,7 @@ mod ensemble;
 mod explicit;
 mod fld;
 mod folds;
+mod forecast;
 mod gaussian;
 mod lanes;
 mod means;

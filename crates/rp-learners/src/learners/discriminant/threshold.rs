@@ -7,13 +7,15 @@ use rp_core::Matrix;
 
 use super::axes::{Axes, Filter};
 use super::folds::Folds;
+use super::forecast::Training;
+use super::means::Contrasts;
 use super::subspace::MOST_SIDE;
 use crate::data::{Classes, Data};
-use crate::evaluate::{CrossValidation, HeldOut, LEAST_GAP, by_score};
+use crate::evaluate::{CrossValidation, HeldOut, by_score};
 use crate::fit::Run;
 use crate::learners::far_outnumber;
-use crate::numeric::vector::{add_scaled, scale, squared_distance};
-use crate::{Error, Split};
+use crate::numeric::vector::add_scaled;
+use crate::{Error, Linear, Note, Split};
 
 /// What a discriminant's thresholds aim at.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,28 +34,6 @@ pub(super) struct Sample<'a> {
     pub(super) seed: u64,
 }
 
-/// What the training rows show of a precision A, on average over the contrasts Δ.
-#[derive(Clone, Copy)]
-pub(super) struct Training {
-    /// ΔᵀAΔ.
-    pub(super) separation: f64,
-    /// The variance of the scores within a class.
-    pub(super) variance: f64,
-    /// tr(AΣ̂).
-    pub(super) dimensions: f64,
-    /// How many of those are fitted freely enough to flatter the training rows.
-    pub(super) fitted: f64,
-}
-
-/// What new rows would show, if the classes are Gaussian with one covariance Σ.
-pub(super) struct Forecast {
-    /// Between the mean scores of two classes.
-    gap: f64,
-    deviation: f64,
-    /// tr(AΣ). Over a class's size, it is what the noise in its mean adds to a squared distance.
-    noise: f64,
-}
-
 impl Aim {
     pub(super) fn record(self, run: &mut Run<'_>) {
         run.parameter("balanced", self.balanced);
@@ -69,31 +49,12 @@ impl Aim {
     }
 }
 
-impl Training {
-    pub(super) fn of(axes: &Axes, filter: &Filter) -> Self {
-        let dimensions = axes.dimensions(filter);
-        Self {
-            separation: axes.separation(filter),
-            variance: axes.variance(filter),
-            dimensions,
-            fitted: dimensions,
-        }
-    }
-}
-
-impl Forecast {
-    /// The gap in deviations, which decides the error.
-    pub(super) fn distance(&self) -> f64 {
-        self.gap / self.deviation.max(f64::MIN_POSITIVE)
-    }
-}
-
 impl Sample<'_> {
-    fn sizes(&self) -> &[usize] {
+    pub(super) fn sizes(&self) -> &[usize] {
         self.sizes.unwrap_or(self.y.sizes())
     }
 
-    fn freedom(&self) -> usize {
+    pub(super) fn freedom(&self) -> usize {
         self.sizes().iter().sum::<usize>() - self.y.count()
     }
 
@@ -126,80 +87,56 @@ impl Sample<'_> {
     ) -> Result<Vec<HeldOut>, Error> {
         let folds = Folds::new(self.x, MOST_SIDE)?;
         let score = |fold: &Split, y: &Classes| -> Result<Matrix<f64>, Error> {
-            folds.scores((fold, y), None, &filters)
+            folds.scores((fold, y), None, self.aim.midpoint, &filters)
         };
         self.validation().hold_out(self.y, count, run, score)
     }
 
-    /// What to add to each score. `held_out` gives out-of-fold scores at a separation of 1. It is
-    /// not called where the rows are so many that the training scores are as good.
-    ///
-    /// A few dozen scores place a threshold roughly. So theirs is drawn towards the forecast's, by
-    /// as much of the difference as their own noise would explain.
+    /// With the true degrees of freedom.
+    pub(super) fn training(&self, axes: &Axes, filter: &Filter) -> Training {
+        Training {
+            freedom: self.freedom().max(1) as f64,
+            ..Training::of(axes, filter)
+        }
+    }
+
+    /// What to add to each score. `held_out` gives out-of-fold scores, at a separation of 1 and with
+    /// their forecast bias removed. It is not called where the rows are so many that the training
+    /// scores are as good.
     pub(super) fn offsets(
         &self,
         training: Training,
         held_out: impl FnOnce() -> Result<Vec<HeldOut>, Error>,
     ) -> Result<Vec<f64>, Error> {
-        let forecast = self
-            .forecast(training)
-            .map(|forecast| self.offsets_for(&forecast));
+        let forecast = training.forecast(self.sizes());
         if !self.has_folds() || self.is_tall() {
-            return Ok(forecast.unwrap_or_default());
+            return Ok(forecast.offsets(self.aim.balanced));
         }
-        let scores = &mut held_out()?[0];
-        let mut offsets = scores.calibrate();
-        scale(&mut offsets, training.separation);
-        if let Some(forecast) = forecast {
-            let noise = scores.threshold_noise() * training.separation;
-            let share = (noise / squared_distance(&offsets, &forecast).sqrt())
-                .powi(2)
-                .min(1.0);
-            scale(&mut offsets, 1.0 - share);
-            add_scaled(&mut offsets, share, &forecast);
-        }
+        let mut offsets = forecast.offsets(true);
+        add_scaled(
+            &mut offsets,
+            training.separation,
+            &held_out()?[0].calibrate()?,
+        );
         Ok(offsets)
     }
 
-    fn offsets_for(&self, forecast: &Forecast) -> Vec<f64> {
-        let Forecast {
-            gap,
-            deviation,
-            noise,
-        } = *forecast;
-        let per_log_odds = match self.aim.balanced || deviation == 0.0 {
-            true => 0.0,
-            false => deviation * deviation / gap.max(LEAST_GAP * deviation),
-        };
-        let offset = |&size: &usize| 0.5 * noise / size as f64 + per_log_odds * (size as f64).ln();
-        let mean = self.sizes().iter().map(offset).sum::<f64>() / self.y.count() as f64;
-        by_score(
+    /// The rule for classes with no spread. If their means are equal too, only their sizes are left.
+    pub(super) fn nearest_mean(
+        &self,
+        contrasts: &Contrasts,
+        run: &mut Run<'_>,
+    ) -> Result<Linear, Error> {
+        run.note(Note::NearestMean);
+        let scores = contrasts.nearest_mean()?;
+        if !self.moves_thresholds() || contrasts.separation(&scores) > 0.0 {
+            return Ok(scores);
+        }
+        scores.shifted(&by_score(
             self.sizes()
                 .iter()
-                .map(|size| offset(size) - mean)
+                .map(|&size| (size as f64).ln())
                 .collect(),
-        )
-    }
-
-    /// As in generalised cross-validation, a new row's residual is a training row's over
-    /// 1 − tr(AΣ̂)/n. For two classes the bias is β = tr(AΣ)(1/N₁ − 1/N₀). `None` if the
-    /// discriminant has fitted every residual.
-    pub(super) fn forecast(&self, training: Training) -> Option<Forecast> {
-        let (freedom, classes) = (self.freedom() as f64, self.y.count() as f64);
-        let inflation =
-            (freedom - training.fitted >= 0.5).then(|| freedom / (freedom - training.fitted))?;
-        let inverses: f64 = self.sizes().iter().map(|&size| (size as f64).recip()).sum();
-        // The mean squared length of a contrast's coefficients on the rows.
-        let share = if classes == 2.0 {
-            inverses
-        } else {
-            inverses * (classes - 1.0) / classes.powi(2)
-        };
-        let noise = training.dimensions * inflation;
-        Some(Forecast {
-            gap: training.separation - noise * share,
-            deviation: training.variance.sqrt() * inflation,
-            noise,
-        })
+        ))
     }
 }

@@ -6,7 +6,7 @@ use super::leave_one_out::{LeaveOneOut, penalties};
 use super::solve::{times, transposed_times};
 use crate::Error;
 use crate::data::Data;
-use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, squared_distance};
+use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, scale, squared_distance};
 use crate::numeric::{Lsqr, zeros};
 
 /// Past this many rows and features, an eigendecomposition costs more than iterating.
@@ -33,8 +33,14 @@ pub(crate) struct RidgePath<'a> {
 }
 
 impl<'a> RidgePath<'a> {
-    /// With an `intercept`, `x` and `y` are centred.
-    pub(crate) fn new(x: &Data<'a>, y: &[f64], intercept: bool) -> Result<Self, Error> {
+    /// With an `intercept`, `x` and `y` are centred. The errors are those of the `distinct` rows
+    /// alone, if they are given.
+    pub(crate) fn new(
+        x: &Data<'a>,
+        y: &[f64],
+        intercept: bool,
+        distinct: Option<&[usize]>,
+    ) -> Result<Self, Error> {
         let (x, length) = x.at_unit_length()?;
         let size = Some(largest_magnitude(y))
             .filter(|size| size.is_normal())
@@ -50,30 +56,51 @@ impl<'a> RidgePath<'a> {
             spectrum: None,
         };
         match path.x.rows().min(path.x.cols()) <= MOST_SIDE {
-            true => path.leave_one_out(intercept)?,
-            false => path.hold_out()?,
+            true => path.leave_one_out(intercept, distinct)?,
+            false => path.hold_out(distinct)?,
         }
         Error::check_finite("a squared error", &path.errors)?;
         Ok(path)
     }
 
-    fn leave_one_out(&mut self, intercept: bool) -> Result<(), Error> {
-        let targets = Matrix::from_vec(self.y.clone(), 1, self.y.len())?;
-        let spectrum = LeaveOneOut::new(&self.x, &targets, intercept)?;
-        self.penalties = spectrum.penalties();
+    fn leave_one_out(&mut self, intercept: bool, distinct: Option<&[usize]>) -> Result<(), Error> {
+        let decompose = |x: &Data<'_>, y: &[f64]| {
+            LeaveOneOut::new(x, &Matrix::from_vec(y.to_vec(), 1, y.len())?, intercept)
+        };
+        let of_some = |rows: &[usize]| {
+            let (x, y) = (self.x.select(rows), rows.iter().map(|&row| self.y[row]));
+            let mean = f64::from(intercept) * y.clone().sum::<f64>() / rows.len() as f64;
+            decompose(
+                &if intercept { x.centered()?.0 } else { x },
+                &Vec::from_iter(y.map(|target| target - mean)),
+            )
+        };
+        let (whole, some) = (
+            decompose(&self.x, &self.y)?,
+            distinct.map(of_some).transpose()?,
+        );
+        let judge = some.as_ref().unwrap_or(&whole);
+        self.penalties = judge.penalties();
         for &penalty in &self.penalties {
-            let residuals = spectrum.residuals(penalty)?;
+            let residuals = judge.residuals(penalty)?;
             self.errors
                 .push(dot(residuals.as_slice(), residuals.as_slice()));
         }
-        (self.checked, self.spectrum) = (spectrum.checked.len(), Some(spectrum));
+        // Each copy of a row adds to the loss that the penalty is set against.
+        scale(
+            &mut self.penalties,
+            self.y.len() as f64 / distinct.map_or(self.y.len(), <[usize]>::len) as f64,
+        );
+        (self.checked, self.spectrum) = (judge.checked.len(), Some(whole));
         Ok(())
     }
 
-    fn hold_out(&mut self) -> Result<(), Error> {
-        let mut rows = Vec::from_iter(0..self.x.rows());
+    fn hold_out(&mut self, distinct: Option<&[usize]>) -> Result<(), Error> {
+        let mut rows = distinct.map_or_else(|| Vec::from_iter(0..self.x.rows()), <[usize]>::to_vec);
+        let copies = self.x.rows() as f64 / rows.len() as f64;
+        let cut = rows.len().div_ceil(HELD_OUT);
         Stream::new(0, Purpose::Learner, 0).shuffle(&mut rows);
-        let (test, train) = rows.split_at_mut(self.y.len() / HELD_OUT);
+        let (test, train) = rows.split_at_mut(cut);
         train.sort_unstable();
         let pick = |rows: &[usize]| Vec::from_iter(rows.iter().map(|&row| self.y[row]));
         // The eigenvalues sum to the number of rows.
@@ -91,6 +118,7 @@ impl<'a> RidgePath<'a> {
             .map(|predicted| squared_distance(predicted, &pick(test)))
             .collect();
         (self.checked, self.penalties) = (test.len(), penalties);
+        scale(&mut self.penalties, copies);
         Ok(())
     }
 

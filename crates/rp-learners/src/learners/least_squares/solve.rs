@@ -5,6 +5,7 @@ use rp_core::Matrix;
 
 use super::leave_one_out::penalties;
 use super::path::RidgePath;
+use super::replicates::distinct_rows;
 use crate::data::Data;
 use crate::fit::Run;
 use crate::numeric::vector::{dot, largest_magnitude, scale, squared_distance};
@@ -18,6 +19,9 @@ const MAX_SPARSE_WORK: f64 = 1e10;
 const MAX_ITERATIONS: usize = 5000;
 /// LSQR stops when the gradient has fallen to this share of its first length.
 const TOLERANCE: f64 = 1e-11;
+
+/// The share of the degrees of freedom that a ridge tuned in one pass must leave unfitted.
+const LEAST_LEFT: f64 = 0.1;
 
 /// What is done with each singular value.
 #[derive(Clone, Copy)]
@@ -48,7 +52,8 @@ impl Shrinkage {
         run: &mut Run<'_>,
     ) -> Result<Vec<f64>, Error> {
         if self.is_tuned {
-            let path = RidgePath::new(x, y, self.max_rank < x.rows())?;
+            let path =
+                RidgePath::new(x, y, self.max_rank < x.rows(), distinct_rows(x)?.as_deref())?;
             let best = path.best();
             record_tuned(
                 if path.is_plain(best) {
@@ -119,7 +124,13 @@ impl Shrinkage {
                         .zip(&squares)
                         .map(|(kept, square)| kept * kept * square)
                         .sum::<f64>();
-                residual / (spare + kept().sum::<f64>()).powi(2)
+                let left = spare + kept().sum::<f64>();
+                // With next to nothing left unfitted, the score is only noise.
+                if left < LEAST_LEFT * self.max_rank as f64 {
+                    f64::MAX
+                } else {
+                    residual / (left * left)
+                }
             };
             let penalties = penalties(&eigenvalues);
             let best = penalties
