@@ -282,11 +282,14 @@ fn first_repeats(rows: usize) -> usize {
     (TESTS / rows).clamp(1, 5)
 }
 
+/// The loss of some predictions on each of their splits.
+type Score<'a, P> = &'a dyn Fn(&[Vec<P>], &[Split]) -> Result<Measurements, Error>;
+
 /// The search for the least k that is good enough.
 struct Search<'a, Y: Target + ?Sized> {
     curve: Curve<'a, Y>,
     splits: &'a [Split],
-    score: &'a dyn Fn(&[Vec<Y::Prediction>], &[Split]) -> Result<Measurements, Error>,
+    score: Score<'a, Y::Prediction>,
     /// On all of `splits`.
     baseline: Measurements,
 }

@@ -65,7 +65,7 @@ impl HeldOut {
     }
 
     /// The number of mistakes, each weighted if classes count equally.
-    fn mistakes(&self) -> f64 {
+    pub(crate) fn mistakes(&self) -> f64 {
         let rows = self.scores.each_row().zip(&self.ids);
         let wrong = rows.filter(|&(scores, &id)| decide(scores) != id);
         wrong.fold(0.0, |sum, (_, &id)| sum + self.weight(id))

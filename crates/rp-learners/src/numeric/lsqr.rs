@@ -5,7 +5,8 @@
 use super::vector::{add_scaled, normalize, scale};
 use crate::Error;
 
-type Map<'a> = &'a dyn Fn(&[f64]) -> Result<Vec<f64>, Error>;
+/// A linear map.
+pub(crate) type Map<'a> = &'a dyn Fn(&[f64]) -> Result<Vec<f64>, Error>;
 
 /// The matrix X of ‖Xw − y‖² + λ‖w‖², and when to stop.
 pub(crate) struct Lsqr<'a> {

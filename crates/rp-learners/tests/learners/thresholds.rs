@@ -40,10 +40,10 @@ fn on_wide_data_the_bias_of_the_midpoint_is_removed() {
     // Theory gives the midpoint an error of 0.23, and the best threshold 0.10. The mean of five
     // samples has a deviation of about 0.007; the diagonal's variances add noise worth 0.02.
     let samples = Vec::from_iter((0..5).map(|seed| uneven(660, 2000, 3, 6.0, seed)));
-    let error = |learner: &Box<dyn Classify>| {
+    let error = |learner: &dyn Classify| {
         samples
             .iter()
-            .map(|(x, y)| evaluate(learner, x, y, 60).error().mean())
+            .map(|(x, y)| evaluate(&learner, x, y, 60).error().mean())
             .sum::<f64>()
             / 5.0
     };

@@ -205,7 +205,9 @@ fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<
             .iter_mut()
             .try_for_each(|scores| scores.calibrate().map(drop))?;
     }
-    let best = HeldOut::best(&judged);
+    let best = (0..RIDGES.len())
+        .min_by(|&a, &b| judged[a].mistakes().total_cmp(&judged[b].mistakes()))
+        .unwrap_or(0);
     Ok((unit * RIDGES[best], Some(held_out.swap_remove(best))))
 }
 

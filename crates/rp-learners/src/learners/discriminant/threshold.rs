@@ -73,7 +73,7 @@ impl Sample<'_> {
 
     pub(super) fn validation(&self) -> CrossValidation {
         CrossValidation {
-            balanced: self.aim.balanced || self.aim.midpoint,
+            balanced: self.aim.balanced,
             seed: self.seed,
         }
     }

@@ -7,7 +7,7 @@ use super::solve::{times, transposed_times};
 use crate::Error;
 use crate::data::Data;
 use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, scale, squared_distance};
-use crate::numeric::{Lsqr, zeros};
+use crate::numeric::{Lsqr, Map, zeros};
 
 /// Past this many rows and features, an eigendecomposition costs more than iterating.
 const MOST_SIDE: usize = 2000;
@@ -179,7 +179,7 @@ fn iterate(
     x: &Data<'_>,
     y: &[f64],
     penalties: &[f64],
-    image: &dyn Fn(&[f64]) -> Result<Vec<f64>, Error>,
+    image: Map<'_>,
 ) -> Result<Vec<Vec<f64>>, Error> {
     let solver = Lsqr {
         forward: &|weights| times(x, weights),
