@@ -17,7 +17,7 @@ pub struct Account {
     labels: Option<String>,
     notes: Vec<String>,
     warnings: Vec<String>,
-    skipped: BTreeMap<&'static str, usize>,
+    skipped: BTreeMap<String, usize>,
 }
 
 impl Account {
@@ -41,31 +41,32 @@ impl Account {
         }
     }
 
-    /// Readings that are allowed but may well be wrong, each with its cure. They are not part of
-    /// the one line: show them apart.
+    /// Readings that are allowed but may well be wrong. They are not part of the one line: show
+    /// them apart.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
     /// Counts things left out. `what` is singular, and takes an "s" in the plural.
-    pub(crate) fn skip(&mut self, what: &'static str, count: usize) {
+    pub(crate) fn skip(&mut self, what: &str, count: usize) {
         if count > 0 {
-            *self.skipped.entry(what).or_default() += count;
+            *self.skipped.entry(what.into()).or_default() += count;
         }
     }
 
     pub(crate) fn describe_labels(&mut self, labels: &Labels) {
-        if labels.are_continuous() {
+        let classes = labels.classes();
+        let names = classes.names();
+        let are_few = names.len() <= 10 && 2 * names.len() <= labels.texts().len();
+        if labels.are_continuous() && !are_few {
             self.labels = Some("numeric labels".into());
             return;
         }
-        let classes = labels.classes();
-        let names = classes.names();
         let noun = if names.len() == 1 { "class" } else { "classes" };
         self.labels = Some(format!("{} {noun} ({})", names.len(), some_of(names)));
         if !classes.respelt.is_empty() {
             self.note(format!(
-                "took {} for another spelling of a label (--keep-label-case keeps cases apart)",
+                "took {} for another spelling of a label",
                 some_of(&classes.respelt)
             ));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rp_core::{AnySamples, CsrMatrix};
 
 use crate::values::take_parts;
-use crate::{Account, Error, IndexBase, Labels, Values};
+use crate::{Account, Error, IndexBase, Labels, Values, match_names};
 
 /// Samples in rows, with whatever names and labels came with them.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,9 @@ pub struct Dataset {
     pub(crate) feature_names: Option<Arc<[String]>>,
     pub(crate) labels: Option<Labels>,
     pub(crate) label_name: Option<String>,
+    pub(crate) groups: Option<Vec<String>>,
+    /// The file's columns that are not features, in order.
+    pub(crate) other_columns: Arc<[usize]>,
     pub(crate) index_base: Option<IndexBase>,
     pub(crate) account: Account,
 }
@@ -28,6 +31,8 @@ impl Dataset {
             feature_names: None,
             labels: None,
             label_name: None,
+            groups: None,
+            other_columns: Arc::default(),
             index_base: None,
             account: Account::default(),
         }
@@ -94,6 +99,50 @@ impl Dataset {
         self.label_name.as_deref()
     }
 
+    /// The group of each sample, if [a column](crate::ReadOptions::group_column) was named. None
+    /// is blank.
+    pub fn groups(&self) -> Option<&[String]> {
+        self.groups.as_deref()
+    }
+
+    /// The number that a feature has among the file's columns.
+    fn column_number(&self, feature: usize) -> usize {
+        let others = self.other_columns.iter();
+        others.fold(feature, |at, &other| at + usize::from(other <= at))
+    }
+
+    /// What picks a feature's column in the options: its name, if that is the file's own.
+    pub(crate) fn column_of(&self, feature: usize) -> String {
+        let number = self.column_number(feature);
+        let names = self.feature_names().unwrap_or_default();
+        let is_repeat = |name: &str, of: &str| {
+            let suffix = name
+                .strip_prefix(of)
+                .and_then(|rest| rest.strip_prefix('.'));
+            suffix.is_some_and(|suffix| suffix.parse::<usize>().is_ok())
+        };
+        let is_own = |name: &&String| {
+            **name != format!("column {number}")
+                && !name.contains(char::is_control)
+                && !names
+                    .iter()
+                    .any(|other| is_repeat(name, other) || is_repeat(other, name))
+        };
+        names
+            .get(feature)
+            .filter(is_own)
+            .cloned()
+            .unwrap_or_else(|| number.to_string())
+    }
+
+    /// The feature that a name or number picks in the options.
+    pub(crate) fn feature_of(&self, column: &str) -> Option<usize> {
+        match_names(&[column], self.feature_names().unwrap_or_default())[0].or_else(|| {
+            let number = column.parse().ok()?;
+            Some(number - self.other_columns.binary_search(&number).err()?)
+        })
+    }
+
     /// The index base with which a LIBSVM file was read. Read its companions with the same one.
     pub fn index_base(&self) -> Option<IndexBase> {
         self.index_base
@@ -105,13 +154,14 @@ impl Dataset {
     }
 
     /// Pads rows read from LIBSVM with zeros, up to this many features. The other formats state
-    /// their width, and keep it.
+    /// their width, and keep it, as do named features.
     ///
     /// # Errors
     /// If memory runs out.
     pub fn widen(&mut self, features: usize) -> Result<(), Error> {
         if let (Values::SparseF64(x), Some(_)) = (&mut self.values, self.index_base)
             && x.cols() < features
+            && self.feature_names.is_none()
         {
             let (offsets, indices, values) = take_parts(x)?;
             *x = CsrMatrix::new(offsets, indices, values, features)?;
@@ -139,6 +189,8 @@ impl Dataset {
             feature_names: self.feature_names.clone(),
             labels: self.labels().map(labels),
             label_name: self.label_name.clone(),
+            groups: self.groups().map(pick),
+            other_columns: self.other_columns.clone(),
             index_base: self.index_base,
             account: self.account.clone(),
         })

@@ -2,8 +2,10 @@
 
 use std::{fmt, io};
 
-/// Why a file was refused. Messages name the flag of the `rp` command that settles the matter;
-/// each method of [`ReadOptions`](crate::ReadOptions) says which flag it stands for.
+use crate::{Hint, Setting};
+
+/// Why a file was refused. The message says what is wrong, and [`hints`](Self::hints) says which
+/// settings would get past it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -26,15 +28,13 @@ pub enum Error {
         reason: String,
     },
     /// The file can be read in more than one way.
-    #[error("{place}{reason}; settle it with {flags}")]
+    #[error("{place}{reason}")]
     #[non_exhaustive]
     Ambiguous {
         /// Where.
         place: Box<Place>,
         /// What is unclear.
         reason: String,
-        /// The flags that choose.
-        flags: String,
     },
     /// The file holds no samples, or no features.
     #[error("{place}there are no {what}")]
@@ -46,7 +46,7 @@ pub enum Error {
         what: &'static str,
     },
     /// A value is missing, and missing values were not allowed.
-    #[error("{place}the value is missing ({text}); --impute mean fills such gaps")]
+    #[error("{place}the value is missing ({text})")]
     #[non_exhaustive]
     Missing {
         /// Where.
@@ -66,15 +66,12 @@ pub enum Error {
         advice: String,
     },
     /// A column among the features holds text.
-    #[error(
-        "{place}the column holds text such as {example:?}; leave it out with --drop {column}, \
-         or use --label-column {column} if it holds the labels"
-    )]
+    #[error("{place}the column holds text such as {example:?}")]
     #[non_exhaustive]
     TextColumn {
         /// Where.
         place: Box<Place>,
-        /// The column, as it would be typed in a shell.
+        /// The name or number that picks the column.
         column: String,
         /// One of its cells.
         example: String,
@@ -100,10 +97,7 @@ pub enum Error {
         reason: String,
     },
     /// A LIBSVM index lies past the number of features given.
-    #[error(
-        "{place}index {index} is past the last of the {features} features; \
-         --ignore-new-features leaves such entries out"
-    )]
+    #[error("{place}index {index} is past the last of the {features} features")]
     #[non_exhaustive]
     NewFeature {
         /// Where.
@@ -142,10 +136,67 @@ pub enum Error {
     Core(#[from] rp_core::Error),
 }
 
+/// The place of an error, borrowed as the error is.
+macro_rules! place {
+    ($error:expr) => {
+        match $error {
+            Error::Io { place, .. }
+            | Error::Malformed { place, .. }
+            | Error::Ambiguous { place, .. }
+            | Error::Empty { place, .. }
+            | Error::Missing { place, .. }
+            | Error::NotANumber { place, .. }
+            | Error::TextColumn { place, .. }
+            | Error::NoSuchColumn { place, .. }
+            | Error::Labels { place, .. }
+            | Error::NewFeature { place, .. }
+            | Error::Limit { place, .. } => Some(place),
+            Error::Argument { .. } | Error::Core(_) => None,
+        }
+    };
+}
+
 impl Error {
     /// Whether whoever read our output has gone, which a program should take as a quiet end.
     pub fn is_broken_pipe(&self) -> bool {
         matches!(self, Self::Io { cause, .. } if cause.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    /// The ways past the error, if settings alone can give any. Where there are several, the file
+    /// does not say which is right.
+    pub fn hints(&self) -> &[Hint] {
+        place!(self).map_or(&[], |place| &place.hints)
+    }
+
+    pub(crate) fn hint(
+        self,
+        settings: impl IntoIterator<Item = Setting>,
+        purpose: &'static str,
+    ) -> Self {
+        let settings = Vec::from_iter(settings);
+        let hint = (!settings.is_empty()).then_some(Hint { settings, purpose });
+        self.locate(|place| place.hints.extend(hint))
+    }
+
+    /// Changes each hint, and keeps those for which `change` says so.
+    pub(crate) fn revise_hints(self, change: impl FnMut(&mut Hint) -> bool) -> Self {
+        self.locate(|place| place.hints.retain_mut(change))
+    }
+
+    pub(crate) fn no_column(column: &str, known: impl Into<String>) -> Self {
+        Self::NoSuchColumn {
+            place: Box::default(),
+            column: column.into(),
+            known: known.into(),
+        }
+    }
+
+    pub(crate) fn text_column(column: &str, example: &str) -> Self {
+        Self::TextColumn {
+            place: Box::default(),
+            column: column.into(),
+            example: excerpt(example),
+        }
     }
 
     pub(crate) fn io(cause: io::Error) -> Self {
@@ -162,11 +213,10 @@ impl Error {
         }
     }
 
-    pub(crate) fn ambiguous(reason: impl Into<String>, flags: impl Into<String>) -> Self {
+    pub(crate) fn ambiguous(reason: impl Into<String>) -> Self {
         Self::Ambiguous {
             place: Box::default(),
             reason: reason.into(),
-            flags: flags.into(),
         }
     }
 
@@ -201,6 +251,7 @@ impl Error {
             place: Box::default(),
             text: text.into(),
         }
+        .hint([Setting::AllowMissing], "to fill such gaps")
     }
 
     pub(crate) fn not_a_number(text: &str, advice: &str) -> Self {
@@ -245,19 +296,8 @@ impl Error {
     }
 
     fn locate(mut self, change: impl FnOnce(&mut Place)) -> Self {
-        match &mut self {
-            Self::Io { place, .. }
-            | Self::Malformed { place, .. }
-            | Self::Ambiguous { place, .. }
-            | Self::Empty { place, .. }
-            | Self::Missing { place, .. }
-            | Self::NotANumber { place, .. }
-            | Self::TextColumn { place, .. }
-            | Self::NoSuchColumn { place, .. }
-            | Self::Labels { place, .. }
-            | Self::NewFeature { place, .. }
-            | Self::Limit { place, .. } => change(place),
-            Self::Argument { .. } | Self::Core(_) => {}
+        if let Some(place) = place!(&mut self) {
+            change(place);
         }
         self
     }
@@ -271,6 +311,8 @@ pub struct Place {
     row: Option<usize>,
     column: Option<usize>,
     column_name: Option<String>,
+    /// The settings under which this place could be read.
+    hints: Vec<Hint>,
 }
 
 impl Place {

@@ -1,9 +1,12 @@
 //! Labels as written, as classes and as numbers.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::Error;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::some_of;
+use crate::{Error, Setting};
 
 /// One label a sample. None is missing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,23 +49,28 @@ impl Labels {
 
     /// Groups the labels into classes.
     ///
-    /// If all are numbers, equal numbers are one class (`1`, `+1`, `1.0`) and classes are in
-    /// numerical order. Otherwise they are in alphabetical order, and case is ignored unless it
-    /// was [kept](crate::ReadOptions::keep_label_case). A class takes its commonest spelling.
+    /// Labels are text, and spellings are one class only where nothing else can be meant: those of
+    /// a whole number (`1`, `+1`, `1.0`, but not `01`), spacing, Unicode's composed and decomposed
+    /// letters, and the case of a word (`Tumor`, `tumor`, but not `AA`, `Aa`) unless it was
+    /// [kept](crate::ReadOptions::keep_label_case). A class takes its commonest spelling. Classes
+    /// are in numerical order if all are numbers, and otherwise in alphabetical order.
     pub fn classes(&self) -> Classes {
-        let Ok(numbers) = self.numbers() else {
-            return self.group(self.texts.iter().map(|text| self.fold(text)));
+        let numbers = self.numbers().ok();
+        let rank = |(row, text): (usize, &String)| {
+            let key = self.key(text);
+            match &numbers {
+                Some(numbers) => (ordered_bits(numbers[row]), String::new(), key),
+                None => (0, key.to_lowercase(), key),
+            }
         };
-        let mut classes = self.group(numbers.into_iter().map(ordered_bits));
-        classes.respelt.clear();
+        let mut classes = self.group(self.texts.iter().enumerate().map(rank));
+        classes.respelt.retain(|text| whole_number(text).is_none());
         for name in classes
             .names
             .iter_mut()
-            .filter(|name| name.parse::<i64>().is_err())
+            .filter(|name| name.contains(['.', 'e', 'E']))
         {
-            if let Some(value) = number(name).filter(|value| value.abs() < 1e15) {
-                *name = value.to_string();
-            }
+            *name = whole_number(name).unwrap_or_else(|| name.clone());
         }
         classes
     }
@@ -70,24 +78,55 @@ impl Labels {
     /// Each label's class among some known ones, such as a model's, by the rules of
     /// [`classes`](Self::classes).
     pub fn find_among<'a>(&self, known: &'a [String]) -> impl Iterator<Item = Option<&'a String>> {
+        let exact: HashSet<_> = known.iter().collect();
+        let by_key: HashMap<_, _> = known
+            .iter()
+            .rev()
+            .map(|name| (self.key(name), name))
+            .collect();
         self.texts.iter().map(move |text| {
-            let is_respelt = |name: &&String| match number(text) {
-                Some(value) => number(name) == Some(value),
-                None => self.fold(name) == self.fold(text),
-            };
-            let exact = known.iter().find(|&name| name == text);
-            exact.or_else(|| known.iter().find(is_respelt))
+            exact
+                .get(text)
+                .or_else(|| by_key.get(&self.key(text)))
+                .copied()
         })
     }
 
-    /// What is left of a label when spacing, and perhaps case, are ignored.
-    fn fold(&self, text: &str) -> String {
-        let spaced = Vec::from_iter(text.split_whitespace()).join(" ");
+    /// Refuses classes that differ only in case, unless the user has said that it counts.
+    pub(crate) fn refuse_doubtful_case(&self) -> Result<(), Error> {
         if self.keep_case {
-            spaced
-        } else {
-            spaced.to_lowercase()
+            return Ok(());
         }
+        let mut seen = HashMap::new();
+        for name in self
+            .classes()
+            .names
+            .iter()
+            .filter(|name| number(name).is_none())
+        {
+            if let Some(other) = seen.insert(name.to_lowercase(), name) {
+                let reason = format!(
+                    "the labels {} differ only in case; if they are one class, spell them alike",
+                    some_of(&[other, name])
+                );
+                return Err(
+                    Error::ambiguous(reason).hint([Setting::KeepLabelCase], "if they are two")
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// What all the spellings of a label share.
+    fn key(&self, text: &str) -> String {
+        whole_number(text).unwrap_or_else(|| {
+            let text: String = text.nfc().collect();
+            let fold = |word: &str| match !self.keep_case && is_word(word) {
+                true => word.to_lowercase(),
+                false => word.into(),
+            };
+            Vec::from_iter(text.split_whitespace().map(fold)).join(" ")
+        })
     }
 
     fn group<Key: Ord>(&self, keys: impl Iterator<Item = Key>) -> Classes {
@@ -117,6 +156,40 @@ impl Labels {
 
 fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// The plain digits of a whole number, however many. `01` and `1E2` may be codes, so are none.
+fn whole_number(text: &str) -> Option<String> {
+    let size = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (whole, rest) = size.split_at(size.bytes().take_while(u8::is_ascii_digit).count());
+    let digits = match rest.strip_prefix('.') {
+        _ if whole.is_empty() || whole.len() > 1 && whole.starts_with('0') => return None,
+        None if rest.is_empty() => whole.into(),
+        Some(zeros) if zeros.bytes().all(|byte| byte == b'0') => whole.into(),
+        _ if rest.contains(['e', 'E']) && rest.contains(['.', '+']) => {
+            let value = number(size).filter(|value| value.fract() == 0.0 && *value < 1e15)?;
+            value.to_string()
+        }
+        _ => return None,
+    };
+    let is_negative = text.starts_with('-') && digits != "0";
+    Some(if is_negative {
+        format!("-{digits}")
+    } else {
+        digits
+    })
+}
+
+/// Whether case means nothing in it, as it does in symbols (`Co`, `CO`) and genotypes (`AaBb`).
+fn is_word(word: &str) -> bool {
+    let lower = word.to_lowercase();
+    let letters: Vec<_> = lower.chars().filter(|c| c.is_alphabetic()).collect();
+    let are_pairs = letters.chunks(2).all(|pair| pair.first() == pair.last());
+    let is_regular = |part: &str| {
+        !part.contains(char::is_lowercase) || !part.chars().skip(1).any(char::is_uppercase)
+    };
+    let is_regular = word.split(|c: char| !c.is_alphabetic()).all(is_regular);
+    is_regular && (letters.len() >= 3 && !are_pairs || lower == "no")
 }
 
 /// An integer that sorts as `value` does, with both zeros equal.

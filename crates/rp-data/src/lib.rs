@@ -1,9 +1,10 @@
 //! Users' files in and out, and data to try things on.
 //!
-//! [`ReadOptions`] reads CSV, TSV and whitespace tables, `.npy` and `.npz`, LIBSVM and Matrix
-//! Market, plain or compressed with gzip, bzip2 or xz. It recognises each from its content. An
-//! ordinary file needs no options; an ambiguous one gets an [`Error`] that names the cause and the
-//! flag of the `rp` command that settles it. [`Writer`] writes CSV, TSV and `.npy`.
+//! [`ReadOptions`] reads CSV, TSV and whitespace tables, the layouts that genomics, spectroscopy and
+//! text mining give them, `.npy` and `.npz`, LIBSVM, Matrix Market and 10x folders, plain or
+//! compressed with gzip, bzip2 or xz. It recognises each from its content. An ordinary file needs no
+//! options; an ambiguous one gets an [`Error`] that names the cause, with a [`Hint`] for each
+//! reading. [`Writer`] writes CSV, TSV and `.npy`.
 //!
 //! ```
 //! use rp_data::ReadOptions;
@@ -33,12 +34,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The `catalogue` feature adds a module of that name, which loads 20 public data sets.
+//! The features `excel`, `parquet` and `zstd` add workbooks, Parquet files and Zstandard
+//! compression. The `catalogue` feature adds a module of that name, which loads 20 public data sets.
 
 #![forbid(unsafe_code)]
 #![warn(clippy::missing_errors_doc)]
 
 mod account;
+mod bookkeeping;
 #[cfg(feature = "catalogue")]
 pub mod catalogue;
 mod dataset;
@@ -46,8 +49,10 @@ mod error;
 mod formula;
 mod labels;
 mod limits;
+mod names;
 mod options;
 mod read;
+mod setting;
 pub mod synthetic;
 mod values;
 mod write;
@@ -56,7 +61,9 @@ pub use account::Account;
 pub use dataset::Dataset;
 pub use error::{Error, Place};
 pub use labels::{Classes, Labels};
-pub use options::{Decimal, Delimiter, IndexBase, ReadOptions};
+pub use names::match_names;
+pub use options::ReadOptions;
 pub use read::{Chunks, Count, ReadProgress};
 pub use rp_core::Values;
+pub use setting::{Decimal, Delimiter, Hint, IndexBase, Setting};
 pub use write::{Output, OutputFormat, Writer};

@@ -12,6 +12,29 @@ pub(crate) const SPARSE_ROWS: u64 = 100_000_000;
 pub(crate) const NPY_HEADER_BYTES: u64 = 10_000;
 /// Memory for the xz decoder, in KiB. `xz -9` needs 65 MiB.
 pub(crate) const XZ_KIB: u32 = 128 << 10;
+/// The logarithm of the window of the Zstandard decoder: 128 MiB, as for `zstd --long`.
+#[cfg(feature = "zstd")]
+pub(crate) const ZSTD_WINDOW_LOG: u32 = 27;
+/// Bytes in a quoted cell that goes on over several lines. A longer run is no cell.
+pub(crate) const QUOTED_BYTES: usize = 64 << 10;
+/// Rows of a sheet, as in Excel itself.
+#[cfg(feature = "excel")]
+pub(crate) const SHEET_ROWS: u64 = 1 << 20;
+/// Cells in the rectangle from a sheet's corner to its last row and column.
+#[cfg(feature = "excel")]
+pub(crate) const SHEET_CELLS: u64 = 100_000_000;
+
+/// The bytes that a file of this size may unpack to: `ratio` times as many, or 256 MiB.
+#[cfg(any(feature = "excel", feature = "parquet"))]
+pub(crate) fn unpacked_bytes(size: u64, ratio: u64) -> u64 {
+    size.saturating_mul(ratio).max(256 << 20)
+}
+/// Real workbooks unpack to 5 to 20 times their size.
+#[cfg(feature = "excel")]
+pub(crate) const WORKBOOK_RATIO: u64 = 100;
+/// Counts that are nearly all zero may well take a thousandth of their size as `f64`.
+#[cfg(feature = "parquet")]
+pub(crate) const PARQUET_RATIO: u64 = 5000;
 
 /// Gives `got` as a `usize` if it is at most `most`.
 pub(crate) fn check(what: &'static str, got: u64, most: u64) -> Result<usize, Error> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::Error;
+use crate::{Decimal, Delimiter, Error, IndexBase, names};
 
 /// Settings for reading a file. Whatever is left unset is detected.
 ///
@@ -17,10 +17,18 @@ pub struct ReadOptions {
     pub(crate) label_column: Option<String>,
     pub(crate) label_file: Option<PathBuf>,
     pub(crate) keep_label_case: bool,
+    pub(crate) skip_unlabelled: bool,
+    pub(crate) group_column: Option<String>,
+    pub(crate) training: bool,
+    pub(crate) kept: Vec<String>,
+    pub(crate) encoding: Option<String>,
+    pub(crate) label_encoding: Option<String>,
+    pub(crate) feature_names: Option<PathBuf>,
+    pub(crate) sheet: Option<String>,
     pub(crate) transpose: bool,
     pub(crate) dropped: Vec<String>,
     pub(crate) dropped_if_present: Vec<String>,
-    /// In lower case.
+    /// In each of their spellings.
     pub(crate) wanted_features: Option<Arc<HashSet<String>>>,
     pub(crate) skipped_lines: Vec<u64>,
     pub(crate) allow_missing: bool,
@@ -49,6 +57,14 @@ impl ReadOptions {
             label_column: None,
             label_file: None,
             keep_label_case: false,
+            skip_unlabelled: false,
+            group_column: None,
+            training: false,
+            kept: Vec::new(),
+            encoding: None,
+            label_encoding: None,
+            feature_names: None,
+            sheet: None,
             transpose: false,
             dropped: Vec::new(),
             dropped_if_present: Vec::new(),
@@ -93,6 +109,71 @@ impl ReadOptions {
         }
     }
 
+    /// Leaves out the samples that have no label (`--skip-unlabelled`).
+    pub fn skip_unlabelled(self, skip_unlabelled: bool) -> Self {
+        Self {
+            skip_unlabelled,
+            ..self
+        }
+    }
+
+    /// Takes each sample's [group](crate::Dataset::groups), such as its patient, from this column:
+    /// of the label file if that has it, and else of the data. It is never a feature.
+    pub fn group_column(self, name: &str) -> Self {
+        Self {
+            group_column: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// Says that a model will learn from the file. [`read`](Self::read) then refuses a feature that
+    /// counts the rows or recodes the labels, where chance cannot explain it. Labels that come with
+    /// a format but cannot be used, such as LIBSVM's lists of labels, are an error too; otherwise
+    /// they are left out with a warning.
+    pub fn training(self, training: bool) -> Self {
+        Self { training, ..self }
+    }
+
+    /// Takes one more column for a feature, though it looks like bookkeeping (`--keep`).
+    pub fn keep_column(mut self, column: &str) -> Self {
+        self.kept.push(column.into());
+        self
+    }
+
+    /// Names the encoding of text that is not UTF-8 and has no byte-order mark, as a web page
+    /// would: `windows-1252`, `shift_jis`, `utf-16le` (`--encoding`).
+    pub fn encoding(self, name: &str) -> Self {
+        Self {
+            encoding: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// As [`encoding`](Self::encoding), for the label file (`--label-encoding`).
+    pub fn label_encoding(self, name: &str) -> Self {
+        Self {
+            label_encoding: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// Names the features of a file that does not, from a file with one name on each line
+    /// (`--feature-names`).
+    pub fn feature_names(self, path: impl Into<PathBuf>) -> Self {
+        Self {
+            feature_names: Some(path.into()),
+            ..self
+        }
+    }
+
+    /// Picks a sheet of a workbook (`--sheet`).
+    pub fn sheet(self, name: &str) -> Self {
+        Self {
+            sheet: Some(name.into()),
+            ..self
+        }
+    }
+
     /// Reads a table that has features in rows and samples in columns (`--transpose`).
     pub fn transpose(self, transpose: bool) -> Self {
         Self { transpose, ..self }
@@ -111,10 +192,13 @@ impl ReadOptions {
         self
     }
 
-    /// Leaves out, unread, the columns that have none of these names in any case, such as those
-    /// that a model does not use. A table that is transposed, or has none of them, is read whole.
+    /// Leaves out, unread, the columns that [match](crate::match_names) none of these names, such
+    /// as those that a model does not use. A table that has none of them is read whole.
     pub fn only_features(self, names: &[String]) -> Self {
-        let names = names.iter().map(|name| name.to_lowercase()).collect();
+        let names = names
+            .iter()
+            .flat_map(|name| names::spellings(name))
+            .collect();
         Self {
             wanted_features: Some(Arc::new(names)),
             ..self
@@ -212,39 +296,28 @@ impl ReadOptions {
         Self { chunk_rows, ..self }
     }
 
+    /// Whether [`only_features`](Self::only_features) may have meant this name.
+    pub(crate) fn wants(&self, name: &str) -> bool {
+        let wanted = self.wanted_features.as_ref();
+        wanted.is_some_and(|wanted| names::spellings(name).any(|name| wanted.contains(&name)))
+    }
+
+    /// Whether a setting that only a plain table has was given.
+    pub(crate) fn describes_a_table(&self) -> bool {
+        self.header.or(self.row_names).is_some()
+            || self.delimiter.is_some()
+            || self.decimal.is_some()
+    }
+
+    pub(crate) fn points_to_labels(&self) -> bool {
+        self.label_column.is_some() || self.label_file.is_some()
+    }
+
     /// The label column, if it is one of the data file's own.
     pub(crate) fn own_label_column(&self) -> Option<&str> {
         self.label_column
             .as_deref()
             .filter(|_| self.label_file.is_none())
-    }
-}
-
-/// What separates the cells of a table. It parses from its name or its character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Delimiter {
-    /// `comma`
-    Comma,
-    /// `semicolon`
-    Semicolon,
-    /// `tab`
-    Tab,
-    /// `pipe`
-    Pipe,
-    /// `space`: any run of spaces and tabs.
-    Whitespace,
-}
-
-impl Delimiter {
-    pub(crate) fn byte(self) -> u8 {
-        match self {
-            Self::Comma => b',',
-            Self::Semicolon => b';',
-            Self::Tab => b'\t',
-            Self::Pipe => b'|',
-            Self::Whitespace => b' ',
-        }
     }
 }
 
@@ -267,15 +340,6 @@ impl FromStr for Delimiter {
     }
 }
 
-/// The mark before the fraction of a number. It parses from its name or its character.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Decimal {
-    /// `point`, as in 1.5.
-    Point,
-    /// `comma`, as in 1,5.
-    Comma,
-}
-
 impl FromStr for Decimal {
     type Err = Error;
 
@@ -286,15 +350,6 @@ impl FromStr for Decimal {
             _ => Err(Error::argument("the decimal mark", "point or comma", text)),
         }
     }
-}
-
-/// The index of the first feature of a LIBSVM file. It parses from `0` or `1`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum IndexBase {
-    /// As scikit-learn writes.
-    Zero = 0,
-    /// As LIBSVM writes.
-    One = 1,
 }
 
 impl FromStr for IndexBase {

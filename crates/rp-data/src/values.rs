@@ -25,6 +25,9 @@ pub(crate) trait ValuesExt: Sized {
     /// The stored `(column, value)` pairs of a row that is in the matrix.
     fn entries(&self, row: usize) -> Box<dyn Iterator<Item = (usize, f64)> + '_>;
 
+    /// The value at a place in the matrix.
+    fn entry(&self, row: usize, column: usize) -> f64;
+
     /// Each value of a column, in the fewest digits that give it back.
     fn column_texts(&self, column: usize) -> Vec<String>;
 
@@ -50,6 +53,10 @@ impl ValuesExt for Values {
 
     fn entries(&self, row: usize) -> Box<dyn Iterator<Item = (usize, f64)> + '_> {
         each!(self, x => Box::new(x.entries(row).map(|(col, value)| (col, value.to_f64()))))
+    }
+
+    fn entry(&self, row: usize, column: usize) -> f64 {
+        each!(self, x => x.entry(row, column).to_f64())
     }
 
     fn column_texts(&self, column: usize) -> Vec<String> {

@@ -21,6 +21,15 @@ pub(crate) enum Inner {
 }
 
 impl Sink {
+    /// Whether the bytes go to a terminal.
+    pub fn is_terminal(&self) -> bool {
+        match &self.0 {
+            Inner::StandardOutput(out) => io::IsTerminal::is_terminal(out),
+            Inner::Direct(file) => io::IsTerminal::is_terminal(file),
+            Inner::Draft(_) => false,
+        }
+    }
+
     /// Whether [`rewind`](Self::rewind) works. A descriptor's start may hold another's data.
     pub fn can_rewind(&self) -> bool {
         matches!(self.0, Inner::Draft(_))

@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crate::hints;
 use crate::text::printable;
 
 /// Arguments that cannot go together, whatever the files hold.
@@ -26,12 +27,15 @@ macro_rules! bad_usage {
 }
 pub(crate) use bad_usage;
 
-/// Prints the error and gives the exit status. A reader that has stopped reading is no failure.
-pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+/// Prints the error, with the flags of `command` that would get past it, and gives the exit status.
+/// A reader that has stopped reading is no failure.
+pub(crate) fn report(error: &anyhow::Error, command: &clap::Command) -> ExitCode {
     if is_broken_pipe(error) {
         return ExitCode::SUCCESS;
     }
-    _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
+    let hints = error.downcast_ref().map_or(&[][..], rp_data::Error::hints);
+    let message = format!("{error:#}{}", hints::advice(hints, command));
+    _ = writeln!(io::stderr(), "error: {}", printable(&message));
     ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
 }
 

@@ -7,6 +7,7 @@ mod commands;
 mod console;
 mod failure;
 mod fields;
+mod hints;
 mod matching;
 mod options;
 mod progress;
@@ -50,7 +51,13 @@ fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match run(cli, &matches) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => failure::report(&error),
+        Err(error) => {
+            let all = Cli::command();
+            let given = matches
+                .subcommand_name()
+                .and_then(|name| all.find_subcommand(name));
+            failure::report(&error, given.unwrap_or(&all))
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Lining up the features of a second file with those of a first, or of a model.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
-use rp_data::{Dataset, IndexBase, ReadOptions, Values};
+use rp_data::{Dataset, IndexBase, ReadOptions, Values, match_names};
 
 use crate::console::Console;
 use crate::options::set;
@@ -86,18 +86,29 @@ impl Expected<'_> {
                  of them cannot stand for all; project its rows again, giving the first file to --like"
             );
         }
-        let places = places(wanted, names);
+        let places = match_names(wanted, names);
         let absent = wanted
             .iter()
             .zip(&places)
             .filter(|(_, place)| place.is_none());
         let absent: Vec<_> = absent.map(|(name, _)| name).collect();
         if !absent.is_empty() {
-            let in_rows = data
-                .row_names()
-                .is_some_and(|rows| rows.iter().take(100).any(|row| absent.contains(&row)));
+            let in_rows = data.row_names().is_some_and(|rows| {
+                match_names(&rows[..rows.len().min(100)], &absent)
+                    .iter()
+                    .any(Option::is_some)
+            });
+            // Quoted, a name shows any invisible character that keeps it from matching.
+            let used: HashSet<_> = places.iter().flatten().collect();
+            let spare = (0..found)
+                .filter(|at| !used.contains(at))
+                .map(|at| &names[at]);
+            let instead = match Vec::from_iter(spare) {
+                spare if spare.is_empty() || in_rows => String::new(),
+                spare => format!(", and has {} instead", some_of(&spare)),
+            };
             bail!(
-                "the input lacks {} of {owner}: {}{}",
+                "the input lacks {} of {owner}: {}{instead}{}",
                 counted(absent.len(), "feature"),
                 some_of(&absent),
                 match found == self.count {
@@ -117,15 +128,16 @@ impl Expected<'_> {
             .zip(&places)
             .any(|(name, &at)| *name != names[at])
         {
-            note += ", whatever their case";
+            note += ", though some are spelt another way";
         }
         if found > self.count {
             note += &format!(", leaving out {}", counted(found - self.count, "other"));
         }
         console.note(note + ".");
+        let all: HashSet<_> = wanted.iter().map(String::as_str).collect();
         let is_repeat = |name: &&String| {
             name.strip_suffix(".1")
-                .is_some_and(|stem| wanted.iter().any(|other| other == stem))
+                .is_some_and(|stem| all.contains(stem))
         };
         if let Some(repeat) = wanted
             .iter()
@@ -156,30 +168,6 @@ impl Expected<'_> {
             false => "add --transpose",
         }
     }
-}
-
-/// Where each wanted name is: as it stands, or else in another case if that leaves no doubt.
-fn places(wanted: &[String], names: &[String]) -> Vec<Option<usize>> {
-    let by_folded = |names: &[String]| {
-        let mut places = HashMap::new();
-        for (at, name) in names.iter().enumerate() {
-            places
-                .entry(name.to_lowercase())
-                .and_modify(|place| *place = None)
-                .or_insert(Some(at));
-        }
-        places
-    };
-    let exact: HashMap<_, _> = names.iter().zip(0..).collect();
-    let (ours, theirs) = (by_folded(wanted), by_folded(names));
-    let folded = |name: String| ours[&name].and(*theirs.get(&name)?);
-    let find = |name: &String| {
-        exact
-            .get(name)
-            .copied()
-            .or_else(|| folded(name.to_lowercase()))
-    };
-    wanted.iter().map(find).collect()
 }
 
 impl Matching {

@@ -73,3 +73,15 @@ pub(crate) fn some_of(names: &[impl AsRef<str>]) -> String {
         more => format!("{shown} and {} more", grouped(more)),
     }
 }
+
+/// A word as it is typed in a POSIX shell.
+pub(crate) fn shell_word(word: &str) -> String {
+    match !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_-+=.,:/@%".contains(c))
+    {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

@@ -3,15 +3,18 @@
 use rp_core::AnySamples;
 
 use super::names;
+use super::number::{self, Style};
 use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions, Values};
 
 /// Which columns of an array are labels or are dropped.
 pub(super) struct Selection {
     label: Option<usize>,
-    /// Sorted and distinct; the label column is among them.
+    group: Option<usize>,
+    /// Sorted and distinct; the columns of labels and groups are among them.
     removed: Vec<usize>,
     allow_missing: bool,
+    skip_unlabelled: bool,
 }
 
 impl Selection {
@@ -27,7 +30,12 @@ impl Selection {
             .iter()
             .map(|c| find(c))
             .collect::<Result<Vec<_>, _>>()?;
-        removed.extend(label);
+        let group = options
+            .group_column
+            .as_deref()
+            .filter(|_| options.label_file.is_none());
+        let group = group.map(find).transpose()?;
+        removed.extend(label.into_iter().chain(group));
         removed.sort_unstable();
         removed.dedup();
         if removed.len() == width {
@@ -42,7 +50,9 @@ impl Selection {
         );
         Ok(Self {
             label,
+            group,
             removed,
+            skip_unlabelled: options.skip_unlabelled,
             allow_missing: options.allow_missing,
         })
     }
@@ -50,15 +60,28 @@ impl Selection {
     /// Checks and splits rows, of which the first is row `first_row` of the file.
     pub(super) fn apply(&self, values: Values, first_row: usize) -> Result<Dataset, Error> {
         self.check(&values, first_row)?;
-        let labels = self
-            .label
-            .map(|column| Labels::new(values.column_texts(column)));
+        let labels = self.label.map(|column| {
+            let labels = number::labels(
+                &values.column_texts(column),
+                first_row,
+                self.skip_unlabelled,
+            );
+            labels
+                .map(Labels::new)
+                .map_err(|error| error.at_column(column, None))
+        });
+        let group = |text: &String| number::label_or_blank(text.as_bytes(), Style::PLAIN);
+        let groups = self
+            .group
+            .map(|column| values.column_texts(column).iter().map(group).collect());
         let values = match self.removed[..] {
             [] => values,
             _ => values.without_columns(&self.removed)?,
         };
         Ok(Dataset {
-            labels,
+            labels: labels.transpose()?,
+            groups,
+            other_columns: self.removed.as_slice().into(),
             ..Dataset::new(values)
         })
     }
@@ -73,7 +96,7 @@ impl Selection {
         }
         for row in 0..values.rows() {
             for (column, value) in values.entries(row).filter(|(_, value)| !value.is_finite()) {
-                let error = if Some(column) == self.label {
+                let error = if Some(column) == self.label && !value.is_nan() {
                     Error::labels(format!("the label is {value}"))
                 } else if self.removed.contains(&column) || value.is_nan() && self.allow_missing {
                     continue;

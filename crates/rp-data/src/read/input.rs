@@ -1,4 +1,4 @@
-//! From a path to plain bytes: counting, decompression and transcoding.
+//! From a path to plain bytes: counting and decompression.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek};
@@ -6,8 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use zip::ZipArchive;
 
 use crate::{Account, Error, limits};
 
@@ -45,18 +44,23 @@ impl ReadProgress {
 pub(super) enum Content {
     Npy,
     Zip,
+    /// The container of Excel 97 to 2003.
+    Compound,
+    Parquet,
     Text,
 }
 
-/// An open file. Its reader gives decompressed bytes, with UTF-16 turned into UTF-8.
+/// An open file. Its reader gives decompressed bytes.
 pub(super) struct Input {
     pub(super) name: String,
     pub(super) reader: Reader,
     pub(super) content: Content,
     pub(super) progress: ReadProgress,
+    /// The first bytes that the reader gives.
+    pub(super) head: Vec<u8>,
     /// The same file again, if it is on disk and needs no decoding.
-    file: Option<File>,
-    /// The compression and encoding that were undone.
+    pub(super) file: Option<File>,
+    /// The compression that was undone.
     layers: Vec<&'static str>,
 }
 
@@ -90,20 +94,16 @@ impl Input {
         let mut layers = Vec::new();
         if let Some(compression) = Compression::of(&head) {
             layers.push(compression.name());
-            (head, reader) = peek(Box::new(compression.decoder(reader)))?;
+            (head, reader) = peek(Box::new(compression.decoder(reader)?))?;
         }
         let content = content(&head)?;
-        if let Some(encoding) = utf16(&head).filter(|_| content == Content::Text) {
-            layers.push("UTF-16");
-            let mut transcoder = DecodeReaderBytesBuilder::new();
-            reader = Box::new(transcoder.encoding(Some(encoding)).build(reader));
-        }
         let file = file.filter(|_| layers.is_empty());
         Ok(Self {
             name: name.into(),
             reader,
             content,
             progress,
+            head,
             file,
             layers,
         })
@@ -137,6 +137,24 @@ impl Input {
             .map_err(Error::io)?;
         Ok(Box::new(file))
     }
+
+    pub(super) fn into_zip(self) -> Result<Zip, Error> {
+        ZipArchive::new(self.into_seekable(0)?).map_err(damaged_zip)
+    }
+}
+
+pub(super) type Zip = ZipArchive<Box<dyn Seekable>>;
+
+pub(super) fn damaged_zip(error: impl std::fmt::Display) -> Error {
+    Error::malformed(format!("the zip archive is cut short or damaged ({error})"))
+}
+
+/// The error for a format whose reader was not compiled.
+#[cfg(not(all(feature = "excel", feature = "parquet", feature = "zstd")))]
+pub(super) fn needs_feature(format: &str, feature: &str) -> Error {
+    Error::malformed(format!(
+        "{format} is read only with rp-data's feature `{feature}`"
+    ))
 }
 
 /// The first bytes, and a reader that still starts with them.
@@ -151,52 +169,26 @@ fn peek(mut reader: Reader) -> Result<(Vec<u8>, Reader), Error> {
 }
 
 fn content(head: &[u8]) -> Result<Content, Error> {
-    const NOT_READ: [(&[u8], &str); 8] = [
-        (b"\xD0\xCF\x11\xE0", "an Excel workbook"),
-        (b"\x89HDF", "an HDF5 file"),
-        (b"MATLAB 5.0 MAT", "a MATLAB file"),
-        (b"MATLAB 7.3 MAT", "a MATLAB file"),
-        (b"PAR1\x15", "a Parquet file"),
-        (b"\x28\xB5\x2F\xFD", "compressed with Zstandard"),
-        (b"\xFF\xFE\0\0", "UTF-32 text"),
-        (b"\0\0\xFE\xFF", "UTF-32 text"),
+    const SIGNATURES: [(&[u8], Result<Content, &str>); 10] = [
+        (b"\x93NUMPY", Ok(Content::Npy)),
+        (b"PK\x03\x04", Ok(Content::Zip)),
+        (b"PK\x05\x06", Ok(Content::Zip)),
+        (b"\xD0\xCF\x11\xE0", Ok(Content::Compound)),
+        (b"PAR1\x15", Ok(Content::Parquet)),
+        (b"\x89HDF", Err("an HDF5 file")),
+        (b"MATLAB 5.0 MAT", Err("a MATLAB file")),
+        (b"MATLAB 7.3 MAT", Err("a MATLAB file")),
+        (b"\xFF\xFE\0\0", Err("UTF-32 text")),
+        (b"\0\0\xFE\xFF", Err("UTF-32 text")),
     ];
-    if head.starts_with(b"\x93NUMPY") {
-        return Ok(Content::Npy);
-    }
-    if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
-        return Ok(Content::Zip);
-    }
-    let known = NOT_READ.iter().find(|(magic, _)| head.starts_with(magic));
-    let binary = head.contains(&0) && utf16(head).is_none();
-    match known
-        .map(|&(_, kind)| kind)
-        .or(binary.then_some("binary, in no format known here"))
-    {
-        Some(kind) => Err(Error::malformed(format!(
-            "the file is {kind}; save it as CSV, TSV, .npy, .npz, LIBSVM or Matrix Market"
-        ))),
-        None => Ok(Content::Text),
-    }
-}
-
-/// Knows UTF-16 by its byte-order mark, or by a zero in every second byte.
-fn utf16(head: &[u8]) -> Option<&'static Encoding> {
-    let units = head.len() / 2;
-    let zeros = |from: usize| {
-        head.iter()
-            .skip(from)
-            .step_by(2)
-            .filter(|&&byte| byte == 0)
-            .count()
-    };
-    match head {
-        [0xFF, 0xFE, ..] => Some(UTF_16LE),
-        [0xFE, 0xFF, ..] => Some(UTF_16BE),
-        _ if zeros(0) == 0 && 2 * zeros(1) > units => Some(UTF_16LE),
-        _ if zeros(1) == 0 && 2 * zeros(0) > units => Some(UTF_16BE),
-        _ => None,
-    }
+    let known = SIGNATURES.iter().find(|(magic, _)| head.starts_with(magic));
+    known
+        .map_or(Ok(Content::Text), |known| known.1)
+        .map_err(|kind| {
+            Error::malformed(format!(
+                "the file is {kind}; save it as CSV, TSV, .npy, .npz, LIBSVM or Matrix Market"
+            ))
+        })
 }
 
 struct Counted(Reader, ReadProgress);
@@ -214,6 +206,7 @@ enum Compression {
     Gzip,
     Bzip2,
     Xz,
+    Zstd,
 }
 
 impl Compression {
@@ -222,6 +215,8 @@ impl Compression {
             [0x1F, 0x8B, ..] => Some(Self::Gzip),
             [b'B', b'Z', b'h', b'1'..=b'9', b'1' | 0x17, ..] => Some(Self::Bzip2),
             [0xFD, b'7', b'z', b'X', b'Z', ..] => Some(Self::Xz),
+            // The second is a frame to skip, with which pzstd starts.
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => Some(Self::Zstd),
             _ => None,
         }
     }
@@ -231,11 +226,12 @@ impl Compression {
             Self::Gzip => "gzip",
             Self::Bzip2 => "bzip2",
             Self::Xz => "xz",
+            Self::Zstd => "Zstandard",
         }
     }
 
     /// Each decoder goes on through every member of the file.
-    fn decoder(self, reader: Reader) -> Decoder {
+    fn decoder(self, reader: Reader) -> Result<Decoder, Error> {
         let decoder: Reader = match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(reader)),
             Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(reader)),
@@ -247,8 +243,18 @@ impl Compression {
                     limits::XZ_KIB,
                 ))
             }
+            #[cfg(feature = "zstd")]
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::new(reader).map_err(Error::io)?;
+                decoder
+                    .window_log_max(limits::ZSTD_WINDOW_LOG)
+                    .map_err(Error::io)?;
+                Box::new(decoder)
+            }
+            #[cfg(not(feature = "zstd"))]
+            Self::Zstd => return Err(needs_feature("Zstandard", "zstd")),
         };
-        Decoder(decoder, self)
+        Ok(Decoder(decoder, self))
     }
 }
 

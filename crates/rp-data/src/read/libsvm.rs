@@ -1,37 +1,80 @@
 //! LIBSVM text: on each line a label, or none, and then `index:value` pairs.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 use rp_core::CsrMatrix;
 
+use super::array;
 use super::lines::{Line, Lines};
 use super::number::{self, Style, words};
-use super::{Budget, Loaded, Source, array};
+use super::source::{Budget, Loaded, Source};
 use crate::error::excerpt;
-use crate::{Account, Dataset, Error, IndexBase, Labels, ReadOptions, limits};
+use crate::{Account, Dataset, Error, IndexBase, Labels, ReadOptions, Setting, limits};
 
-/// Whether most words after each line's first are pairs. A name decides where there are none.
-pub(super) fn recognise(sample: &[Line<'_>], name: &str) -> bool {
+/// Whether most lines are a label and pairs. Any other line is then an error, so a file that merely
+/// resembles the format is never read as it.
+pub(super) fn recognise(sample: &[Line<'_>], options: &ReadOptions) -> bool {
     let is_pair = |word: &[u8]| {
-        split_pair(word).is_some_and(|(_, value)| Style::PLAIN.value(value, true).is_ok())
+        word.starts_with(b"qid:")
+            || split_pair(word)
+                .is_some_and(|(_, value)| fast_float2::parse::<f64, _>(value).is_ok())
     };
-    let (mut pairs, mut others) = (0, 0);
-    for line in sample {
-        let start = Line {
-            text: &line.text[..line.text.len().min(4096)],
-            ..*line
-        };
-        for (at, word) in words(content(&start)).take(50).enumerate() {
-            match is_pair(word) {
-                true => pairs += 1,
-                false => others += usize::from(at > 0 && !word.starts_with(b"qid:")),
-            }
-        }
+    let (mut lines, mut fitting, mut with_pairs) = (0, 0, 0);
+    for mut words in sample.iter().map(|line| words(content(line)).take(100)) {
+        let Some(first) = words.next() else { continue };
+        let fits = is_label(first) && words.clone().all(is_pair);
+        lines += 1;
+        fitting += usize::from(fits);
+        with_pairs += usize::from(fits && (is_pair(first) || words.next().is_some()));
     }
-    let named = [".svm", ".libsvm", ".svmlight"]
-        .iter()
-        .any(|end| name.contains(end));
-    pairs > others || named && others == 0
+    // Rows of zeros are labels alone, which only the options can tell from a column of numbers.
+    let is_expected = options.index_base.is_some()
+        && options.features > Some(1)
+        && fitting == lines
+        && !sample.iter().any(|line| content(line).contains(&b','));
+    !options.describes_a_table()
+        && 2 * fitting >= lines
+        && (with_pairs > 0 || is_expected && lines > 0)
 }
+
+/// Whether a first word may be a label or a list of them, and is not the start of a table's row.
+fn is_label(word: &[u8]) -> bool {
+    let are_whole = || {
+        word.split(|&byte| byte == b',')
+            .all(|part| number::whole(part).is_some())
+    };
+    !word.contains(&b';') && !word.contains(&b'|') && (!word.contains(&b',') || are_whole())
+}
+
+/// Whether the lines start with `label:weight`, which is written as a pair is. Labels are few, and
+/// stand apart from the indices.
+fn are_weighted(sample: &[Line<'_>]) -> bool {
+    let (mut firsts, mut others) = (Vec::new(), HashSet::new());
+    let (mut has_weight, mut is_unordered) = (false, false);
+    for line in sample.iter().filter(|line| !content(line).is_empty()) {
+        let mut pairs = words(content(line)).map(split_pair);
+        let Some((first, weight)) = pairs
+            .next()
+            .flatten()
+            .filter(|_| !line.text.starts_with(b" "))
+        else {
+            return false;
+        };
+        let rest = Vec::from_iter(pairs.flatten().map(|(index, _)| index));
+        is_unordered |= rest.first().is_some_and(|&next| next <= first) && rest.is_sorted();
+        has_weight |= Style::PLAIN
+            .value(weight, false)
+            .is_ok_and(|weight| weight != 1.0);
+        firsts.push(first);
+        others.extend(rest);
+    }
+    let labels = HashSet::from_iter(firsts.iter().copied());
+    let are_few = labels.iter().all(|&label| label <= 1) || 4 * labels.len() <= firsts.len();
+    labels.len() > 1 && are_few && (is_unordered || has_weight && labels.is_disjoint(&others))
+}
+
+const WEIGHTED: &str = "the label has a weight (label:weight), which is not read";
 
 pub(super) fn open(
     mut lines: Lines,
@@ -40,12 +83,10 @@ pub(super) fn open(
 ) -> Result<Box<dyn Source>, Error> {
     account.format.insert(0, "LIBSVM");
     if let Some(column) = options.own_label_column().filter(|&column| column != "0") {
-        let known = "a LIBSVM file has its labels in column 0, and needs no --label-column".into();
-        return Err(Error::NoSuchColumn {
-            place: Box::default(),
-            column: column.into(),
-            known,
-        });
+        return Err(Error::no_column(
+            column,
+            "a LIBSVM file has its labels in column 0",
+        ));
     }
     if let Some(features) = options.features {
         if features == 0 {
@@ -54,12 +95,16 @@ pub(super) fn open(
         limits::check("the number of features", features as u64, limits::FEATURES)?;
     }
     let sample = lines.sample()?;
-    let first = sample.iter().find_map(|line| words(content(line)).next());
+    if options.label_file.is_none() && are_weighted(&sample) {
+        let reason = format!("{WEIGHTED}; if the lines have no labels, start each with a space");
+        return Err(Error::ambiguous(reason).at_line(sample[0].number));
+    }
+    let mut firsts = sample.iter().filter_map(|line| words(content(line)).next());
     let says_zero = sample
         .iter()
         .any(|line| line.text == b"# Column indices are zero-based");
     let mut source = Libsvm {
-        has_labels: first.is_some_and(|word| !word.contains(&b':')),
+        has_labels: options.label_file.is_none() && firsts.any(|word| !word.contains(&b':')),
         base: options.index_base.or(says_zero.then_some(IndexBase::Zero)),
         width: options.features.unwrap_or(1),
         options: options.clone(),
@@ -73,13 +118,19 @@ pub(super) fn open(
         .ok_or_else(Error::no_rows)?;
     let rest = ReadOptions {
         label_column: None,
+        group_column: None,
         ..options.clone()
     };
-    let values = array::arrange(data.values, &rest, account)?.values;
+    let Dataset {
+        values,
+        other_columns,
+        ..
+    } = array::arrange(data.values, &rest, account)?;
     let labels = data.labels.filter(|_| !options.transpose);
     Ok(Loaded::source(Dataset {
         values,
         labels,
+        other_columns,
         ..data
     }))
 }
@@ -105,7 +156,8 @@ struct Libsvm {
 
 struct Row {
     line: u64,
-    label: Option<String>,
+    /// Blank if it is missing.
+    label: String,
     /// Indices as written, in increasing order.
     entries: Vec<(u64, f64)>,
 }
@@ -113,7 +165,7 @@ struct Row {
 impl Source for Libsvm {
     fn read(&mut self, budget: Budget, account: &mut Account) -> Result<Option<Dataset>, Error> {
         let (mut rows, mut bytes) = (Vec::new(), 0);
-        let (has_labels, allow_missing) = (self.has_labels, self.options.allow_missing);
+        let allow_missing = self.options.allow_missing;
         while rows.is_empty() || rows.len() < budget.rows && bytes < budget.bytes {
             let mut block = self.lines.block(budget.rows - rows.len(), account)?;
             if block.is_empty() {
@@ -121,7 +173,7 @@ impl Source for Libsvm {
             }
             block.retain(|line| {
                 let is_data = !content(line).is_empty();
-                let what = if line.is_comment() {
+                let what = if line.is_marked() {
                     "comment line"
                 } else {
                     "blank line"
@@ -130,7 +182,7 @@ impl Source for Libsvm {
                 is_data
             });
             let parse = |line: &Line<'_>| {
-                parse(line, has_labels, allow_missing).map_err(|error| error.at_line(line.number))
+                parse(line, allow_missing).map_err(|error| error.at_line(line.number))
             };
             for row in block.par_iter().map(parse).collect::<Vec<_>>() {
                 let row = row?;
@@ -153,7 +205,7 @@ impl Libsvm {
         let stored = rows.iter().map(|row| row.entries.len()).sum();
         limits::reserve(&mut indices, stored)?;
         limits::reserve(&mut values, stored)?;
-        let mut labels = Vec::new();
+        let labels = self.labels(&rows, account)?;
         for row in rows {
             for (index, value) in row.entries {
                 if let Some(column) = self.column(index, base).map_err(|e| e.at_line(row.line))? {
@@ -162,14 +214,42 @@ impl Libsvm {
                 }
             }
             offsets.push(indices.len());
-            labels.extend(row.label);
         }
         account.skip("new feature's value", stored - indices.len());
         Ok(Dataset {
-            labels: self.has_labels.then(|| Labels::new(labels)),
+            labels,
             index_base: Some(base),
             ..Dataset::new(CsrMatrix::new(offsets, indices, values, self.width)?)
         })
+    }
+
+    /// Labels that cannot be used are an error only where they are needed.
+    fn labels(&self, rows: &[Row], account: &mut Account) -> Result<Option<Labels>, Error> {
+        let fault = rows.iter().find_map(|row| {
+            let error = match &*row.label {
+                "" if !self.options.skip_unlabelled => number::unlabelled("the label is missing"),
+                label if label.contains(',') => Error::labels(format!(
+                    "the row has several labels ({:?}), but can be in only one class",
+                    excerpt(label)
+                )),
+                _ => return None,
+            };
+            Some((error, row.line))
+        });
+        match fault {
+            _ if !self.has_labels => Ok(None),
+            None => Ok(Some(Labels::new(
+                rows.iter().map(|row| row.label.clone()).collect(),
+            ))),
+            Some((error, line)) if self.options.training || self.options.label_column.is_some() => {
+                Err(error.at_line(line))
+            }
+            Some(_) => {
+                account
+                    .warn("the labels were left out, since some rows have several or none".into());
+                Ok(None)
+            }
+        }
     }
 
     fn settle_base(&mut self, rows: &[Row], account: &mut Account) -> IndexBase {
@@ -189,7 +269,7 @@ impl Libsvm {
             (IndexBase::One, _) => "indices from 1",
             (IndexBase::Zero, Some(_)) => "indices from 0",
             // A companion file that happens to lack index 0 would be read from 1.
-            (IndexBase::Zero, None) => "indices from 0 (give --index-base 0 for related files)",
+            (IndexBase::Zero, None) => "indices from 0 (related files need the same base)",
         });
         base
     }
@@ -197,15 +277,13 @@ impl Libsvm {
     /// The column of an index, or `None` if it is to be left out.
     fn column(&mut self, index: u64, base: IndexBase) -> Result<Option<usize>, Error> {
         let column = index.checked_sub(base as u64).ok_or_else(|| {
-            let cure = match self.options.index_base {
+            let purpose = match self.options.index_base {
                 // On this file alone, it would shift every feature against its companion's.
-                Some(_) => {
-                    "--index-base 0; if the training file or base counts from 0 too, \
-                     it must be read again with that flag"
-                }
-                None => "--index-base 0",
+                Some(_) => "here and wherever the training file or base is read",
+                None => "if they start at 0",
             };
-            Error::ambiguous("index 0 occurs, but indices were taken to start at 1", cure)
+            Error::ambiguous("index 0 occurs, but indices were taken to start at 1")
+                .hint([Setting::IndexBase(IndexBase::Zero)], purpose)
         })?;
         match self.options.features {
             Some(features) if column < features as u64 => {}
@@ -215,7 +293,8 @@ impl Libsvm {
                     place: Box::default(),
                     index,
                     features,
-                });
+                }
+                .hint([Setting::IgnoreNewFeatures], "to leave such entries out"));
             }
             None => {
                 let width = column.saturating_add(1);
@@ -227,14 +306,19 @@ impl Libsvm {
     }
 }
 
-fn parse(line: &Line<'_>, has_label: bool, allow_missing: bool) -> Result<Row, Error> {
+fn parse(line: &Line<'_>, allow_missing: bool) -> Result<Row, Error> {
     let text = content(line);
-    let mut words = words(text);
-    let label = match has_label.then(|| words.next()).flatten() {
-        Some(word) if word.contains(&b':') => return Err(Error::labels("the label is missing")),
-        word => word
-            .map(|word| number::label(word, Style::PLAIN))
-            .transpose()?,
+    let mut words = words(text).peekable();
+    let label = match words.next_if(|word| !word.contains(&b':')) {
+        Some(word) if is_label(word) => number::label_or_blank(word, Style::PLAIN),
+        Some(word) => {
+            return Err(Error::malformed(format!(
+                "{:?} is no LIBSVM label",
+                excerpt(&number::decode(word))
+            )));
+        }
+        None if matches!(text, [b'+' | b'-', ..]) => return Err(Error::malformed(WEIGHTED)),
+        None => String::new(),
     };
     let mut entries = Vec::with_capacity(memchr::memchr_iter(b':', text).count());
     for word in words.filter(|word| !word.starts_with(b"qid:")) {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::error::some_of;
+use crate::names::folded;
 use crate::{Account, Error};
 
 /// The column that `wanted` stands for, among `width` that may have names.
@@ -19,30 +20,24 @@ pub(super) fn find(wanted: &str, names: Option<&[String]>, width: usize) -> Resu
             Some(names) => format!("{numbers}, and named {}", some_of(names)),
             None => format!("{numbers}, and have no names"),
         };
-        Error::NoSuchColumn {
-            place: Box::default(),
-            column: wanted.into(),
-            known,
-        }
+        Error::no_column(wanted, known)
     })
 }
 
-/// The column of exactly this name, or else of this name in another case.
+/// The column of exactly this name, or else of this name in another case or normal form.
 pub(super) fn by_name(wanted: &str, names: &[String]) -> Result<Option<usize>, Error> {
-    let matching = |same: fn(&str, &str) -> bool| -> Vec<usize> {
-        (0..names.len())
-            .filter(|&at| same(&names[at], wanted.trim()))
-            .collect()
+    let matching = |is_same: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        (0..names.len()).filter(|&at| is_same(&names[at])).collect()
     };
-    let mut found = matching(|a, b| a == b);
+    let mut found = matching(&|name| name == wanted.trim());
     if found.is_empty() {
-        found = matching(str::eq_ignore_ascii_case);
+        let wanted = folded(wanted.trim());
+        found = matching(&|name| folded(name) == wanted);
     }
     match found[..] {
-        [first, second, ..] => Err(Error::ambiguous(
-            format!("columns {first} and {second} are both named {wanted:?}"),
-            "the column's number",
-        )),
+        [first, second, ..] => Err(Error::ambiguous(format!(
+            "columns {first} and {second} are both named {wanted:?}; give the number of one"
+        ))),
         _ => Ok(found.first().copied()),
     }
 }
@@ -83,7 +78,9 @@ fn is_one_of(name: &str, words: &[&str]) -> bool {
 
 /// Whether a header cell announces identifiers, which are no feature even if they are numbers.
 pub(super) fn is_identifier(name: &str) -> bool {
-    const WORDS: [&str; 26] = [
+    const WORDS: [&str; 28] = [
+        "otuid",
+        "featureid",
         "symbol",
         "genesymbol",
         "entrez",
@@ -114,14 +111,19 @@ pub(super) fn is_identifier(name: &str) -> bool {
     is_one_of(name, &WORDS)
 }
 
-/// Whether a header cell announces labels.
+/// Whether a header cell is blank, or is what pandas or readr put for a blank first cell.
+pub(super) fn is_unnamed(name: &str) -> bool {
+    name.is_empty() || name == "...1" || name.split('.').next() == Some("Unnamed: 0")
+}
+
+/// What labels are called, from the likeliest.
+pub(super) const LABEL_NAMES: [&str; 7] = [
+    "y", "label", "labels", "target", "class", "classes", "group",
+];
+
+/// Whether a header cell announces labels. One letter may itself be a label.
 pub(super) fn is_label(name: &str) -> bool {
-    is_one_of(
-        name,
-        &[
-            "label", "labels", "class", "classes", "target", "group", "y",
-        ],
-    )
+    is_one_of(name, &LABEL_NAMES[1..])
 }
 
 /// Whether a row's name is one that a spreadsheet gives to a summary of the others.
@@ -140,18 +142,14 @@ pub(super) fn is_summary(name: &str) -> bool {
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }
 
-/// A column as it would be typed after a flag: its name if that is safe in a shell, in quotes
-/// if it has spaces. In a transposed table, its number would stand for a row.
-pub(super) fn as_argument(column: usize, name: Option<&str>) -> String {
-    let safe = |name: &&str| {
-        name.starts_with(char::is_alphabetic)
-            && name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "_.- ".contains(c))
+/// What picks a column in the options: its name if no other has it, or else its number.
+pub(super) fn as_argument(column: usize, names: Option<&[String]>) -> String {
+    let is_own = |name: &&String| {
+        let found = by_name(name, names.unwrap_or_default());
+        !name.is_empty()
+            && !name.contains(char::is_control)
+            && found.is_ok_and(|at| at == Some(column))
     };
-    match name.filter(safe) {
-        Some(name) if name.contains(' ') => format!("\"{name}\""),
-        Some(name) => name.to_owned(),
-        None => column.to_string(),
-    }
+    let name = names.and_then(|names| names.get(column)).filter(is_own);
+    name.cloned().unwrap_or_else(|| column.to_string())
 }

@@ -3,23 +3,21 @@
 use std::io::Read;
 
 use rp_core::{CsrMatrix, Real};
-use zip::ZipArchive;
 
-use super::input::{Input, Seekable};
+use super::input::{Zip, damaged_zip};
 use super::npy::{self, Header};
 use super::number::{self, Style};
 use super::{array, names};
 use crate::error::some_of;
 use crate::values::{ValuesExt, from_triplets};
-use crate::{Account, Dataset, Error, Labels, ReadOptions, Values, limits};
+use crate::{Account, Dataset, Error, Labels, ReadOptions, Setting, Values, limits};
 
 pub(super) fn read(
-    input: Input,
+    zip: Zip,
     options: &ReadOptions,
     account: &mut Account,
 ) -> Result<Dataset, Error> {
-    let progress = input.progress.clone();
-    let mut archive = Archive::open(input)?;
+    let mut archive = Archive::open(zip)?;
     let is_sparse = ["format", "shape", "data"]
         .iter()
         .all(|name| archive.has(name));
@@ -31,52 +29,71 @@ pub(super) fn read(
             "NumPy archive"
         },
     );
-    let values = if is_sparse {
-        archive.sparse()?
+    let (values, matrix) = if is_sparse {
+        (archive.sparse()?, "data".into())
     } else {
         let name = archive.choose(options)?;
         if archive.names.len() > 1 {
             account.note(format!("array {name:?}"));
         }
-        archive.with(&name, npy::read_matrix)?
+        (archive.with(&name, npy::read_matrix)?, name)
     };
-    let mut data = array::arrange(values, options, account)?;
-    if options.label_column.is_none() && options.label_file.is_none() {
-        data.labels = archive.labels(data.rows(), account)?;
+    // An array of the archive may stand for a column.
+    let mut rest = options.clone();
+    let is_array = |name: &mut String| options.label_file.is_none() && archive.has(name);
+    let (label, group) = (
+        rest.label_column.take_if(is_array),
+        rest.group_column.take_if(is_array),
+    );
+    let mut data = array::arrange(values, &rest, account)?;
+    let rows = data.rows();
+    if let Some(name) = group {
+        let group = |text: &String| number::label_or_blank(text.as_bytes(), Style::PLAIN);
+        data.groups = Some(archive.vector(&name, rows)?.iter().map(group).collect());
     }
-    progress.advance(progress.total_bytes().unwrap_or(0));
+    let is_free = !options.points_to_labels();
+    if let Some(name) = label.or_else(|| {
+        archive
+            .label_name(&matrix, rows, options)
+            .filter(|_| is_free)
+    }) {
+        let labels = archive
+            .vector(&name, rows)
+            .and_then(|texts| number::labels(&texts, 0, options.skip_unlabelled));
+        match labels {
+            Ok(labels) => {
+                account.note(format!("labels from array {name:?}"));
+                data.labels = Some(Labels::new(labels));
+            }
+            Err(error) if options.training || !is_free => return Err(error),
+            Err(error) => account.warn(format!(
+                "the labels in array {name:?} were left out: {error}"
+            )),
+        }
+    }
     Ok(data)
 }
 
 struct Archive {
-    zip: ZipArchive<Box<dyn Seekable>>,
+    zip: Zip,
     /// The arrays, without `.npy`.
     names: Vec<String>,
 }
 
-fn damaged(error: zip::result::ZipError) -> Error {
-    Error::malformed(format!("the zip archive is cut short or damaged ({error})"))
-}
-
 impl Archive {
-    fn open(input: Input) -> Result<Self, Error> {
-        let zip = ZipArchive::new(input.into_seekable(0)?).map_err(damaged)?;
+    fn open(zip: Zip) -> Result<Self, Error> {
         let members = zip
             .file_names()
             .collect::<Result<Vec<_>, _>>()
-            .map_err(damaged)?;
+            .map_err(damaged_zip)?;
         let arrays = members
             .iter()
             .filter_map(|member| member.strip_suffix(".npy"));
         let names: Vec<String> = arrays.map(str::to_owned).collect();
         if names.is_empty() {
-            let is_workbook = members
-                .iter()
-                .any(|m| m.starts_with("xl/") || m == "content.xml");
-            return Err(Error::malformed(match is_workbook {
-                true => "the file is a spreadsheet workbook; save the sheet as CSV",
-                false => "the zip archive holds no .npy array; unpack it first",
-            }));
+            return Err(Error::malformed(
+                "the zip archive holds no .npy array; unpack it first",
+            ));
         }
         Ok(Self { zip, names })
     }
@@ -94,7 +111,10 @@ impl Archive {
             let reason = format!("there is no array {name:?} among {}", some_of(&self.names));
             return Err(Error::malformed(reason));
         }
-        let mut member = self.zip.by_name(&format!("{name}.npy")).map_err(damaged)?;
+        let mut member = self
+            .zip
+            .by_name(&format!("{name}.npy"))
+            .map_err(damaged_zip)?;
         let total = member.size();
         let header = Header::read(&mut member, Some(total))?;
         read(&header, &mut member)
@@ -114,35 +134,81 @@ impl Archive {
     fn choose(&mut self, options: &ReadOptions) -> Result<String, Error> {
         match (&options.array, &self.names[..]) {
             (Some(name), _) | (None, [name]) => Ok(name.clone()),
-            _ => match &self.shaped(|shape| shape.len() == 2)[..] {
-                [name] => Ok(name.clone()),
-                _ => {
-                    let reason = format!("the archive holds the arrays {}", some_of(&self.names));
-                    Err(Error::ambiguous(reason, "--array NAME"))
+            _ => {
+                let mut matrices = self.shaped(|shape| matches!(shape, &[_, cols] if cols > 1));
+                if matrices.is_empty() {
+                    matrices = self.shaped(|shape| shape.len() == 2);
                 }
-            },
+                if let [name] = &matrices[..] {
+                    return Ok(name.clone());
+                }
+                let error = Error::ambiguous(format!(
+                    "the archive holds the arrays {}",
+                    some_of(&self.names)
+                ));
+                let choices = if matrices.is_empty() {
+                    &self.names
+                } else {
+                    &matrices
+                };
+                Err(choices.iter().take(4).fold(error, |error, name| {
+                    error.hint([Setting::Array(name.clone())], "")
+                }))
+            }
         }
     }
 
-    /// The one vector that is named as labels are and has one element a row, if there is one.
-    fn labels(&mut self, rows: usize, account: &mut Account) -> Result<Option<Labels>, Error> {
-        let mut vectors = self.shaped(|shape| shape == [rows]);
-        vectors.retain(|name| names::is_label(name));
-        let [name] = &vectors[..] else {
-            return Ok(None);
-        };
-        account.note(format!("labels from array {name:?}"));
-        let texts = self.with(name, Header::read_texts)?;
-        let label = |(row, text): (usize, &String)| {
-            number::label(text.as_bytes(), Style::PLAIN).map_err(|error| error.at_row(row))
-        };
-        Ok(Some(Labels::new(
-            texts
+    /// The array that is named as the labels of `matrix` would be: `y_test` for `X_test`. A plain
+    /// `y` belongs to the training matrix, or to the only one of its length.
+    fn label_name(&mut self, matrix: &str, rows: usize, options: &ReadOptions) -> Option<String> {
+        let lower = matrix.to_lowercase();
+        let parts = ["features", "data", "images", "x"].iter().find_map(|stem| {
+            let ends = lower.strip_prefix(stem).map(|end| ("", end));
+            ends.or_else(|| Some((lower.strip_suffix(stem)?, "")))
+        });
+        let (start, end) = parts.unwrap_or(("", ""));
+        let is_alone = self
+            .shaped(|shape| matches!(shape, &[len, cols] if len == rows && cols > 1))
+            .len()
+            <= 1;
+        let is_main = parts == Some(("", ""))
+            || lower.contains("train")
+            || is_alone && !lower.contains("test");
+        let own = names::LABEL_NAMES.iter().flat_map(|word| match parts {
+            Some(_) => vec![format!("{start}{word}{end}")],
+            None => vec![format!("{lower}_{word}"), format!("{word}_{lower}")],
+        });
+        let plain = names::LABEL_NAMES
+            .iter()
+            .filter(|_| is_main)
+            .map(|&word| word.to_owned());
+        let mut fitting = self.names.clone();
+        // One that cannot be read, such as a pickle, stays, so that its fault is told.
+        fitting.retain(|name| {
+            let fits = self
+                .with(name, |header, _| Ok(header.len() == rows))
+                .unwrap_or(true);
+            fits && name != matrix && Some(name) != options.group_column.as_ref()
+        });
+        own.chain(plain).find_map(|word| {
+            fitting
                 .iter()
-                .enumerate()
-                .map(label)
-                .collect::<Result<_, _>>()?,
-        )))
+                .find(|name| name.to_lowercase() == word)
+                .cloned()
+        })
+    }
+
+    /// An array with one element for each row, as text.
+    fn vector(&mut self, name: &str, rows: usize) -> Result<Vec<String>, Error> {
+        self.with(name, |header, reader| {
+            match header.len() == rows && header.shape.contains(&rows) {
+                true => header.read_texts(reader),
+                false => Err(Error::labels(format!(
+                    "array {name:?} has shape {:?}, for {rows} rows",
+                    header.shape
+                ))),
+            }
+        })
     }
 
     fn numbers<T: Real>(&mut self, name: &str) -> Result<Vec<T>, Error> {
@@ -187,11 +253,17 @@ impl Archive {
             "csr" => self.compressed::<T>(rows, cols).map(Values::from),
             "csc" => Values::from(self.compressed::<T>(cols, rows)?).transposed(),
             "coo" => {
-                let (i, j, data) = (
-                    self.indices("row")?,
-                    self.indices("col")?,
-                    self.numbers("data")?,
-                );
+                let (i, j) = if self.has("coords") {
+                    let is_by_columns = self.with("coords", |header, _| Ok(header.column_major))?;
+                    let mut both = self.indices("coords")?;
+                    match is_by_columns {
+                        true => both.as_chunks().0.iter().map(|&[i, j]| (i, j)).unzip(),
+                        false => (both.drain(..both.len() / 2).collect(), both),
+                    }
+                } else {
+                    (self.indices("row")?, self.indices("col")?)
+                };
+                let data = self.numbers("data")?;
                 if i.len() != data.len() || j.len() != data.len() {
                     return Err(Error::malformed("row, col and data differ in length"));
                 }

@@ -2,18 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::{Decimal, Error, formula};
+use crate::{Decimal, Error, Setting, formula};
 
-/// A cell's text. What is not UTF-8 is taken to be Windows-1252, as older spreadsheets write.
+/// A cell's text. Its line has been checked, so nothing is lost.
 pub(super) fn decode(cell: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(cell) {
-        Ok(text) => text.into(),
-        Err(_) => {
-            encoding_rs::WINDOWS_1252
-                .decode_without_bom_handling(cell)
-                .0
-        }
-    }
+    String::from_utf8_lossy(cell)
 }
 
 fn trim(text: &str) -> &str {
@@ -25,21 +18,75 @@ pub(super) fn name(cell: &[u8]) -> String {
     formula::unguarded(trim(&decode(cell))).into()
 }
 
-/// A cell as a label, with a number's decimal mark and minus sign made plain.
-pub(super) fn label(cell: &[u8], style: Style) -> Result<String, Error> {
+/// A cell as a label or a group, with a number's decimal mark and minus sign made plain. It is
+/// empty if it is missing.
+pub(super) fn label_or_blank(cell: &[u8], style: Style) -> String {
+    // "Na", "None", "-" and "." can be classes, although as values they would be missing.
+    const MISSING: [&str; 9] = ["NA", "na", "N/A", "n/a", "<NA>", "NaN", "nan", "NAN", "?"];
     let text = name(cell);
-    // "None", "-" and "." can be classes, although as values they would be missing.
-    if ["", "NA", "N/A", "#N/A", "NaN", "?"]
-        .iter()
-        .any(|mark| mark.eq_ignore_ascii_case(&text))
-    {
-        return Err(Error::labels(format!(
-            "the label is missing ({text:?}); give it, or leave the sample out"
+    match style.classify(cell) {
+        _ if MISSING.contains(&&*text) || is_spreadsheet_error(&text) => String::new(),
+        Kind::Number(value) if value.is_finite() => {
+            let marked = match style.decimal {
+                Decimal::Point => text.replace('−', "-"),
+                Decimal::Comma => text.replace('−', "-").replace(',', "."),
+            };
+            // The digits stay as they are, unless some were grouped.
+            match marked.parse() == Ok(value) || !text.contains([',', '.', '−']) {
+                true => marked,
+                false => value.to_string(),
+            }
+        }
+        _ => text,
+    }
+}
+
+/// As [`label_or_blank`], but a missing label is an error unless its sample is to be skipped.
+pub(super) fn label(cell: &[u8], style: Style, may_lack: bool) -> Result<String, Error> {
+    let label = label_or_blank(cell, style);
+    if label.is_empty() && !may_lack {
+        return Err(unlabelled(format!(
+            "the label is missing ({:?})",
+            name(cell)
         )));
     }
-    Ok(match style.classify(cell) {
-        Kind::Number(value) if text.contains([',', '−']) => value.to_string(),
-        _ => text,
+    Ok(label)
+}
+
+/// The labels of an array, of which the first is row `first`.
+pub(super) fn labels(texts: &[String], first: usize, may_lack: bool) -> Result<Vec<String>, Error> {
+    let read = |(row, text): (usize, &String)| {
+        label(text.as_bytes(), Style::PLAIN, may_lack).map_err(|error| error.at_row(row))
+    };
+    (first..).zip(texts).map(read).collect()
+}
+
+pub(super) fn unlabelled(reason: impl Into<String>) -> Error {
+    Error::labels(reason).hint(
+        [Setting::SkipUnlabelled],
+        "to leave out samples with no label",
+    )
+}
+
+/// `#DIV/0!`, `#NAME?` and `#N/A`, in whatever language the spreadsheet speaks.
+pub(super) fn is_spreadsheet_error(text: &str) -> bool {
+    const NOT_AVAILABLE: [&str; 10] = [
+        "N/A",
+        "NV",
+        "N/D",
+        "N/B",
+        "I/T",
+        "Н/Д",
+        "Δ/Υ",
+        "YOK",
+        "HIÁNYZIK",
+        "NENÍ_K_DISPOZICI",
+    ];
+    text.strip_prefix('#').is_some_and(|word| {
+        let is_shout = word.ends_with(['!', '?'])
+            && word.contains(char::is_uppercase)
+            && !word.contains(|c: char| c.is_lowercase() || c == ' ');
+        is_shout || NOT_AVAILABLE.contains(&word)
     })
 }
 
@@ -54,11 +101,18 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn number(self) -> Option<f64> {
-        if let Self::Number(value) = self {
-            Some(value)
-        } else {
-            None
-        }
+        let Self::Number(value) = self else {
+            return None;
+        };
+        Some(value)
+    }
+
+    pub(super) fn is_number(self) -> bool {
+        self.number().is_some()
+    }
+
+    pub(super) fn is_text(self) -> bool {
+        self == Self::Text
     }
 }
 
@@ -76,6 +130,14 @@ impl Style {
         grouped: false,
     };
 
+    /// The style of a file whose mark the user has named, so that the other may group thousands.
+    pub(super) fn named(decimal: Decimal) -> Self {
+        Self {
+            decimal,
+            grouped: true,
+        }
+    }
+
     pub(super) fn classify(self, cell: &[u8]) -> Kind {
         const MISSING: [&str; 10] = [
             "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "None", "?", ".", "-",
@@ -91,6 +153,7 @@ impl Style {
         match trim(&text) {
             "" => Kind::Empty,
             text if MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text)) => Kind::Missing,
+            text if is_spreadsheet_error(text) => Kind::Missing,
             "TRUE" | "True" | "true" => Kind::Number(1.0),
             "FALSE" | "False" | "false" => Kind::Number(0.0),
             text => self.parse_formatted(text).map_or(Kind::Text, Kind::Number),
@@ -159,6 +222,16 @@ impl Style {
             .replace("D-", "e-");
         fast_float2::parse(format!("{sign}{}{fraction}", groups.concat()).replace('−', "-")).ok()
     }
+}
+
+/// The decimal marks that would make a cell a number, if the user named them.
+pub(super) fn marks_that_fit(cell: &[u8]) -> impl Iterator<Item = Decimal> {
+    let fits = |&decimal: &Decimal| Style::named(decimal).classify(cell).number().is_some();
+    [Decimal::Point, Decimal::Comma].into_iter().filter(fits)
+}
+
+pub(super) fn may_be_number(cell: &[u8]) -> bool {
+    marks_that_fit(cell).next().is_some()
 }
 
 /// An index or a count: digits only.

@@ -123,7 +123,7 @@ impl Writer {
     ) -> Result<Self, Error> {
         let mut out = Output::create(path)?;
         let mut start_text = |delimiter| {
-            let text = Text::new(delimiter);
+            let text = Text::new(delimiter, out.is_terminal());
             header.map_or(Ok(()), |names| text.write_header(&mut out, names))?;
             Ok(Encoder::Text(Box::new(text)))
         };

@@ -62,6 +62,10 @@ impl Output {
             .map_err(|cause| Error::io(cause).in_file(&self.name))
     }
 
+    pub(super) fn is_terminal(&self) -> bool {
+        self.sink.get_ref().is_terminal()
+    }
+
     pub(super) fn can_rewind(&self) -> bool {
         self.sink.get_ref().can_rewind()
     }

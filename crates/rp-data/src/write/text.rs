@@ -12,12 +12,15 @@ use crate::formula;
 pub(super) struct Text {
     /// Knows which cells need quotes.
     quoting: csv_core::Writer,
+    /// A terminal would obey the control characters in a name.
+    is_terminal: bool,
 }
 
 impl Text {
-    pub(super) fn new(delimiter: u8) -> Self {
+    pub(super) fn new(delimiter: u8, is_terminal: bool) -> Self {
         Self {
             quoting: csv_core::WriterBuilder::new().delimiter(delimiter).build(),
+            is_terminal,
         }
     }
 
@@ -73,6 +76,15 @@ impl Text {
     }
 
     fn push_text(&self, line: &mut Vec<u8>, text: &str) {
+        let spell = |c: char| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        };
+        let spelt: Option<String> = self.is_terminal.then(|| text.chars().map(spell).collect());
+        let text = spelt.as_deref().unwrap_or(text);
         let guarded = formula::needs_guard(text).then(|| format!("{}{text}", formula::GUARD));
         let text = guarded.as_deref().unwrap_or(text);
         // Unquoted, these would start a comment, or part cells where semicolons are the custom.

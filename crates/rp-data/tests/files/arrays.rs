@@ -65,7 +65,7 @@ fn an_archive_with_several_arrays() {
         ["tumour", "normal"]
     );
     let two = fixture("two-matrices.npz");
-    fails(options().read(&two), &["\"train\"", "--array"]);
+    fails(options().read(&two), &["\"train\"", "Array("]);
     fails(options().array("other").read(&two), &["no array \"other\""]);
     assert_eq!(
         rows(&options().array("test").transpose(true).read(&two).unwrap()),
@@ -102,7 +102,7 @@ fn values_that_are_not_finite() {
     refused(
         &options(),
         with(f64::NAN),
-        &["row 1, column 1", "--impute mean"],
+        &["row 1, column 1", "AllowMissing"],
     );
     refused(
         &options().allow_missing(true),

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use rp_core::{CsrMatrix, Matrix};
-use rp_data::{Dataset, Error, ReadOptions, Values};
+use rp_data::{Dataset, Error, Hint, ReadOptions, Setting, Values};
 use tempfile::TempDir;
 
 /// The matrix in every fixture.
@@ -27,15 +27,47 @@ pub(crate) fn read(options: &ReadOptions, bytes: impl AsRef<[u8]>) -> Dataset {
     }
 }
 
-/// Asserts a failure whose message has all these parts.
+/// Asserts a failure whose message and hints have all these parts.
 #[track_caller]
 pub(crate) fn fails<T: Debug>(outcome: Result<T, Error>, parts: &[&str]) {
-    mentions(&outcome.unwrap_err().to_string(), parts);
+    let error = outcome.unwrap_err();
+    assert!(!error.to_string().contains(" --"), "{error} names a flag");
+    let settings = Vec::from_iter(error.hints().iter().map(|hint| &hint.settings));
+    mentions(&format!("{error} {settings:?}"), parts);
 }
 
 #[track_caller]
 pub(crate) fn refused(options: &ReadOptions, bytes: impl AsRef<[u8]>, parts: &[&str]) {
     fails(try_read(options, bytes), parts);
+}
+
+/// The options with a hint's settings added.
+pub(crate) fn follow(options: &ReadOptions, hint: &Hint) -> ReadOptions {
+    let apply = |options: ReadOptions, setting: &Setting| match setting {
+        Setting::AllowMissing => options.allow_missing(true),
+        Setting::Array(name) => options.array(name),
+        Setting::Decimal(mark) => options.decimal(*mark),
+        Setting::DropColumn(column) => options.drop_column(column),
+        Setting::Header(header) => options.header(*header),
+        Setting::KeepColumn(column) => options.keep_column(column),
+        Setting::KeepLabelCase => options.keep_label_case(true),
+        Setting::LabelColumn(column) => options.label_column(column),
+        Setting::RowNames(names) => options.row_names(*names),
+        Setting::Sheet(name) => options.sheet(name),
+        Setting::SkipLine(line) => options.skip_line(*line),
+        Setting::SkipUnlabelled => options.skip_unlabelled(true),
+        Setting::Transpose(transpose) => options.transpose(*transpose),
+        other => panic!("{other:?} needs more than the hint says"),
+    };
+    hint.settings.iter().fold(options.clone(), apply)
+}
+
+/// Asserts a refusal, and reads again as its hint number `at` says.
+#[track_caller]
+pub(crate) fn after_hint(options: &ReadOptions, bytes: impl AsRef<[u8]>, at: usize) -> Dataset {
+    let error = try_read(options, &bytes).unwrap_err();
+    assert!(at < error.hints().len(), "{error} has too few hints");
+    read(&follow(options, &error.hints()[at]), bytes)
 }
 
 #[track_caller]

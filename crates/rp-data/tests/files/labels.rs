@@ -36,7 +36,7 @@ fn a_column_by_name_or_number() {
     refused(
         &options().label_column("y"),
         "a,y\n1,T\n2,\n3,N\n",
-        &["line 3", "label is missing", "--skip-line 3"],
+        &["line 3", "label is missing", "SkipUnlabelled"],
     );
 }
 
@@ -66,7 +66,7 @@ fn another_spelling_is_no_third_class() {
     let text = "y,a\nTumor,1\ntumor ,2\nNormal,3\nTumor,4\n";
     let data = read(&options().label_column("y"), text);
     assert_eq!(labels(&data), ["Tumor", "Tumor", "Normal", "Tumor"]);
-    reports(&data, &["2 classes", "\"tumor\"", "--keep-label-case"]);
+    reports(&data, &["2 classes", "\"tumor\""]);
     reports(
         &read(&options().label_column("y").keep_label_case(true), text),
         &["3 classes"],
@@ -101,7 +101,6 @@ fn matched_by_position_when_there_are_no_names() {
         "status\r\nT\r\nT\r\n\r\nN\r\n",
         "T\tT\tN",
         "T T N\n",
-        ",y\n0,T\n1,T\n2,N\n",
     ] {
         for data in [NAMED, UNNAMED] {
             let data = with_labels(options(), data, file).unwrap();
@@ -109,6 +108,8 @@ fn matched_by_position_when_there_are_no_names() {
             reports(&data, &["matched by position"]);
         }
     }
+    let indexed = with_labels(options(), UNNAMED, ",y\n0,T\n1,T\n2,N\n").unwrap();
+    assert_eq!(labels(&indexed), ["T", "T", "N"]);
     let spaced = with_labels(options(), NAMED, "type A\ntype A\ntype B\n").unwrap();
     assert_eq!(labels(&spaced), ["type A", "type A", "type B"]);
     let numbers = with_labels(options(), NAMED, npy("|i1", false, "(3,)", &[1, 1, 255])).unwrap();
@@ -125,7 +126,7 @@ fn a_sample_sheet_needs_its_column_named() {
     let sheet = "age,sample,status\n61,s2,T\n45,s1,T\n70,s3,N\n";
     fails(
         with_labels(options(), NAMED, sheet),
-        &["3 columns", "--label-column"],
+        &["3 columns", "LabelColumn"],
     );
     let data = with_labels(options().label_column("status"), NAMED, sheet).unwrap();
     assert_eq!(labels(&data), ["T", "T", "N"]);
@@ -152,7 +153,7 @@ fn labels_that_fit_the_columns_suggest_transposing() {
     for file in ["T\nT\nN\n", "T\tT\tN", "s1,T\ns2,T\ns3,N\n"] {
         fails(
             with_labels(options(), GENES_IN_ROWS, file),
-            &["use --transpose"],
+            &["Transpose(true)"],
         );
     }
 }
@@ -187,4 +188,141 @@ fn doubled_spaces_make_no_new_class() {
         "y,a\ntype A,1\ntype  A,2\ntype A,3\n",
     );
     assert_eq!(labels(&data), ["type A"; 3]);
+}
+
+fn classes_of(options: &ReadOptions, texts: &[&str]) -> Result<Vec<String>, Error> {
+    let lines: String = texts.iter().map(|text| format!("{text},0.5\n")).collect();
+    let data = try_read(&options.clone().label_column("y"), format!("y,a\n{lines}"))?;
+    Ok(data.labels().unwrap().classes().names().to_vec())
+}
+
+#[test]
+fn spellings_that_may_mean_different_things_stay_apart() {
+    for texts in [
+        &["7300000000000000101", "7300000000000000102"][..],
+        &["1.1", "1.10", "1.2"],
+        &["001", "01", "1"],
+        &["100", "1E2"],
+        &["Ca", "K", "Na"],
+        &["AA", "Aa", "aa"],
+    ] {
+        assert_eq!(classes_of(&options(), texts).unwrap(), texts);
+    }
+    assert_eq!(
+        classes_of(&options(), &["é", "e\u{301}", "é"]).unwrap(),
+        ["é"]
+    );
+    let commas = read(&options().label_column("y"), "y;a\n1,1;0,5\n1,10;0,5\n");
+    assert_eq!(labels(&commas), ["1.1", "1.10"]);
+    fails(
+        classes_of(&options().training(true), &["AaBb", "AABB"]),
+        &["only in case", "KeepLabelCase"],
+    );
+    assert_eq!(
+        classes_of(&options().training(true).keep_label_case(true), &["M", "m"])
+            .unwrap()
+            .len(),
+        2
+    );
+}
+
+#[test]
+fn samples_with_no_label_may_be_skipped() {
+    for mark in ["", "NA", "<NA>", "#DIV/0!", "nan"] {
+        let text = format!("id,y,a\ns1,T,1\ns2,{mark},2\ns3,N,3\n");
+        let data = after_hint(&options().label_column("y"), &text, 0);
+        assert_eq!(
+            (rows(&data), labels(&data)),
+            (vec![vec![1.0], vec![3.0]], vec!["T".into(), "N".into()])
+        );
+        reports(&data, &["1 unlabelled sample"]);
+    }
+    for file in ["s3,N\ns1,T\n", "s1,T\ns2,\ns3,N\n", "status\nT\n\nN\n"] {
+        fails(with_labels(options(), NAMED, file), &["SkipUnlabelled"]);
+        let data = with_labels(options().skip_unlabelled(true), NAMED, file).unwrap();
+        assert_eq!(data.row_names().unwrap(), ["s1", "s3"], "{file}");
+    }
+    fails(
+        classes_of(&options().skip_unlabelled(true), &["NA", "NA"]),
+        &["no sample has a label"],
+    );
+}
+
+#[test]
+fn names_are_matched_as_programs_respell_them() {
+    let data = "name,a\nX1,1\nX10,2\nwt.2,3\ncafé,4\n";
+    let sheet = "sample,y\ncafe\u{301},D\n10,B\nwt-2,C\n1,A\n";
+    assert_eq!(
+        labels(&with_labels(options(), data, sheet).unwrap()),
+        ["A", "B", "C", "D"]
+    );
+    fails(
+        with_labels(options(), data, sheet.replace("wt-2", "wt\u{200B}-2")),
+        &["\"wt.2\"", "wt\\u{200b}-2"],
+    );
+    // Either could be meant.
+    fails(
+        with_labels(options(), data, format!("{sheet}wt+2,E\n")),
+        &["no label for \"wt.2\""],
+    );
+    assert_eq!(
+        rp_data::match_names(&["a-b", "01", "900.50"], &["a+b", "1", "900.5"]),
+        [None, None, Some(2)]
+    );
+}
+
+#[test]
+fn position_is_never_used_where_both_sides_have_names() {
+    let numbered = "sample,y\n1,T\n2,T\n3,N\n";
+    fails(
+        with_labels(options(), NAMED, numbered),
+        &["not those of the samples"],
+    );
+    fails(
+        with_labels(
+            options().skip_unlabelled(true),
+            ",a\n0,5\n1,6\n2,7\n",
+            numbered,
+        ),
+        &["from 0", "from 1"],
+    );
+    assert_eq!(
+        labels(&with_labels(options(), UNNAMED, numbered).unwrap()),
+        ["T", "T", "N"]
+    );
+}
+
+#[test]
+fn groups_come_from_the_label_file_or_else_the_data() {
+    let (grouped, text) = (
+        options().group_column("site"),
+        "id,site,a\ns1,7,1\ns2,7,2\ns3,9,3\n",
+    );
+    let own = with_labels(grouped.clone().skip_unlabelled(true), text, "s1,T\ns3,N\n").unwrap();
+    assert_eq!(
+        (own.groups().unwrap(), own.features()),
+        (&["7".to_owned(), "9".into()][..], 1)
+    );
+    assert_eq!(own.select_rows(&[1]).unwrap().groups().unwrap(), ["9"]);
+    let sheet = "id,site,y\ns3,c,N\ns1,a,T\ns2,b,T\n";
+    let theirs = with_labels(grouped.clone(), text, sheet).unwrap();
+    assert_eq!(
+        (theirs.groups().unwrap(), theirs.features()),
+        (&["a", "b", "c"].map(String::from)[..], 1)
+    );
+    assert_eq!(
+        read(&options().group_column("id"), text).groups().unwrap(),
+        ["s1", "s2", "s3"]
+    );
+
+    refused(&grouped, NAMED, &["no column \"site\""]);
+    fails(
+        with_labels(grouped.clone(), NAMED, "T\nT\nN\n"),
+        &["no column \"site\""],
+    );
+    refused(
+        &grouped,
+        text.replace("s2,7", "s2,"),
+        &["\"s2\" has no group"],
+    );
 }

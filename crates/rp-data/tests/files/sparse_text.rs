@@ -44,7 +44,7 @@ fn a_test_file_is_read_as_the_training_file_was() {
     refused(
         &like_train,
         wider,
-        &["line 2", "index 4", "--ignore-new-features"],
+        &["line 2", "index 4", "IgnoreNewFeatures"],
     );
     let data = read(&like_train.ignore_new_features(true), wider);
     assert_eq!(rows(&data)[1], [0.0, 0.0, 0.0, 2.0]);
@@ -52,7 +52,7 @@ fn a_test_file_is_read_as_the_training_file_was() {
     refused(
         &options().index_base(IndexBase::One),
         "1 0:1\n",
-        &["line 1", "--index-base 0"],
+        &["line 1", "IndexBase(Zero)"],
     );
 }
 
@@ -63,12 +63,12 @@ fn damaged_libsvm() {
         ("1 2:", "index:value"),
         ("1 -2:1", "index:value"),
         ("1 2:x", "\"x\""),
-        ("1 2:nan", "--impute"),
+        ("1 2:nan", "AllowMissing"),
         ("2:1", "label is missing"),
         ("1 99999999999999999999999:1", "limit"),
     ] {
         refused(
-            &options(),
+            &options().training(true),
             format!("1 1:1 2:2 3:3\n{line}\n"),
             &["line 2", message],
         );

@@ -124,6 +124,6 @@ fn libsvm_chunks_widen_but_keep_their_columns() {
     );
     fails(
         options.count(folder.file("b", "1 2:5\n1 0:6\n")),
-        &["line 2", "--index-base 0"],
+        &["line 2", "IndexBase(Zero)"],
     );
 }

@@ -25,23 +25,23 @@ fn line_endings_and_a_byte_order_mark() {
 }
 
 #[test]
-fn utf16_and_windows_1252() {
-    for text in [format!("\u{FEFF}{CLEAN}"), CLEAN.into()] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            reports(
-                &same_as_clean(text.encode_utf16().flat_map(order).collect::<Vec<_>>()),
-                &["UTF-16"],
-            );
-        }
+fn utf16_needs_a_mark_or_its_name() {
+    let encode =
+        |text: &str, order: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(order));
+    for (order, name) in [
+        (u16::to_le_bytes as fn(_) -> _, "utf-16le"),
+        (u16::to_be_bytes, "utf-16be"),
+    ] {
+        reports(
+            &same_as_clean(encode(&format!("\u{FEFF}{CLEAN}"), order)),
+            &["UTF-16"],
+        );
+        refused(&options(), encode(CLEAN, order), &["line 1", "Encoding"]);
+        assert_eq!(
+            rows(&read(&options().encoding(name), encode(CLEAN, order))),
+            X
+        );
     }
-    reports(
-        &same_as_clean(CLEAN.chars().map(|c| c as u8).collect::<Vec<_>>()),
-        &["Windows-1252"],
-    );
-    assert_eq!(
-        read(&options(), b"\x80,b\n1,2\n").feature_names().unwrap(),
-        ["€", "b"]
-    );
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn a_mark_that_may_group_thousands_is_never_guessed() {
         ("1,234\t7\n2,500\t8\n", Decimal::Point),
         ("1.234;7\n2.500;8\n", Decimal::Comma),
     ] {
-        refused(&options(), text, &["line 1", "--decimal"]);
+        refused(&options(), text, &["line 1", "Decimal("]);
         assert_eq!(
             rows(&read(&options().decimal(grouping), text)),
             [[1234.0, 7.0], [2500.0, 8.0]]
@@ -91,14 +91,14 @@ fn a_mark_that_may_group_thousands_is_never_guessed() {
     refused(
         &options(),
         "0,5;1\n0,25;2\n1.234;3\n",
-        &["line 3", "--decimal"],
+        &["line 3", "Decimal("],
     );
 }
 
 #[test]
 fn a_first_column_with_a_doubtful_mark_does_not_name_the_rows() {
     let text = "a;b\n1.234;2,5\n2.345;3,5\n";
-    refused(&options(), text, &["line 2", "--decimal"]);
+    refused(&options(), text, &["line 2", "Decimal("]);
     let settled = read(&options().decimal(Decimal::Comma), text);
     assert_eq!(rows(&settled), [[1234.0, 2.5], [2345.0, 3.5]]);
 }
@@ -106,7 +106,11 @@ fn a_first_column_with_a_doubtful_mark_does_not_name_the_rows() {
 #[test]
 fn a_short_first_line_of_numbers_may_be_declared_a_header() {
     let text = "1,2\n3,4,5\n6,7,8\n9,1,2\n";
-    refused(&options(), text, &["--skip-line 1", "--header --row-names"]);
+    refused(
+        &options(),
+        text,
+        &["SkipLine(1)", "Header(true), RowNames(true)"],
+    );
     let settled = read(&options().header(true).row_names(true), text);
     assert_eq!(rows(&settled), [[4.0, 5.0], [7.0, 8.0], [1.0, 2.0]]);
 }
@@ -124,8 +128,8 @@ fn quoted_cells() {
     refused(&options(), "\"a\nb\",c\n1,2\n3,4\n5,6\n7,x\n", &["line 6"]);
     refused(
         &options(),
-        "a,b\n\"s1,2\ns2,3\n",
-        &["line 2", "never closed"],
+        "a,b\n1,\"x\"\n2,\"tum",
+        &["line 3", "never closed"],
     );
 }
 
@@ -154,7 +158,10 @@ fn titles_and_comments() {
                \"ID_REF\"\t\"a\"\t\"b\"\t\"é\"\n\"s1\"\t1.5\t0\t-2\n\"s2\"\t0\t4\t0.25\n!series_matrix_table_end\n";
     same_as_clean(geo);
     assert_eq!(
-        rows(&read(&options(), "Results\n1.5,0,-2\n#9,9,9\n0,4,0.25\n")),
+        rows(&read(
+            &options(),
+            "Results\n1.5,0,-2\n#9 is out\n0,4,0.25\n"
+        )),
         X
     );
 }
@@ -174,7 +181,11 @@ fn a_hash_may_start_a_header_or_a_name() {
             .unwrap(),
         ["#1", "#2"]
     );
-    refused(&options(), "a,b\n1,2\n#N/A,3\n", &["line 3", "--impute"]);
+    refused(
+        &options(),
+        "a,b\n1,2\n#N/A,3\n",
+        &["line 3", "AllowMissing"],
+    );
 }
 
 #[test]
@@ -211,11 +222,15 @@ fn with_or_without_header_and_row_names() {
 #[test]
 fn a_line_of_wavelengths_is_ambiguous() {
     let text = "10 20 30 40 50 60 70 80 90 100\n3 1 4 1 5 9 2 6 5 3\n";
-    refused(&options(), text, &["line 1", "--header or --no-header"]);
+    refused(
+        &options(),
+        text,
+        &["line 1", "Header(true)", "Header(false)"],
+    );
     refused(
         &options(),
         "900,902,904\n.1,.2,.3\n.4,.5,.6\n",
-        &["line 1", "--header"],
+        &["line 1", "Header(true)"],
     );
     assert_eq!(read(&options().header(true), text).rows(), 1);
     assert_eq!(read(&options().header(false), text).rows(), 2);
@@ -231,7 +246,7 @@ fn r_writes_a_header_one_field_short() {
     refused(
         &options(),
         "a,b\n1.5,0,-2\n0,4,0.25\n",
-        &["line 1", "--row-names"],
+        &["line 1", "RowNames(true)"],
     );
     refused(
         &options(),
@@ -256,7 +271,7 @@ fn repeated_names_are_kept_apart_and_reported() {
 fn a_missing_value_names_its_line_and_column() {
     for mark in ["NA", "", "NaN", "?", "#N/A", "null"] {
         let text = CLEAN.replace(",4,", &format!(",{mark},"));
-        refused(&options(), &text, &["line 3", "\"b\"", "--impute mean"]);
+        refused(&options(), &text, &["line 3", "\"b\"", "AllowMissing"]);
         assert!(rows(&read(&options().allow_missing(true), &text))[1][1].is_nan());
     }
     for infinite in ["inf", "-Infinity", "1e999"] {
@@ -271,7 +286,7 @@ fn a_missing_value_names_its_line_and_column() {
 #[test]
 fn a_text_column_is_named() {
     let text = "a,sex,b,c\n1.5,F,0,-2\n0,M,4,0.25\n";
-    refused(&options(), text, &["--drop sex"]);
+    refused(&options(), text, &["DropColumn(\"sex\")"]);
     for column in ["sex", "SEX", "1"] {
         assert_eq!(rows(&read(&options().drop_column(column), text)), X);
     }
@@ -292,12 +307,12 @@ fn a_text_column_is_named() {
 #[test]
 fn a_first_column_of_categories_or_quantities_does_not_name_the_rows() {
     let categories = "sex,a\nM,1\nF,2\nF,3\nM,4\n";
-    refused(&options(), categories, &["--drop sex"]);
+    refused(&options(), categories, &["DropColumn(\"sex\")"]);
     assert_eq!(read(&options().row_names(true), categories).features(), 1);
     refused(
         &options(),
         "dose,a\n10%,1\n12.5%,2\n",
-        &["\"10%\"", "--drop dose"],
+        &["\"10%\"", "DropColumn(\"dose\")"],
     );
 }
 
@@ -312,7 +327,7 @@ fn a_stray_line_is_an_error_that_can_be_skipped() {
     let body = "1,2,3\n4,5,6\n7,8,9\n";
     for stray in ["mg,kg,ml", "1,2", "1,2,3,4"] {
         let text = format!("a,b,c\n{stray}\n{body}");
-        refused(&options(), &text, &["line 2", "--skip-line 2"]);
+        refused(&options(), &text, &["line 2", "SkipLine(2)"]);
         assert_eq!(read(&options().skip_line(2), &text).rows(), 3);
     }
     refused(&options(), format!("1,2\n{body}"), &["line 1", "2 cells"]);
@@ -325,7 +340,7 @@ fn a_row_of_totals_is_never_taken_for_a_sample_unasked() {
     refused(
         &options(),
         &text,
-        &["\"Total\"", "--skip-line 4", "--row-names"],
+        &["\"Total\"", "SkipLine(4)", "RowNames(true)"],
     );
     assert_eq!(rows(&read(&options().skip_line(4), &text)), X);
     assert_eq!(read(&options().row_names(true), &text).rows(), 3);
@@ -400,14 +415,14 @@ fn genes_in_rows() {
     assert_eq!(data.row_names().unwrap(), ["s1", "s2"]);
     assert_eq!(data.feature_names().unwrap(), ["A", "B", "A.1"]);
 
-    let annotated = "#1.2\n4\t2\nName\tDescription\ts1\ts2\nclass\t\tT\tN\n\
+    let annotated = "Name\tDescription\ts1\ts2\nclass\t\tT\tN\n\
                      A\tx y\t1.5\t0\nspike\tz\t9\t9\nB\tz\t0\t4\nC\tz\t-2\t0.25\n";
-    refused(&transposed, annotated, &["--drop Description"]);
+    refused(&transposed, annotated, &["DropColumn(\"Description\")"]);
     // Here --drop 1 would name a row.
     let spaced = annotated.replace("Description", "Gene Title");
-    refused(&transposed, spaced, &["--drop \"Gene Title\""]);
+    refused(&transposed, spaced, &["DropColumn(\"Gene Title\")"]);
     let transposed = transposed.drop_column("Description").drop_column("spike");
-    refused(&transposed, annotated, &["line 4", "--label-column"]);
+    refused(&transposed, annotated, &["line 2", "LabelColumn"]);
     for label in ["class", "1"] {
         let data = read(&transposed.clone().label_column(label), annotated);
         assert_eq!(
@@ -431,7 +446,7 @@ fn identifiers_that_are_numbers_may_head_the_columns_in_any_order() {
     refused(
         &options(),
         format!("Animal,103,101,107{rows_below}"),
-        &["--header"],
+        &["Header(true)"],
     );
 }
 
@@ -439,7 +454,7 @@ fn identifiers_that_are_numbers_may_head_the_columns_in_any_order() {
 fn what_is_allowed_but_suspect_gets_a_warning() {
     let warnings = |options, text| read(&options, text).account().warnings().join("; ");
     let numbered = "Nr,a\n1,0.5\n2,0.1\n4,0.7\n5,0.2\n";
-    assert!(warnings(options(), numbered).contains("--row-names"));
+    assert!(warnings(options(), numbered).contains("looks like row names"));
     assert_eq!(warnings(options().row_names(true), numbered), "");
     assert!(warnings(options(), "id,a,b\nS1,1,2\nS2,3,4\n,4,6\n").contains("no name"));
 }
@@ -449,14 +464,14 @@ fn a_column_with_no_values_may_be_dropped() {
     refused(
         &options(),
         "a,note,b\n1,na,2\n3,na,4\n",
-        &["--drop note", "--impute mean"],
+        &["DropColumn(\"note\")", "AllowMissing"],
     );
 }
 
 #[test]
 fn a_damaged_first_sample_is_not_taken_for_a_title() {
     let under = |first: &str| format!("{first}\nS2,1,2,3\nS3,3,4,5\nS4,3,4,6\n");
-    refused(&options(), under("S1,,,"), &["line 1", "--impute mean"]);
+    refused(&options(), under("S1,,,"), &["line 1", "AllowMissing"]);
     refused(&options(), under("S1,1"), &["line 1"]);
     assert_eq!(read(&options(), under("Plate 1,,,")).rows(), 3);
 }

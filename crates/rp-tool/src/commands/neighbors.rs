@@ -93,7 +93,9 @@ impl Args {
         if format == OutputFormat::Npy {
             bad_usage!("neighbours are written as csv or tsv, or printed with --json");
         }
-        let inputs = [&*self.base, &*self.queries];
+        let inputs = [&*self.base, &*self.queries]
+            .into_iter()
+            .chain(self.input.names_file());
         match self.output {
             Some(_) => console.check_output(output, inputs)?,
             None => check_inputs_survive(output, inputs)?,

@@ -55,7 +55,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let (family, format) = (self.family.get()?, self.format.of(&self.output)?);
-        console.check_output(&self.output, [&*self.path])?;
+        let names = self.table.feature_names.as_deref();
+        console.check_output(&self.output, names.into_iter().chain([&*self.path]))?;
         let (options, record) = options::find_record(
             self.table.options(),
             &self.path,

@@ -1,6 +1,6 @@
 //! How the input and its labels are read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -45,6 +45,15 @@ pub(crate) struct TableArgs {
     /// Which array of an .npz archive to read
     #[arg(long, value_name = "NAME", help_heading = TABLES)]
     array: Option<String>,
+    /// Which sheet of a workbook to read
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    sheet: Option<String>,
+    /// The encoding of text that is not UTF-8, such as windows-1252 or shift_jis
+    #[arg(long, value_name = "NAME", help_heading = TABLES)]
+    encoding: Option<String>,
+    /// A file with the name of each feature on a line, for a format that has no names
+    #[arg(long, value_name = "FILE", help_heading = TABLES)]
+    pub(crate) feature_names: Option<PathBuf>,
 }
 
 impl TableArgs {
@@ -59,6 +68,13 @@ impl TableArgs {
         let options = set(options, row_names, ReadOptions::row_names);
         let options = set(options, self.delimiter, ReadOptions::delimiter);
         let options = set(options, self.decimal, ReadOptions::decimal);
+        let options = set(options, self.sheet.as_deref(), ReadOptions::sheet);
+        let options = set(options, self.encoding.as_deref(), ReadOptions::encoding);
+        let options = set(
+            options,
+            self.feature_names.clone(),
+            ReadOptions::feature_names,
+        );
         set(options, self.array.as_deref(), ReadOptions::array)
     }
 }
@@ -91,6 +107,11 @@ impl InputArgs {
     /// Whether missing values are read as NaN, for a step to fill.
     pub(crate) fn imputes(&self) -> bool {
         self.impute.is_some()
+    }
+
+    /// The file of feature names, which an output must not replace.
+    pub(crate) fn names_file(&self) -> Option<&Path> {
+        self.table.feature_names.as_deref()
     }
 
     pub(crate) fn transposes(&self) -> bool {

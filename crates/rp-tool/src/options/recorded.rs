@@ -17,7 +17,7 @@ pub(crate) fn find_record(
     is_transposed: bool,
     console: &Console,
 ) -> (ReadOptions, Option<SpaceFile>) {
-    if is_standard(path) || is_transposed {
+    if is_standard(path) || is_transposed || path.is_dir() {
         return (options, None);
     }
     let record = load(path).unwrap_or_else(|error| {

@@ -16,7 +16,7 @@ const LABELS: &str = "Labels";
 /// A file, where its labels are, and how to read it. A LIBSVM file brings its own labels.
 #[derive(Debug, Args)]
 pub(crate) struct Source {
-    /// A table, array or sparse matrix with one sample a row; - for standard input
+    /// A table, workbook, array, sparse matrix or 10x folder with one sample a row; - for standard input
     #[arg(value_name = "IN")]
     pub(crate) path: PathBuf,
     /// The column of labels, by name or by number from 0; in the label file, if there is one
@@ -28,6 +28,15 @@ pub(crate) struct Source {
     /// Keep labels that differ only in case as different classes
     #[arg(long, help_heading = LABELS)]
     keep_label_case: bool,
+    /// The encoding of the label file, if it is not UTF-8
+    #[arg(long, value_name = "NAME", requires = "label_file", help_heading = LABELS)]
+    label_encoding: Option<String>,
+    /// Leave out the samples that have no label
+    #[arg(long, help_heading = LABELS)]
+    skip_unlabelled: bool,
+    /// Take a column for a feature, though it counts the rows or recodes the labels; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = LABELS)]
+    keep: Vec<String>,
     #[command(flatten)]
     pub(crate) input: InputArgs,
 }
@@ -37,9 +46,10 @@ impl Source {
         self.label_column.is_some() || self.label_file.is_some()
     }
 
-    /// The input and any label file, for [`Console::check_output`].
+    /// The input and any file of labels or names, for [`Console::check_output`].
     pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
-        self.label_file.as_deref().into_iter().chain([&*self.path])
+        let others = [self.label_file.as_deref(), self.input.names_file()];
+        others.into_iter().flatten().chain([&*self.path])
     }
 
     /// How to read the input, and its record if it is a projected file.
@@ -50,7 +60,15 @@ impl Source {
         let (options, column) = (self.input.options(), self.label_column.as_deref());
         let options = set(options, column, ReadOptions::label_column);
         let options = set(options, self.label_file.clone(), ReadOptions::label_file);
-        let options = options.keep_label_case(self.keep_label_case);
+        let options = set(
+            options,
+            self.label_encoding.as_deref(),
+            ReadOptions::label_encoding,
+        );
+        let options = set(options, &self.keep, |o, column| o.keep_column(column));
+        let options = options
+            .keep_label_case(self.keep_label_case)
+            .skip_unlabelled(self.skip_unlabelled);
         Ok(find_record(
             options,
             &self.path,
@@ -59,9 +77,11 @@ impl Source {
         ))
     }
 
-    /// Reads the whole file with whatever labels it has, and says what was read.
+    /// Reads the whole file to learn from, with whatever labels it has, and says what was read.
     pub(crate) fn read(&self, console: &Console) -> Result<(Dataset, Option<SpaceFile>)> {
         let (options, record) = self.options(console)?;
+        // The features that a record names are never doubted.
+        let options = options.training(record.is_none());
         Ok((self.input.read(&options, &self.path, console)?, record))
     }
 }

@@ -110,9 +110,10 @@ fn its_commands_give_the_error_that_it_quotes() {
     );
     let words = |row: usize| {
         format!(
-            "{} {}:5 {}:1\n",
+            "{} {}:{} {}:1\n",
             row % 5 / 4,
             1 + row % 5 / 4,
+            5 + row % 2,
             10 + row % 90
         )
     };

@@ -338,7 +338,7 @@ fn scores_follow_the_sorted_classes_whatever_the_order_of_the_rows() {
 #[test]
 fn training_rows_certify_a_simple_model_at_the_confidence_asked_for() {
     let folder = Folder::new();
-    let rows = (0..200).map(|row| format!("{},{}\n", row + row / 100 * 50, row / 100));
+    let rows = (0..200).map(|row| format!("{}.5,{}\n", row + row / 100 * 50, row / 100));
     folder.write("x.csv", format!("Y,y\n{}", rows.collect::<String>()));
     let fitted = folder.json("fit x.csv --label-column y -o m --learner svm --delta 0.25");
     assert_eq!(fitted["certificate"]["confidence"], 0.75);

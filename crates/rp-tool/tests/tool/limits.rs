@@ -13,7 +13,11 @@ fn sparse(scale: f64) -> String {
         let values = x.row(row).unwrap().iter().zip([3 + row % 5, 20, 30 + row]);
         let entries = values.map(|(value, index)| format!(" {index}:{:e}", value * scale));
         let (class, entries) = (row % 2, String::from_iter(entries));
-        format!("{class} {}:{:e}{entries}\n", class + 1, 9.0 * scale)
+        format!(
+            "{class} {}:{:e}{entries}\n",
+            class + 1,
+            (9.0 + row as f64 / 64.0) * scale
+        )
     };
     (0..40).map(line).collect()
 }

@@ -10,6 +10,7 @@ mod output;
 mod pipeline;
 mod plan;
 mod project;
+mod reading;
 mod search;
 mod spaces;
 mod streaming;

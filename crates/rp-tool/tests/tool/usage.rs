@@ -115,7 +115,7 @@ fn results_describe_the_projection_alike() {
 #[test]
 fn a_table_on_its_side_earns_advice() {
     let folder = Folder::new();
-    let genes = (0..12).map(|gene| format!("g{gene},{gene},{},{},1\n", gene * gene, gene % 5));
+    let genes = (0..12).map(|gene| format!("g{gene},{gene}.5,{},{},1\n", gene * gene, gene % 5));
     folder.write("x.csv", ",a,b,c,d\n".to_owned() + &String::from_iter(genes));
     folder.write("y.txt", "up\nup\ndown\ndown\n");
     assert_mentions(&folder.ok("diagnose x.csv").err, &["add --transpose"]);

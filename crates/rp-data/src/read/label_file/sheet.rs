@@ -1,12 +1,15 @@
 //! Reading a label file into cells, whichever way round it was written.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::read::input::{Content, Input};
-use crate::read::lines::Lines;
+use super::cls;
+use crate::read::container::Container;
+use crate::read::dialect::{Dialect, take_delimiter};
+use crate::read::input::Input;
+use crate::read::lines::{Line, Lines};
 use crate::read::npy::Header;
 use crate::read::number::{self, Style};
-use crate::read::table::{Dialect, declared_delimiter};
+use crate::read::sample;
 use crate::{Account, Dataset, Decimal, Delimiter, Error, ReadOptions};
 
 /// One row of a label file.
@@ -19,124 +22,194 @@ impl Entry {
     pub(super) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.cells.iter().all(String::is_empty)
+    }
 }
 
-/// A label file as text, with one sample in each row. Its first row may be a header.
+/// A label file as text, with one sample in each row. Its first and last rows are not blank.
 pub(super) struct Sheet {
     pub(super) entries: Vec<Entry>,
     pub(super) width: usize,
     pub(super) style: Style,
+    /// Whether the first row is a header, if the format says.
+    pub(super) has_header: Option<bool>,
 }
 
 impl Sheet {
+    /// `own` are the options for this file, and `options` those for the data.
     pub(super) fn read(
-        mut input: Input,
+        input: Input,
         data: &Dataset,
+        own: &ReadOptions,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
-        let (mut entries, style) = match input.content {
-            Content::Text => text_entries(Lines::new(input.reader, &[]), data, options)?,
-            Content::Npy => {
+        let sheet = match Container::open(input, own, &mut Account::default())? {
+            Container::Text(mut lines) => match cls::read(&mut lines)? {
+                Some(rows) => Self::of(rows, true),
+                None => {
+                    let dialect = dialect(&mut lines, data, options)?;
+                    Self::of_lines(lines, dialect, data, options)?
+                }
+            },
+            #[cfg(feature = "excel")]
+            Container::Sheet(lines) => {
+                Self::of_lines(lines, Dialect::plain(Delimiter::Tab), data, options)?
+            }
+            #[cfg(feature = "parquet")]
+            Container::Parquet(input) => Self::of(crate::read::parquet::cells(input)?, true),
+            Container::Npy(mut input) => {
                 let total = input.len();
                 let header = Header::read(&mut input.reader, total)?;
                 if header.shape.iter().filter(|&&len| len != 1).count() > 1 {
-                    let reason =
-                        format!("the labels have shape {:?}, not one a sample", header.shape);
-                    return Err(Error::labels(reason));
+                    return Err(Error::labels(format!(
+                        "the labels have shape {:?}, not one a sample",
+                        header.shape
+                    )));
                 }
-                let texts = header.read_texts(&mut input.reader)?.into_iter();
-                (
-                    texts
-                        .map(|text| Entry {
-                            line: None,
-                            cells: vec![text],
-                        })
-                        .collect(),
-                    Style::PLAIN,
-                )
+                let texts = header.read_texts(&mut input.reader)?;
+                Self::of(texts.into_iter().map(|text| vec![text]).collect(), false)
             }
-            Content::Zip => return Err(Error::labels("labels must be text or an .npy array")),
+            Container::Npz(_) => {
+                return Err(Error::labels("labels must be a table or an .npy array"));
+            }
         };
+        match sheet.entries.is_empty() || sheet.width == 0 {
+            true => Err(Error::labels("there are no labels")),
+            false => Ok(sheet),
+        }
+    }
+
+    fn of(rows: Vec<Vec<String>>, has_header: bool) -> Self {
+        Self {
+            width: rows.first().map_or(0, Vec::len),
+            entries: rows
+                .into_iter()
+                .map(|cells| Entry { line: None, cells })
+                .collect(),
+            style: Style::PLAIN,
+            has_header: Some(has_header),
+        }
+    }
+
+    fn of_lines(
+        mut lines: Lines,
+        dialect: Dialect,
+        data: &Dataset,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let mut entries = Vec::new();
+        while let Some(line) = lines.next_if(|_| true)? {
+            let mut cells = dialect.names(&line);
+            cells.truncate(
+                cells
+                    .iter()
+                    .rposition(|cell| !cell.is_empty())
+                    .map_or(0, |at| at + 1),
+            );
+            let is_ruled = line.is_blank() && !line.is_bare();
+            if !is_ruled && !line.text.starts_with(b"#q2:") {
+                entries.push((
+                    line.is_marked(),
+                    line.is_remark(),
+                    Entry {
+                        line: Some(line.number),
+                        cells,
+                    },
+                ));
+            }
+        }
+        // A marked line is a comment unless it is as wide as the others, as `#SampleID` is.
+        let plain = entries
+            .iter()
+            .filter(|entry| !entry.0)
+            .map(|entry| entry.2.cells.len())
+            .max()
+            .unwrap_or(0);
+        let top = entries
+            .iter()
+            .take_while(|entry| entry.0 || entry.2.is_blank())
+            .count();
+        let is_kept = |(at, (is_marked, is_remark, entry)): &(usize, (bool, bool, Entry))| {
+            !is_marked
+                || entry.cells.len() >= plain
+                    && (!is_remark
+                        || plain > 1
+                            && at + 1 == top
+                            && entry.cells.len() == plain
+                            && entry.cells[0] != "#")
+        };
+        let mut entries: Vec<_> = entries
+            .into_iter()
+            .enumerate()
+            .filter(is_kept)
+            .map(|(_, entry)| entry.2)
+            .collect();
+        entries.truncate(
+            entries
+                .iter()
+                .rposition(|entry| !entry.is_blank())
+                .map_or(0, |last| last + 1),
+        );
+        entries.drain(..entries.iter().take_while(|entry| entry.is_blank()).count());
+
         let mut width = entries
             .iter()
             .map(|entry| entry.cells.len())
             .max()
             .unwrap_or(0);
-        let is_transposed =
-            width > entries.len() && width >= data.rows() && entries.len() < data.rows();
-        if entries.len() == 1 && data.rows() > 1 || is_transposed {
+        // A sheet that labels only some of the samples is still no row of labels.
+        let filled = entries.iter().filter(|entry| !entry.is_blank()).count();
+        if filled == 1 && data.rows() > 1
+            || width > filled && width >= data.rows() && filled < data.rows()
+        {
+            entries.retain(|entry| !entry.is_blank());
             let column = |at| Entry {
                 line: None,
-                cells: entries.iter().map(|e| e.cell(at).into()).collect(),
+                cells: entries.iter().map(|entry| entry.cell(at).into()).collect(),
             };
             (entries, width) = ((0..width).map(column).collect(), entries.len());
         }
         if let Some(column) = &options.label_column {
-            let titles = count_titles(&entries, column, data);
-            entries.drain(..titles);
+            entries.drain(..count_titles(&entries, column, data));
         }
         // R leaves out the header cell above the row names.
         if let [header, second, ..] = &mut entries[..]
             && header.cells.len() + 1 == width
             && second.cells.len() == width
+            && !data.row_names().is_some_and(|names| {
+                header
+                    .cells
+                    .first()
+                    .is_some_and(|name| names.contains(name))
+            })
         {
             header.cells.insert(0, String::new());
         }
-        if entries.is_empty() {
-            return Err(Error::labels("there are no labels"));
-        }
-        let mut sheet = Self {
+        Ok(Self {
             entries,
             width,
-            style,
-        };
-        if let Some(row_names) = data.row_names() {
-            sheet.adopt_case(row_names);
-        }
-        Ok(sheet)
-    }
-
-    /// Respells the samples' names as the data has them, where only the case differs.
-    fn adopt_case(&mut self, row_names: &[String]) {
-        let spellings: HashMap<_, _> = row_names
-            .iter()
-            .map(|name| (name.to_lowercase(), name))
-            .collect();
-        let folded = |column: usize| {
-            self.entries
-                .iter()
-                .map(move |entry| entry.cell(column).to_lowercase())
-        };
-        let has_all = |&column: &usize| {
-            let cells: HashSet<_> = folded(column).collect();
-            cells.len() == self.entries.len() && spellings.keys().all(|name| cells.contains(name))
-        };
-        let Some(column) = (0..self.width)
-            .find(has_all)
-            .filter(|_| spellings.len() == row_names.len())
-        else {
-            return;
-        };
-        for cell in self
-            .entries
-            .iter_mut()
-            .filter_map(|entry| entry.cells.get_mut(column))
-        {
-            if let Some(&name) = spellings.get(&cell.to_lowercase()) {
-                cell.clone_from(name);
-            }
-        }
+            style: dialect.style,
+            has_header: None,
+        })
     }
 }
 
 /// The rows above the header, which is the only one to hold the name of the label column, and has
-/// a row for every sample below it.
+/// a row for most samples below it.
 fn count_titles(entries: &[Entry], column: &str, data: &Dataset) -> usize {
     let is_name = |cell: &String| cell.eq_ignore_ascii_case(column.trim());
     let mut headers = (0..entries.len()).filter(|&at| entries[at].cells.iter().any(is_name));
+    let names_a_sample = |at: usize| {
+        data.row_names()
+            .is_some_and(|names| entries[at].cells.iter().any(|cell| names.contains(cell)))
+    };
     match (headers.next(), headers.next()) {
         (Some(at), None)
-            if column.parse::<usize>().is_err() && at + data.rows() < entries.len() =>
+            if column.parse::<usize>().is_err()
+                && at + data.rows() / 2 < entries.len()
+                && !names_a_sample(at) =>
         {
             at
         }
@@ -144,30 +217,30 @@ fn count_titles(entries: &[Entry], column: &str, data: &Dataset) -> usize {
     }
 }
 
-fn text_entries(
-    mut lines: Lines,
-    data: &Dataset,
-    options: &ReadOptions,
-) -> Result<(Vec<Entry>, Style), Error> {
-    let mut sample = lines.sample()?;
-    sample.retain(|line| !line.is_blank() && !line.is_comment());
-    let own = ReadOptions {
-        decimal: options.decimal,
-        ..ReadOptions::new()
-    };
-    let mut dialect = Dialect::detect(&sample, &own)?;
+fn dialect(lines: &mut Lines, data: &Dataset, options: &ReadOptions) -> Result<Dialect, Error> {
+    let declared = take_delimiter(lines)?;
+    lines.has_quotes = true;
+    let sample = sample::content(&lines.sample()?);
+    // Where all is text, a tab is never part of a name or a label.
+    let has_tabs = !sample.is_empty() && sample.iter().all(|line| line.text.contains(&b'\t'));
+    let mut dialect = Dialect::detect(
+        &sample,
+        declared.or(has_tabs.then_some(Delimiter::Tab)),
+        options.decimal,
+    )?;
     // "acute myeloid" on a line of its own is one label; names, unlike labels, never repeat.
-    let firsts: HashSet<_> = sample
-        .iter()
-        .map(|line| dialect.cells(line).next())
-        .collect();
+    let cell = |line: &Line<'_>, is_first: bool| {
+        let mut cells = dialect.cells(line).map(|cell| number::name(&cell.text));
+        if is_first { cells.next() } else { cells.last() }
+    };
+    let [firsts, lasts] = [true, false].map(|is_first| {
+        HashSet::<_>::from_iter(sample.iter().filter_map(|line| cell(line, is_first)))
+    });
     let widths: HashSet<_> = sample
         .iter()
         .skip(1)
         .map(|line| dialect.cells(line).count())
         .collect();
-    let lasts = sample.iter().filter_map(|line| dialect.cells(line).last());
-    let lasts: HashSet<_> = lasts.map(|cell| number::name(&cell)).collect();
     let known = data.row_names().unwrap_or_default().iter();
     let ends_in_names = 2 * known.filter(|&name| lasts.contains(name)).count() > sample.len();
     let has_names = (firsts.len() == sample.len() || ends_in_names) && widths.len() <= 1;
@@ -177,32 +250,5 @@ fn text_entries(
     if options.decimal == Some(Decimal::Comma) && dialect.delimiter == Delimiter::Comma {
         dialect.delimiter = Delimiter::Semicolon;
     }
-    let mut entries = Vec::new();
-    loop {
-        let block = lines.block(usize::MAX, &mut Account::default())?;
-        if block.is_empty() {
-            return Ok((entries, dialect.style));
-        }
-        for line in block
-            .iter()
-            .filter(|line| !line.is_blank() && !line.is_comment())
-        {
-            let mut cells: Vec<_> = dialect
-                .cells(line)
-                .map(|cell| number::name(&cell))
-                .collect();
-            cells.truncate(
-                cells
-                    .iter()
-                    .rposition(|cell| !cell.is_empty())
-                    .map_or(0, |at| at + 1),
-            );
-            if declared_delimiter(line).is_none() {
-                entries.push(Entry {
-                    line: Some(line.number),
-                    cells,
-                });
-            }
-        }
-    }
+    Ok(dialect)
 }

@@ -158,17 +158,33 @@ impl Header {
                 let mut bytes = Vec::new();
                 reader.read_to_end(&mut bytes).map_err(Error::io)?;
                 self.check_size(bytes.len() as u64)?;
-                Ok(bytes
+                bytes
                     .chunks_exact(self.item_bytes)
                     .map(|item| self.string(item))
-                    .collect())
+                    .collect()
+            }
+            // An f64 would merge identifiers of 16 digits or more.
+            TypeChar::Int | TypeChar::Uint if self.item_bytes == 8 => {
+                let mut bytes = Vec::new();
+                reader.read_to_end(&mut bytes).map_err(Error::io)?;
+                self.check_size(bytes.len() as u64)?;
+                let read = if self.big_endian {
+                    u64::from_be_bytes
+                } else {
+                    u64::from_le_bytes
+                };
+                let text = |&item| match self.kind {
+                    TypeChar::Int => (read(item) as i64).to_string(),
+                    _ => read(item).to_string(),
+                };
+                Ok(bytes.as_chunks().0.iter().map(text).collect())
             }
             _ if self.is_single() => texts::<f32>(self, reader),
             _ => texts::<f64>(self, reader),
         }
     }
 
-    fn string(&self, item: &[u8]) -> String {
+    fn string(&self, item: &[u8]) -> Result<String, Error> {
         let code = if self.big_endian {
             u32::from_be_bytes
         } else {
@@ -176,10 +192,11 @@ impl Header {
         };
         let character = |&unit| char::from_u32(code(unit)).unwrap_or(char::REPLACEMENT_CHARACTER);
         let padded: String = match self.kind {
-            TypeChar::ByteStr => number::decode(item).into(),
+            TypeChar::ByteStr => String::from_utf8(item.into())
+                .map_err(|_| Error::malformed("the array's text is not UTF-8"))?,
             _ => item.as_chunks().0.iter().map(character).collect(),
         };
-        padded.trim_end_matches('\0').into()
+        Ok(padded.trim_end_matches('\0').into())
     }
 }
 
@@ -247,5 +264,11 @@ fn raw_header(reader: &mut dyn Read) -> Result<Vec<u8>, Error> {
         .filter_map(number::whole);
     let elements = lengths.fold(1, |product: u64, len| product.saturating_mul(len.max(1)));
     limits::check("the number of elements claimed", elements, 1 << 56)?;
+    // Python 2 wrote an L after a long integer.
+    for at in 8 + length_bytes + 1..raw.len() - 1 {
+        if raw[at] == b'L' && raw[at - 1].is_ascii_digit() && b",) ".contains(&raw[at + 1]) {
+            raw[at] = b' ';
+        }
+    }
     Ok(raw)
 }

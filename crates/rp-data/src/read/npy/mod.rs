@@ -10,7 +10,7 @@ use rp_core::{Matrix, Real};
 
 use super::array::Selection;
 use super::input::{Input, ReadProgress, Reader, Seekable};
-use super::{Budget, Source};
+use super::source::{Budget, Source};
 use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, ReadOptions, Values, limits};
 

@@ -1,218 +1,166 @@
-//! A table's columns, and reading one line by their roles.
+//! Deciding from the first rows which columns are empty, name the rows or cannot be features.
 
-use super::dialect::Dialect;
-use crate::account::counted;
-use crate::read::lines::Line;
 use crate::read::names;
-use crate::read::number::{self, Kind, Style};
-use crate::{Decimal, Error};
+use crate::read::number::{self, Kind};
+use crate::read::roles::{Role, Roles};
+use crate::read::sample::{Column, Row};
+use crate::{Account, Error, ReadOptions, Setting};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    Feature,
-    RowName,
-    Label,
-    Dropped,
-    /// Has no name and nothing in it, as after a trailing delimiter.
-    Empty,
-}
-
-/// The cells of a row that are not features.
-#[derive(Default)]
-pub(super) struct Texts {
-    pub(super) name: Option<String>,
-    pub(super) label: Option<String>,
-}
-
-pub(super) struct Columns {
-    pub(super) dialect: Dialect,
-    pub(super) roles: Vec<Role>,
-    pub(super) names: Option<Vec<String>>,
-    /// The first line of data, which might have been a header after all.
-    pub(super) first_line: u64,
-    pub(super) allow_missing: bool,
-    /// Whether the user has vouched for the row names, so that even `Total` is one.
-    pub(super) trusts_row_names: bool,
-}
-
-impl Columns {
-    pub(super) fn count(&self, role: Role) -> usize {
-        self.roles.iter().filter(|&&other| other == role).count()
-    }
-
-    pub(super) fn find(&self, role: Role) -> Option<usize> {
-        self.roles.iter().position(|&other| other == role)
-    }
-
-    pub(super) fn name(&self, column: usize) -> Option<&str> {
-        Some(self.names.as_ref()?.get(column)?.as_str()).filter(|name| !name.is_empty())
-    }
-
-    pub(super) fn features(&self) -> impl Iterator<Item = usize> {
-        (0..self.roles.len()).filter(|&column| self.roles[column] == Role::Feature)
-    }
-
-    pub(super) fn feature_names(&self) -> Option<Vec<String>> {
-        let name = |at| {
-            self.name(at)
-                .map_or_else(|| format!("column {at}"), str::to_owned)
-        };
-        self.names
-            .as_ref()
-            .map(|_| self.features().map(name).collect())
-    }
-
-    /// Reads the features of a line into `values`.
-    pub(super) fn parse(&self, line: &Line<'_>, values: &mut [f64]) -> Result<Texts, Error> {
-        let mut cells = self.dialect.cells(line);
-        let mut texts = Texts::default();
-        let mut values = values.iter_mut();
-        let style = self.dialect.style;
-        for (column, &role) in self.roles.iter().enumerate() {
-            let slot = if role == Role::Feature {
-                values.next()
-            } else {
-                None
-            };
-            if slot.is_some()
-                && style.decimal == Decimal::Point
-                && let Some(value) = cells.plain_number()
-            {
-                slot.into_iter().for_each(|slot| *slot = value);
-                continue;
-            }
-            let cell = match cells.next() {
-                Some(cell) => cell,
-                None if role == Role::Empty => continue,
-                None => return Err(self.ragged(line)),
-            };
-            let read = match (slot, role) {
-                (Some(slot), _) => style
-                    .value(&cell, self.allow_missing)
-                    .map(|value| *slot = value),
-                (_, Role::Label) => {
-                    number::label(&cell, style).map(|text| texts.label = Some(text))
-                }
-                (_, Role::RowName) => self
-                    .row_name(line, &cell)
-                    .map(|name| texts.name = Some(name)),
-                (_, Role::Empty) if style.classify(&cell) != Kind::Empty => Err(Error::malformed(
-                    "the column has no name and was empty until here; give it a name, or --drop it",
-                )),
-                _ => Ok(()),
-            };
-            read.map_err(|error| self.explain(error, line, column, &cell))?;
-        }
-        if cells.any(|cell| style.classify(&cell) != Kind::Empty) {
-            return Err(self.ragged(line));
-        }
-        Ok(texts)
-    }
-
-    fn row_name(&self, line: &Line<'_>, cell: &[u8]) -> Result<String, Error> {
-        let name = number::name(cell);
-        if self.trusts_row_names || !names::is_summary(&name) {
-            return Ok(name);
-        }
-        Err(Error::ambiguous(
-            format!("a row named {name:?} may sum up the others"),
-            format!(
-                "--skip-line {} to leave it out, or --row-names to keep it",
-                line.number
-            ),
-        ))
-    }
-
-    /// Whether a line has a cell for every column that is not empty, and nothing more.
-    pub(super) fn fits(&self, line: &Line<'_>) -> bool {
-        let needed = self
-            .roles
-            .iter()
-            .rposition(|&role| role != Role::Empty)
-            .map_or(0, |at| at + 1);
-        let mut extra = self.dialect.cells(line).skip(self.roles.len());
-        self.dialect.cells(line).count() >= needed && extra.all(|cell| cell.is_empty())
-    }
-
-    #[cold]
-    pub(super) fn ragged(&self, line: &Line<'_>) -> Error {
-        let (cells, width) = (
-            counted(self.dialect.cells(line).count(), "cell"),
-            self.roles.len(),
-        );
-        let number = line.number;
-        let may_be_header = number == self.first_line
-            && self.names.is_none()
-            && self.dialect.cells(line).count() + 1 == width;
-        let or_header = match may_be_header {
-            true => ", or give --header --row-names if it names the columns as R does",
-            false => "",
-        };
-        Error::malformed(format!(
-            "the line has {cells}, but the table has {width} columns; \
-             mend it, or leave it out with --skip-line {number}{or_header}"
-        ))
-        .at_line(number)
-    }
-
-    /// Says where a bad cell is, and what most likely put it there.
-    #[cold]
-    fn explain(&self, error: Error, line: &Line<'_>, column: usize, cell: &[u8]) -> Error {
-        if !self.fits(line) {
-            return self.ragged(line);
-        }
-        let error = match error {
-            Error::NotANumber { .. } => {
-                Error::not_a_number(&number::name(cell), &self.advice(line, column, cell))
-            }
-            Error::Labels { reason, .. } => {
-                Error::labels(format!("{reason} with --skip-line {}", line.number))
-            }
-            other => other,
-        };
-        error
-            .at_line(line.number)
-            .at_column(column, self.name(column))
-    }
-
-    fn advice(&self, line: &Line<'_>, column: usize, cell: &[u8]) -> String {
-        let style = self.dialect.style;
-        let texts = self
-            .dialect
-            .cells(line)
-            .filter(|cell| style.classify(cell) == Kind::Text);
-        if style.classify(cell) != Kind::Text {
-            String::new()
-        } else if reads_with_either_mark(cell) {
-            "name the decimal mark with --decimal point or --decimal comma".into()
-        } else if line.number == self.first_line && self.names.is_none() {
-            "if this line names the columns, say so with --header".into()
-        } else if 2 * texts.count() > self.roles.len() + 1 {
-            format!(
-                "the line is mostly text; leave it out with --skip-line {}",
-                line.number
-            )
-        } else if names::is_summary(&number::name(cell)) {
-            format!("leave out a summary with --skip-line {}", line.number)
-        } else if column == 0 {
-            "if this column names the rows, say so with --row-names".into()
-        } else {
-            let column = names::as_argument(column, self.name(column));
-            format!("mend it, write NA for a missing value, or use --drop {column}")
-        }
-    }
-}
-
-/// Whether a cell would be a number if the user named its decimal mark.
-pub(super) fn reads_with_either_mark(cell: &[u8]) -> bool {
-    let reads_with = |decimal| {
-        Style {
-            decimal,
-            grouped: true,
-        }
-        .classify(cell)
-        .number()
-        .is_some()
+/// Features, but for the columns that have no name and nothing in them.
+pub(super) fn roles(width: usize, names: Option<&[String]>, rows: &[Row<'_>]) -> Vec<Role> {
+    let is_filled = |&at: &usize| !Column(rows, at).is_empty();
+    let filled = (0..width).find(is_filled)..=(0..width).rfind(is_filled);
+    let role = |at: usize| match names {
+        Some(names) if names[at].is_empty() && !is_filled(&at) => Role::Empty,
+        // With no header to say so, a gap between columns is taken for missing values.
+        None if !filled.contains(&Some(at)) => Role::Empty,
+        _ => Role::Feature,
     };
-    reads_with(Decimal::Point) || reads_with(Decimal::Comma)
+    (0..names.map_or(width, <[_]>::len)).map(role).collect()
+}
+
+/// Marks the columns that name the rows, and any other index that a program has added.
+pub(super) fn mark_names(
+    roles: &mut Roles,
+    rows: &[Row<'_>],
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<(), Error> {
+    let first = roles.roles.iter().position(|&role| role != Role::Empty);
+    let Some(first) = first.filter(|_| options.row_names != Some(false)) else {
+        return Ok(());
+    };
+    let (columns, column) = (first..roles.roles.len(), |at| Column(rows, at));
+    let is_free = |&at: &usize| roles.roles[at] == Role::Feature && !roles.kept[at];
+    let is_unnamed =
+        |&at: &usize| roles.names.is_some() && roles.name(at).is_none_or(names::is_unnamed);
+    let mut indices = Vec::from_iter(columns.clone().take_while(is_unnamed).filter(is_free));
+    // Further in, as after the labels, only the header can say that a column names the rows.
+    let is_identifier = |&at: &usize| {
+        let is_announced = roles.name(at).is_some_and(names::is_identifier) && !is_unnamed(&at);
+        is_announced && column(at).is_key() && column(at).numbers().are_whole()
+    };
+    let is_named = match options.row_names {
+        _ if !indices.is_empty() => false,
+        Some(_) => roles.roles[first] == Role::Feature,
+        None => is_free(&first) && holds_names(roles, column(first), options, account)?,
+    };
+    indices.extend(
+        is_named
+            .then_some(first)
+            .or_else(|| columns.filter(is_free).find(is_identifier)),
+    );
+    // Of several, text says the most, and then the oldest; if none tells the rows apart, all do.
+    let mut keys = indices.iter().filter(|&&at| column(at).is_key());
+    let text = keys.clone().find(|&&at| column(at).is_text());
+    let best = text.or(keys.next_back());
+    for at in &indices {
+        let is_name = best.is_none_or(|best| best == at);
+        roles.roles[*at] = if is_name {
+            Role::Name
+        } else {
+            Role::Annotation
+        };
+    }
+    Ok(())
+}
+
+/// Whether the first column, which has a name or no header at all, names the rows.
+fn holds_names(
+    roles: &Roles,
+    column: Column<'_>,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<bool, Error> {
+    let (Column(rows, first), has_header) = (column, roles.names.is_some());
+    let is_announced = roles.name(first).is_some_and(names::is_identifier);
+    if column.is_text() {
+        let is_quantity = |row: &Row<'_>| {
+            let text = row.name(first).replace(['%', '$', '€', '£', '<', '>'], "");
+            number::may_be_number(text.as_bytes()) && (has_header || !row.cells[first].is_quoted)
+        };
+        let is_category = has_header && 2 * column.distinct() <= rows.len();
+        let is_data = is_category || rows.iter().all(is_quantity);
+        return Ok(is_announced || options.transpose || !is_data);
+    }
+    let others = || roles.all(Role::Feature).skip(1).map(|at| Column(rows, at));
+    let (numbers, next) = (column.numbers(), others().next().map(Column::numbers));
+    let is_key = column.is_key() && numbers.len() == rows.len();
+    let is_quoted = is_key && column.is_quoted() && others().any(Column::is_bare);
+    if is_quoted || is_announced && numbers.are_whole() {
+        return Ok(true);
+    }
+    let Some(next) = next.filter(|_| is_key) else {
+        return Ok(false);
+    };
+    let is_whole = numbers.are_whole() && rows.len() >= 4;
+    let is_unlike = !is_whole || others().all(|other| !other.numbers().are_whole());
+    let has_repeats = |other: Column<'_>| 10 * other.distinct() < 9 * rows.len();
+    let is_suspect = numbers.are_an_axis() && !next.are_monotone(0)
+        || numbers.are_a_run(6) && !next.are_a_run(0)
+        || is_whole && is_unlike && (options.transpose || numbers.are_monotone(0))
+        || is_whole && options.transpose && rows.len() >= 20 && others().all(has_repeats);
+    let wanted = rows.iter().filter(|row| options.wants(&row.name(first)));
+    if is_suspect && options.transpose && wanted.count() > rows.len() / 2 {
+        return Ok(true);
+    }
+    // A model's features are not doubted, and learning looks for a counter in all the rows.
+    let is_known = options.features == Some(roles.all(Role::Feature).count());
+    let is_left = has_header || options.training && is_whole || !is_unlike && rows.len() >= 200;
+    if is_announced || is_suspect && (options.transpose || !is_known && !is_left) {
+        return Err(Error::ambiguous("the first column is unlike the others")
+            .at_line(rows[0].line.number)
+            .at_column(first, roles.name(first))
+            .hint([Setting::RowNames(true)], "if it names the rows")
+            .hint([Setting::RowNames(false)], "if it holds measurements"));
+    } else if is_suspect && !is_known && roles.group != Some(first) {
+        let column = roles.argument(first);
+        account.warn(format!(
+            "column {column:?} was read as a feature, but looks like row names"
+        ));
+    }
+    Ok(false)
+}
+
+/// Refuses a feature that holds text, or has no value at all and so is no case for imputing.
+pub(super) fn refuse_unfit(
+    roles: &Roles,
+    rows: &[Row<'_>],
+    options: &ReadOptions,
+) -> Result<(), Error> {
+    for at in roles.all(Role::Feature) {
+        let column = Column(rows, at);
+        let (numbers, is_text) = (column.count(Kind::is_number), column.is_text());
+        // One stray cell among numbers gets its own message, as does a doubtful decimal mark.
+        let is_word =
+            |row: &&Row<'_>| row.kind(at).is_text() && !number::may_be_number(row.text(at));
+        let mut words = rows.iter().filter(is_word);
+        let (row, error) = match words.next() {
+            Some(row) if is_text && (numbers == 0 || words.next().is_some()) => {
+                let error = Error::text_column(&roles.argument(at), &row.name(at));
+                let hint =
+                    (at == 0 && options.row_names.is_none()).then_some(Setting::RowNames(true));
+                (row, error.hint(hint, "if it names the rows"))
+            }
+            None if numbers == 0 && !is_text && rows.len() > 1 && !options.allow_missing => {
+                let error = Error::malformed("the first values are all missing");
+                (
+                    &rows[0],
+                    error.hint([Setting::AllowMissing], "to fill them"),
+                )
+            }
+            _ => continue,
+        };
+        let error = error.at_line(row.line.number).at_column(at, roles.name(at));
+        // In a transposed table, a number would stand for a row.
+        return Err(match options.transpose {
+            true if roles.name(at).is_none() => error,
+            _ => roles.hint_at_text(
+                error,
+                at,
+                is_text && !options.transpose && !options.points_to_labels(),
+            ),
+        });
+    }
+    Ok(())
 }

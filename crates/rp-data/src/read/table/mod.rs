@@ -1,211 +1,197 @@
 //! CSV, TSV and whitespace tables.
 //!
-//! The first lines settle the [`dialect`], then the [`layout`], then the [`roles`] of the
-//! [`columns`]. After that nothing is guessed: a line that does not fit is an error.
+//! The first lines settle the dialect, the [`header`] and the [`columns`], as far as a known layout
+//! has not. After that nothing is guessed: a line of the [`body`] that does not fit is an error.
 
-mod cells;
+mod body;
 mod columns;
-mod dialect;
-mod layout;
-mod roles;
+mod header;
+mod parser;
+mod shape;
 mod transposed;
 
 use std::sync::Arc;
 
-use columns::{Columns, Role};
-pub(super) use dialect::{Dialect, declared_delimiter};
-use layout::Layout;
-use rayon::prelude::*;
+use body::Body;
+use parser::Parser;
 use rp_core::Matrix;
+use shape::Shape;
 
-use super::lines::{Line, Lines};
-use super::{Budget, Loaded, Source, names};
-use crate::{Account, Dataset, Error, Labels, ReadOptions, limits};
+use super::dialect::{Dialect, take_delimiter};
+use super::layouts::{self, Declared, Heading};
+use super::lines::Lines;
+use super::names;
+use super::roles::{Role, Roles};
+use super::sample::Row;
+use super::source::{Budget, Loaded, Source};
+use crate::{Account, Dataset, Error, Labels, ReadOptions};
 
 pub(super) fn open(
-    lines: Lines,
+    mut lines: Lines,
+    declared: Declared,
     options: &ReadOptions,
     account: &mut Account,
 ) -> Result<Box<dyn Source>, Error> {
+    let (parser, body) = survey(&mut lines, declared, options, account)?;
     if options.transpose {
-        return transposed::read(lines, options, account).map(Loaded::source);
+        return transposed::read(lines, parser, body, options, account).map(Loaded::source);
     }
-    let mut table = Table::new(lines, options, account)?;
-    table.feature_names = table
-        .rows
+    let feature_names = parser
         .columns
         .feature_names()
-        .map(|n| names::distinct(n, account));
-    Ok(Box::new(table))
+        .map(|names| names::distinct(names, account));
+    Ok(Box::new(Table {
+        lines,
+        parser,
+        body,
+        feature_names,
+    }))
+}
+
+/// Settles from the first lines how all of them are to be read.
+fn survey(
+    lines: &mut Lines,
+    mut declared: Declared,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<(Parser, Body), Error> {
+    let delimiter = options.delimiter.or(take_delimiter(lines)?);
+    lines.has_quotes = declared.dialect.is_none();
+    let mut sample = lines.sample()?;
+    let top = sample.first().map_or(0, |line| line.number);
+    let content = declared.content(&mut sample)?;
+    let detect = || Dialect::detect(&content, delimiter, options.decimal);
+    let dialect = declared.dialect.map_or_else(detect, Ok)?;
+    let cut = |lines: &[_]| Vec::from_iter(lines.iter().map(|&line| Row::new(line, &dialect)));
+    // Titles and headers come first, so the later lines show what a row is.
+    let (mut rows, shape) = (cut(&sample), Shape::of(cut(&content[content.len() / 2..])));
+    let header = match declared.heading {
+        Heading::Unknown => header::take(&mut rows, &shape, &dialect, options)?,
+        Heading::FirstLine => Some(rows.remove(0)),
+        Heading::Names(_) | Heading::None => None,
+    };
+    let first_line = rows.first().ok_or_else(Error::no_rows)?.line.number;
+    let start = match &header {
+        Some(header) => header.line.number + 1,
+        // With nothing above them, lines of bare delimiters are rows.
+        None if first_line == sample[0].number => top,
+        None => first_line,
+    };
+    let is_row = |row: &Row<'_>| !row.line.is_marked() || !row.line.is_remark() && shape.spans(row);
+    if !declared.has_no_comments && rows.iter().any(is_row) {
+        rows.retain(is_row);
+    }
+    let mut names = match (&header, std::mem::take(&mut declared.heading)) {
+        (Some(header), Heading::Unknown) => {
+            // In a transposed table, a named line of text may be the labels.
+            if !(options.transpose && rows.first().is_some_and(|row| row.kind(0).is_text())) {
+                header::refuse_second(header, &rows, &shape)?;
+            }
+            Some(header::column_names(header, &rows, &shape, options)?)
+        }
+        (Some(header), _) => Some(dialect.names(&header.line)),
+        (None, Heading::Names(names)) => Some(names),
+        (None, _) => None,
+    };
+    rows.drain(..declared.annotation_rows.min(rows.len()));
+
+    let mut roles = columns::roles(shape.width, names.as_deref(), &rows);
+    declared.assign(&mut roles)?;
+    layouts::recognise(&mut declared, &mut roles, &mut names, &rows, options);
+    let needs_names = !roles.contains(&Role::Name) && !rows.is_empty();
+    // In a transposed table the columns that are chosen are rows of the file, so are found later.
+    let own = transposed::column_options(options, names.as_deref());
+    let mut columns = Roles::choose(roles, names, &own)?;
+    if needs_names {
+        columns::mark_names(&mut columns, &rows, options, account)?;
+    }
+    columns.narrow(&own)?;
+    // A line that is too short gets its own message.
+    let last = columns.roles.iter().rposition(|&role| role != Role::Empty);
+    rows.retain(|row| Some(row.cells.len()) > last);
+    columns::refuse_unfit(&columns, &rows, options)?;
+
+    declared.report(&dialect, options, account);
+    match (&header, &columns.names) {
+        (Some(header), _) => account.note(format!("header on line {}", header.line.number)),
+        (None, None) => account.note("no header"),
+        (None, Some(_)) => {}
+    }
+    let whom = if options.transpose { "feature" } else { "row" };
+    columns.report("column", whom, account);
+    let parser = Parser {
+        dialect,
+        width: columns.all(Role::Feature).count(),
+        columns,
+        first_line,
+        trusts_names: options.row_names == Some(true) || declared.has_no_comments,
+        takes_decimal: declared.dialect.is_none(),
+        options: options.clone(),
+    };
+    let header = header.map(|row| (row.line.number, row.line.text.to_vec()));
+    Ok((parser, Body::new(declared, header, start)))
 }
 
 struct Table {
     lines: Lines,
-    rows: Rows,
+    parser: Parser,
+    body: Body,
     feature_names: Option<Arc<[String]>>,
-}
-
-/// Tells rows of data from other lines.
-struct Rows {
-    columns: Columns,
-    header_line: Option<u64>,
-    preamble_end: u64,
-}
-
-impl Table {
-    fn new(mut lines: Lines, options: &ReadOptions, account: &mut Account) -> Result<Self, Error> {
-        let sample = lines.sample()?;
-        let content = content(&sample);
-        let dialect = Dialect::detect(&content, options)?;
-        let declaration = content
-            .first()
-            .filter(|line| declared_delimiter(line).is_some());
-        let content = &content[usize::from(declaration.is_some())..];
-        let mut layout = Layout::detect(&sample, content, &dialect, options)?;
-
-        account.format.insert(0, dialect.format_name());
-        if dialect.style.decimal == crate::Decimal::Comma {
-            account.format.push("decimal commas");
-        }
-        if sample
-            .iter()
-            .any(|line| std::str::from_utf8(line.text).is_err())
-        {
-            account.format.push("Windows-1252");
-        }
-        let header_line = layout.header.as_ref().map(|header| header.0);
-        account
-            .note(header_line.map_or("no header".into(), |line| format!("header on line {line}")));
-        // In a transposed table the columns chosen are rows of the file, so are found later.
-        let columns = match options.transpose {
-            true => transposed::file_options(options),
-            false => options.clone(),
-        };
-        let rows = Rows {
-            columns: Columns::new(&mut layout, dialect, &columns, account)?,
-            header_line,
-            preamble_end: layout
-                .preamble_end
-                .max(declaration.map_or(0, |line| line.number)),
-        };
-        Ok(Self {
-            lines,
-            rows,
-            feature_names: None,
-        })
-    }
-
-    /// Reads up to `most` rows, less any that `divert` takes for itself.
-    fn read_rows(
-        &mut self,
-        most: usize,
-        account: &mut Account,
-        divert: &mut dyn FnMut(&Line<'_>, &Columns) -> Result<bool, Error>,
-    ) -> Result<Option<Dataset>, Error> {
-        let columns = &self.rows.columns;
-        let width = columns.count(Role::Feature);
-        let (mut rows, mut values, mut names, mut labels) = (0, Vec::new(), Vec::new(), Vec::new());
-        while rows < most {
-            // Short lines must not make room for more values than their bytes could hold.
-            let block = self
-                .lines
-                .block((most - rows).min((4 << 20) / width), account)?;
-            if block.is_empty() {
-                break;
-            }
-            let mut kept = Vec::with_capacity(block.len());
-            for line in block {
-                if self.rows.is_data(&line, account) && !divert(&line, columns)? {
-                    kept.push(line);
-                }
-            }
-            limits::reserve(&mut values, kept.len() * width)?;
-            // Touching fresh pages is slow, so the threads share it.
-            values.par_extend(rayon::iter::repeat_n(0.0, kept.len() * width));
-            let fresh = values[rows * width..]
-                .par_chunks_exact_mut(width)
-                .zip(&kept);
-            // Collected in order, so that the first fault is the one reported.
-            for texts in fresh
-                .map(|(row, line)| columns.parse(line, row))
-                .collect::<Vec<_>>()
-            {
-                let texts = texts?;
-                names.extend(texts.name);
-                labels.extend(texts.label);
-            }
-            rows += kept.len();
-        }
-        if rows == 0 {
-            return Ok(None);
-        }
-        if names.last().is_some_and(String::is_empty) && !names[0].is_empty() {
-            account.warn(
-                "a row with no name was read as data; --skip-line leaves out a summary".into(),
-            );
-        }
-        let label_column = columns.find(Role::Label);
-        Ok(Some(Dataset {
-            row_names: columns.find(Role::RowName).map(|_| names),
-            feature_names: self.feature_names.clone(),
-            labels: label_column.map(|_| Labels::new(labels)),
-            label_name: label_column
-                .and_then(|column| columns.name(column))
-                .map(str::to_owned),
-            ..Dataset::new(Matrix::from_vec(values, rows, width)?)
-        }))
-    }
 }
 
 impl Source for Table {
     fn read(&mut self, budget: Budget, account: &mut Account) -> Result<Option<Dataset>, Error> {
-        let most = budget.rows_of(size_of::<f64>() * self.rows.columns.count(Role::Feature));
-        self.read_rows(most, account, &mut |_, _| Ok(false))
-    }
-}
-
-impl Rows {
-    /// Whether a line is data. If not, it is counted as skipped.
-    fn is_data(&self, line: &Line<'_>, account: &mut Account) -> bool {
-        let what = match line.number {
-            number if Some(number) == self.header_line => return false,
-            _ if line.is_blank() => "blank line",
-            number if line.is_comment() => {
-                if number > self.preamble_end && self.is_named_with_hash(line) {
-                    account.note("kept rows whose names start with #");
-                    return true;
-                }
-                "comment line"
+        let Self {
+            lines,
+            parser,
+            body,
+            ..
+        } = self;
+        let most = budget.rows_of(size_of::<f64>() * parser.width);
+        let (mut values, mut texts) = (Vec::new(), Vec::new());
+        while texts.len() < most {
+            let block = lines.block(most - texts.len(), account)?;
+            if block.is_empty() {
+                body.finish(lines, account)?;
+                break;
             }
-            number if number <= self.preamble_end => "title line",
-            _ => return true,
+            let before = body.rows;
+            let (rows, fault) = body.select(block, parser, account);
+            let is_measured =
+                |(at, line): &(usize, _)| !body.declared.is_annotation(*at, &parser.dialect, line);
+            let measured: Vec<_> = (before..)
+                .zip(rows)
+                .filter(is_measured)
+                .map(|row| row.1)
+                .collect();
+            account.skip("annotation row", body.rows - before - measured.len());
+            texts.extend(parser.parse_all(&measured, &mut values)?);
+            fault?;
+        }
+        if texts.is_empty() {
+            return Ok(None);
+        }
+        let (columns, count) = (&parser.columns, texts.len());
+        let mut take = |part: fn(&mut parser::Texts) -> Option<String>| {
+            texts.iter_mut().map(part).collect::<Option<Vec<_>>>()
         };
-        account.skip(what, 1);
-        false
+        let row_names = take(|texts| texts.name.take());
+        if row_names
+            .as_ref()
+            .is_some_and(|names| names[count - 1].is_empty() && !names[0].is_empty())
+        {
+            account.warn(
+                "a last row with no name was read as data, though it may be a summary".into(),
+            );
+        }
+        Ok(Some(Dataset {
+            row_names,
+            feature_names: self.feature_names.clone(),
+            labels: take(|texts| texts.label.take()).map(Labels::new),
+            label_name: columns.label_name(),
+            groups: take(|texts| texts.group.take()),
+            other_columns: columns.other_columns(),
+            ..Dataset::new(Matrix::from_vec(values, count, parser.width)?)
+        }))
     }
-
-    fn is_named_with_hash(&self, line: &Line<'_>) -> bool {
-        let columns = &self.columns;
-        may_be_named_with_hash(line) && columns.roles[0] == Role::RowName && columns.fits(line)
-    }
-}
-
-fn may_be_named_with_hash(line: &Line<'_>) -> bool {
-    matches!(line.text, [b'#', next, ..] if next.is_ascii_alphanumeric())
-}
-
-/// The lines that are neither blank nor comments. Where that leaves no table, the comments may be
-/// rows named #1, #2 and so on.
-fn content<'a>(sample: &[Line<'a>]) -> Vec<Line<'a>> {
-    let plain = |line: &Line<'_>| !line.is_blank() && !line.is_comment();
-    let last_plain = sample.iter().rposition(plain);
-    let has_table = sample.iter().filter(|line| plain(line)).count() > 1;
-    let is_row = |at: usize, line: &Line<'_>| {
-        !has_table && Some(at) > last_plain && may_be_named_with_hash(line)
-    };
-    let kept = sample
-        .iter()
-        .enumerate()
-        .filter(|&(at, line)| plain(line) || is_row(at, line));
-    kept.map(|(_, line)| *line).collect()
 }

@@ -1,175 +1,198 @@
-//! Tables with features in rows. The label column and dropped columns are rows of the file.
+//! Tables with features in rows. The columns that the options name are rows of the file.
 
-use super::Table;
-use super::columns::{Columns, Role};
+use rp_core::Matrix;
+
+use super::body::Body;
+use super::parser::Parser;
 use crate::read::lines::{Line, Lines};
+use crate::read::roles::{Role, Roles};
 use crate::read::{names, number};
 use crate::values::ValuesExt;
-use crate::{Account, Dataset, Error, Labels, ReadOptions};
+use crate::{Account, Dataset, Error, Labels, ReadOptions, Values};
 
-/// The options that concern the file's own columns: one may be dropped by name.
-pub(super) fn file_options(options: &ReadOptions) -> ReadOptions {
-    let by_name = options
-        .dropped
-        .iter()
-        .filter(|column| column.parse::<usize>().is_err());
-    ReadOptions {
-        label_column: None,
-        dropped: Vec::new(),
-        wanted_features: None,
-        dropped_if_present: by_name.cloned().collect(),
-        ..options.clone()
+/// The options for the file's own columns. If it is transposed, one may only be dropped, by name.
+pub(super) fn column_options(options: &ReadOptions, header: Option<&[String]>) -> ReadOptions {
+    let names = options.dropped.iter().chain(&options.dropped_if_present);
+    let dropped = names.filter(|name| is_among(name, header));
+    match options.transpose {
+        true => dropped.fold(ReadOptions::new(), |own, name| own.drop_column(name)),
+        false => options.clone(),
     }
+}
+
+fn is_among(name: &str, header: Option<&[String]>) -> bool {
+    !matches!(names::by_name(name, header.unwrap_or_default()), Ok(None))
 }
 
 pub(super) fn read(
-    lines: Lines,
+    mut lines: Lines,
+    parser: Parser,
+    mut body: Body,
     options: &ReadOptions,
     account: &mut Account,
 ) -> Result<Dataset, Error> {
-    let mut table = Table::new(lines, options, account).map_err(reword)?;
-    let columns = &table.rows.columns;
-    let mut sample_names = columns.feature_names();
-    let mut aside = Aside::new(columns, options);
-    if let Some(corner) = columns
-        .find(Role::RowName)
-        .and_then(|column| columns.name(column))
-        && aside
-            .label
-            .is_some_and(|label| label.eq_ignore_ascii_case(corner))
-    {
-        // The header itself holds the labels.
-        aside.labels = sample_names
-            .take()
-            .map(|texts| (Some(corner.into()), texts));
+    // The header is row 0.
+    let mut texts = Vec::from_iter(body.header.clone());
+    let top = texts.len();
+    loop {
+        let block = lines.block(usize::MAX, account)?;
+        if block.is_empty() {
+            break;
+        }
+        let (rows, fault) = body.select(block, &parser, account);
+        texts.extend(rows.iter().map(|line| (line.number, line.text.to_vec())));
+        fault?;
     }
-    let data = table.read_rows(usize::MAX, account, &mut |line, columns| {
-        aside.take(line, columns)
-    });
-    let data = data.map_err(reword)?.ok_or_else(Error::no_features)?;
-    aside.check_found()?;
-    account.skip("dropped row", aside.rows_dropped);
-    let (label_name, labels) = aside.labels.unzip();
+    body.finish(&lines, account)?;
+    let rows = Vec::from_iter(texts.iter().map(|(number, text)| Line {
+        number: *number,
+        text,
+    }));
+    let roles = row_roles(&rows, top, &parser, &body, options)?;
+
+    let mut sample_names = parser.columns.feature_names();
+    let cells =
+        |at: usize, read: &dyn Fn(&[u8]) -> Result<String, Error>| -> Result<Vec<String>, Error> {
+            let (cells, line) = match rows.get(at) {
+                Some(line) if at < top => {
+                    (parser.columns.names.clone().unwrap_or_default(), Some(line))
+                }
+                Some(line) if !parser.spans(line) => return Err(parser.ragged(line)),
+                Some(line) => (parser.dialect.names(line), Some(line)),
+                None => (body.declared.annotations[at - rows.len()].clone(), None),
+            };
+            let cell = |column: usize| {
+                read(cells.get(column).map_or(&[], String::as_bytes)).map_err(|error| {
+                    line.iter()
+                        .fold(error, |error, line| error.at_line(line.number))
+                        .at_column(column, parser.columns.name(column))
+                })
+            };
+            parser.columns.all(Role::Feature).map(cell).collect()
+        };
+    let (style, label_row) = (parser.dialect.style, roles.find(Role::Label));
+    let labels = label_row
+        .map(|at| {
+            cells(at, &|cell| {
+                number::label(cell, style, options.skip_unlabelled)
+            })
+        })
+        .transpose()?;
+    let groups = roles
+        .group
+        .map(|at| cells(at, &|cell| Ok(number::label_or_blank(cell, style))))
+        .transpose()?;
+    if label_row.is_some_and(|at| at < top) {
+        sample_names = None;
+    }
+
+    let (features, mut values): (Vec<_>, _) = (
+        roles.all(Role::Feature).map(|at| rows[at]).collect(),
+        Vec::new(),
+    );
+    let parsed = parser.parse_all(&features, &mut values).map_err(|error| {
+        // A row of text is to this table what a column of text is to others.
+        let row = match &error {
+            Error::NotANumber { place, .. } => rows
+                .iter()
+                .position(|line| Some(line.number) == place.line()),
+            _ => None,
+        };
+        let is_text = |&at: &usize| {
+            parser
+                .dialect
+                .cells(&rows[at])
+                .all(|cell| !number::may_be_number(&cell.text))
+        };
+        match row.filter(is_text) {
+            Some(at) => roles.hint_at_text(error, at, !options.points_to_labels()),
+            None => error,
+        }
+    })?;
+    drop(texts);
+    let values = Values::from(Matrix::from_vec(values, parsed.len(), parser.width)?);
+    let feature_names: Option<_> = parsed.into_iter().map(|texts| texts.name).collect();
+    roles.report("row", "sample", account);
     Ok(Dataset {
         row_names: sample_names,
-        feature_names: data
-            .row_names
-            .map(|row_names| names::distinct(row_names, account)),
+        feature_names: feature_names.map(|names| names::distinct(names, account)),
         labels: labels.map(Labels::new),
-        label_name: label_name.flatten(),
-        ..Dataset::new(data.values.transposed()?)
+        label_name: roles.label_name(),
+        groups,
+        other_columns: roles.other_columns(),
+        ..Dataset::new(values.transposed()?)
     })
 }
 
-/// Fits advice that was worded for samples in rows.
-fn reword(mut error: Error) -> Error {
-    if let Error::NotANumber { advice, .. } = &mut error
-        && advice.contains("--skip-line")
-    {
-        advice.push_str(", or name it with --label-column if it holds the labels");
-    }
-    error
-}
-
-/// Takes the rows that are not features out of the stream.
-struct Aside<'a> {
-    label: Option<&'a str>,
-    /// The name of the row of labels, and the labels.
-    labels: Option<(Option<String>, Vec<String>)>,
-    /// Rows to drop, and whether each is still to be found.
-    dropped: Vec<(&'a str, bool)>,
-    rows_dropped: usize,
-    /// The number of the next row, where a header is row 0.
-    next: usize,
-}
-
-impl<'a> Aside<'a> {
-    fn new(columns: &Columns, options: &'a ReadOptions) -> Self {
-        let is_file_column = |wanted: &str| {
-            let header = columns.names.as_deref().unwrap_or_default();
-            wanted.parse::<usize>().is_err()
-                && header.iter().any(|n| n.eq_ignore_ascii_case(wanted))
-        };
-        let required = options
-            .dropped
-            .iter()
-            .map(|name| (name.as_str(), !is_file_column(name)));
-        let optional = options
-            .dropped_if_present
-            .iter()
-            .map(|name| (name.as_str(), false));
-        Self {
-            label: options.own_label_column(),
-            labels: None,
-            dropped: required.chain(optional).collect(),
-            rows_dropped: 0,
-            next: usize::from(columns.names.is_some()),
-        }
-    }
-
-    fn take(&mut self, line: &Line<'_>, columns: &Columns) -> Result<bool, Error> {
-        let row = self.next;
-        self.next += 1;
-        let name = columns
-            .find(Role::RowName)
-            .and_then(|at| columns.dialect.cells(line).nth(at));
-        let name = name.map(|cell| number::name(&cell));
-        let is_this = |wanted: &str| match wanted.parse::<usize>() {
-            Ok(number) => number == row,
-            Err(_) => name
-                .as_ref()
-                .is_some_and(|name| name.eq_ignore_ascii_case(wanted)),
-        };
-        if let Some(wanted) = self.label.filter(|&wanted| is_this(wanted)) {
-            if self.labels.is_some() {
-                let reason = format!("a second row is named {wanted:?}");
-                return Err(Error::ambiguous(reason, "the row's number").at_line(line.number));
-            }
-            self.labels = Some((name, labels(line, columns)?));
-            return Ok(true);
-        }
-        let mut is_dropped = false;
-        for (_, awaited) in self
-            .dropped
-            .iter_mut()
-            .filter(|(wanted, _)| is_this(wanted))
+/// The roles of the header, of the rows and of the annotations that the layout holds apart.
+fn row_roles(
+    rows: &[Line<'_>],
+    top: usize,
+    parser: &Parser,
+    body: &Body,
+    options: &ReadOptions,
+) -> Result<Roles, Error> {
+    let (declared, columns) = (&body.declared, &parser.columns);
+    let role = |at: usize| match at.checked_sub(top) {
+        None => Role::Name,
+        Some(row)
+            if at >= rows.len() || declared.is_annotation(row, &parser.dialect, &rows[at]) =>
         {
-            (*awaited, is_dropped) = (false, true);
+            Role::Annotation
         }
-        self.rows_dropped += usize::from(is_dropped);
-        Ok(is_dropped)
-    }
-
-    fn check_found(&self) -> Result<(), Error> {
-        let dropped = self
-            .dropped
-            .iter()
-            .find(|(_, awaited)| *awaited)
-            .map(|(wanted, _)| *wanted);
-        let Some(column) = self.label.filter(|_| self.labels.is_none()).or(dropped) else {
-            return Ok(());
-        };
-        let known =
-            "with --transpose it must be the name or number of one of the file's rows".into();
-        Err(Error::NoSuchColumn {
-            place: Box::default(),
-            column: column.into(),
-            known,
-        })
-    }
-}
-
-fn labels(line: &Line<'_>, columns: &Columns) -> Result<Vec<String>, Error> {
-    if !columns.fits(line) {
-        return Err(columns.ragged(line));
-    }
-    let cells: Vec<_> = columns.dialect.cells(line).collect();
-    let label = |column: usize| {
-        number::label(&cells[column], columns.dialect.style).map_err(|error| {
-            error
-                .at_line(line.number)
-                .at_column(column, columns.name(column))
-        })
+        Some(_) => Role::Feature,
     };
-    columns.features().map(label).collect()
+    let roles = (0..rows.len() + declared.annotations.len())
+        .map(role)
+        .collect();
+    let names = columns.find(Role::Name).map(|column| {
+        let name = |line: &Line<'_>| {
+            parser
+                .dialect
+                .cells(line)
+                .nth(column)
+                .map(|cell| number::name(&cell.text))
+        };
+        let header = (0..top).map(|_| columns.name(column).map(str::to_owned));
+        let annotations = declared
+            .annotations
+            .iter()
+            .map(|cells| cells.first().cloned());
+        header
+            .chain(rows[top..].iter().map(name))
+            .chain(annotations)
+            .map(Option::unwrap_or_default)
+            .collect()
+    });
+    let mut options = options.clone();
+    options
+        .dropped
+        .retain(|name| !is_among(name, columns.names.as_deref()));
+    let mut roles = Roles::choose(roles, names, &options).map_err(|error| match error {
+        Error::NoSuchColumn { column, .. } => {
+            let keys = Vec::from_iter(
+                declared
+                    .annotations
+                    .iter()
+                    .filter_map(|cells| cells.first()),
+            );
+            let such = if keys.is_empty() {
+                String::new()
+            } else {
+                format!(", such as {}", crate::error::some_of(&keys))
+            };
+            Error::no_column(
+                &column,
+                format!("in a transposed table it must be the name or number of a row{such}"),
+            )
+        }
+        error => error,
+    })?;
+    // Only lines below the header can be features.
+    let is_line = |at: &usize| (top..rows.len()).contains(at);
+    for at in Vec::from_iter(roles.all(Role::Feature).filter(|at| !is_line(at))) {
+        roles.roles[at] = Role::Annotation;
+    }
+    roles.narrow(&options)?;
+    Ok(roles)
 }

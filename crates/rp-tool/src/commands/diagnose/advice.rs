@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::console::is_standard;
 use crate::options::Source;
 use crate::text::printable;
+use crate::text::shell_word;
 
 /// The arguments of each, after `rp`.
 #[derive(Serialize)]
@@ -108,7 +109,7 @@ impl Advice {
             ),
         ];
         let line = |(purpose, arguments): (&str, &Option<Vec<String>>)| {
-            let arguments = Vec::from_iter(arguments.as_ref()?.iter().map(|word| quoted(word)));
+            let arguments = Vec::from_iter(arguments.as_ref()?.iter().map(|word| shell_word(word)));
             Some(format!(
                 "# {purpose}\nrp {}\n",
                 printable(&arguments.join(" "))
@@ -216,17 +217,5 @@ fn as_operand(path: &str) -> String {
     match path.starts_with('-') && path != "-" {
         true => format!("./{path}"),
         false => path.to_owned(),
-    }
-}
-
-/// For a POSIX shell.
-fn quoted(word: &str) -> String {
-    match !word.is_empty()
-        && word
-            .chars()
-            .all(|c| c.is_alphanumeric() || "_-+=.,:/@%".contains(c))
-    {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

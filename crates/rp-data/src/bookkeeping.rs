@@ -1,0 +1,153 @@
+//! Finding columns that count the rows or copy the labels, which would pass for good features.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::error::some_of;
+use crate::values::ValuesExt;
+use crate::{Dataset, Error, ReadOptions, Setting, Values};
+
+/// A column is doubted if fewer than this share of files like it would have one by chance.
+const FALSE_ALARMS: f64 = 0.01;
+
+/// Refuses features that are bookkeeping, but for those that the options ask for.
+pub(crate) fn refuse(data: &Dataset, options: &ReadOptions) -> Result<(), Error> {
+    let kept: HashSet<_> = options
+        .kept
+        .iter()
+        .filter_map(|column| data.feature_of(column))
+        .collect();
+    let is_doubted = |&feature: &usize| {
+        !kept.contains(&feature)
+            && !data
+                .feature_names()
+                .is_some_and(|names| options.wants(&names[feature]))
+    };
+    for (found, what) in [
+        (label_copies(data), "recodes the labels one to one"),
+        (counters(data), "counts the rows"),
+    ] {
+        let doubted = found.into_iter().filter(is_doubted).take(20);
+        let columns: Vec<_> = doubted.map(|feature| data.column_of(feature)).collect();
+        let subject = match columns.len() {
+            0 => continue,
+            1 => "column",
+            _ => "each of the columns",
+        };
+        let reason = format!(
+            "{subject} {} {what}, so as a feature it could give the labels away",
+            some_of(&columns)
+        );
+        let each = |setting: fn(String) -> Setting| columns.iter().cloned().map(setting);
+        return Err(Error::ambiguous(reason)
+            .hint(each(Setting::DropColumn), "to leave it out")
+            .hint(each(Setting::KeepColumn), "if it is a measurement"));
+    }
+    Ok(())
+}
+
+/// The features that could tell two rows apart. There may be billions of others.
+fn stored_in(values: &Values, rows: [usize; 2]) -> Vec<usize> {
+    let entries = rows.into_iter().flat_map(|row| values.entries(row));
+    let mut features: Vec<_> = entries.map(|(feature, _)| feature).collect();
+    features.sort_unstable();
+    features.dedup();
+    features
+}
+
+/// The rows and values of a feature that are not missing, with both zeros as one.
+fn column(values: &Values, feature: usize) -> impl Iterator<Item = (usize, f64)> {
+    let all = (0..values.rows()).map(move |row| (row, values.entry(row, feature) + 0.0));
+    all.filter(|(_, value)| !value.is_nan())
+}
+
+/// The logarithm of the number of features that could have passed a test by chance.
+fn ln_trials(values: &Values, could_pass: impl Fn(usize) -> bool) -> f64 {
+    let trials = match values {
+        Values::SparseF32(x) => x.cols().min(x.view().nonzeros()),
+        Values::SparseF64(x) => x.cols().min(x.view().nonzeros()),
+        _ => (0..values.cols()).filter(|&at| could_pass(at)).count(),
+    };
+    (trials.max(1) as f64).ln()
+}
+
+fn ln_factorial(n: usize) -> f64 {
+    (2..=n).map(|factor| (factor as f64).ln()).sum()
+}
+
+/// Columns of whole numbers that never repeat, though their range has little room to spare.
+fn counters(data: &Dataset) -> Vec<usize> {
+    let (values, rows) = (data.values(), data.rows());
+    // That n draws from the m whole numbers of the column's range all differ.
+    let ln_chance = |feature: usize| {
+        let (mut seen, mut least, mut most) = (HashSet::new(), f64::MAX, f64::MIN);
+        for (_, value) in column(values, feature) {
+            (least, most) = (least.min(value), most.max(value));
+            let is_close = most - least < 4.0 * rows as f64;
+            if value.fract() != 0.0 || !is_close || !seen.insert(value.to_bits()) {
+                return None;
+            }
+        }
+        let room = most - least + 1.0;
+        let ln = (0..seen.len()).map(|used| (1.0 - used as f64 / room).ln());
+        Some((feature, ln.sum::<f64>()))
+    };
+    let candidates = stored_in(values, [0, rows - 1]).into_iter();
+    let mut found: Vec<_> = candidates.filter_map(ln_chance).collect();
+    // Where most columns are so, they are ranks.
+    if found.is_empty() || found.len() > 1 && 2 * found.len() > data.features() {
+        return Vec::new();
+    }
+    let is_whole = |at| column(values, at).all(|(_, value)| value.fract() == 0.0);
+    let most = FALSE_ALARMS.ln() - ln_trials(values, is_whole);
+    found.retain(|&(_, ln_chance)| ln_chance < most);
+    found.into_iter().map(|(feature, _)| feature).collect()
+}
+
+/// Columns with one value for each class and another for every other class.
+fn label_copies(data: &Dataset) -> Vec<usize> {
+    let (values, Some(labels)) = (data.values(), data.labels()) else {
+        return Vec::new();
+    };
+    let (classes, targets) = (labels.classes(), labels.numbers().ok());
+    let (class_of, count) = (classes.indices(), classes.names().len());
+    let Some(other) = class_of.iter().position(|&class| class != class_of[0]) else {
+        return Vec::new();
+    };
+    // That the column's values, shuffled, fall into the classes.
+    let ln_chance = |feature: usize| {
+        let (mut codes, mut used) = (HashMap::new(), HashSet::new());
+        for (row, value) in column(values, feature) {
+            let (code, size) = codes.entry(class_of[row]).or_insert((value, 0));
+            if *code != value || *size == 0 && !used.insert(value.to_bits()) {
+                return None;
+            }
+            *size += 1;
+        }
+        let mut alike = HashMap::<usize, usize>::new();
+        codes
+            .values()
+            .for_each(|code| *alike.entry(code.1).or_default() += 1);
+        // Classes of one size may swap codes, unless the codes are the labels themselves.
+        let is_same = targets
+            .as_ref()
+            .is_some_and(|y| column(values, feature).all(|(row, value)| value == y[row]));
+        let ways = alike.iter().map(|(&size, &classes)| {
+            classes as f64 * ln_factorial(size) + if is_same { 0.0 } else { ln_factorial(classes) }
+        });
+        let rows = codes.values().map(|code| code.1).sum();
+        let ln_chance = ways.sum::<f64>() - ln_factorial(rows);
+        (ln_chance < FALSE_ALARMS.ln()).then_some((feature, ln_chance))
+    };
+    let candidates = stored_in(values, [0, other]).into_iter();
+    let mut found: Vec<_> = candidates.filter_map(ln_chance).collect();
+    if !found.is_empty() {
+        let has_few_values = |at| {
+            let mut seen = HashSet::new();
+            column(values, at)
+                .all(|(_, value)| !seen.insert(value.to_bits()) || seen.len() <= count)
+        };
+        let most = FALSE_ALARMS.ln() - ln_trials(values, has_few_values);
+        found.retain(|&(_, ln_chance)| ln_chance < most);
+    }
+    found.into_iter().map(|(feature, _)| feature).collect()
+}
