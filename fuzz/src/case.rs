@@ -14,6 +14,7 @@ pub(crate) struct Case<'a> {
     pub(crate) options: ReadOptions,
     pub(crate) data: &'a [u8],
     pub(crate) allows_missing: bool,
+    pub(crate) is_training: bool,
     pub(crate) chunk_rows: usize,
     pub(crate) folder: Folder,
 }
@@ -28,6 +29,7 @@ impl<'a> Case<'a> {
             options: ReadOptions::new(),
             data,
             allows_missing: false,
+            is_training: false,
             chunk_rows: 2,
             folder: Folder::new(),
         };
@@ -52,6 +54,7 @@ impl<'a> Case<'a> {
                 self.data = data;
                 options.label_file(self.folder.file("labels", labels))
             }
+            "g" => options.group_column(value),
             "h" => options.header(value.is_empty()),
             "i" => options.ignore_new_features(true),
             "k" => options.skip_line(value.parse().ok()?),
@@ -69,7 +72,14 @@ impl<'a> Case<'a> {
             }
             "s" => options.delimiter(value.parse().ok()?),
             "t" => options.transpose(true),
+            "u" => options.skip_unlabelled(true),
+            "v" => options.keep_column(value),
             "w" => options.features(value.parse().ok()?),
+            "x" => options.encoding(value),
+            "y" => {
+                self.is_training = true;
+                options.training(true)
+            }
             _ => return None,
         })
     }

@@ -9,7 +9,7 @@ mod readers;
 mod seal;
 
 pub use models::model;
-pub use readers::{arrays, libsvm, market, table};
+pub use readers::{arrays, containers, libsvm, market, table};
 
 /// The heap that a target may use. libFuzzer's own limit on allocations needs a sanitizer.
 pub const HEAP_BYTES: usize = 256 << 20;
@@ -62,6 +62,7 @@ mod tests {
         accepts_all("seeds/libsvm", super::libsvm);
         accepts_all("seeds/market", super::market);
         accepts_all("seeds/arrays", super::arrays);
+        accepts_all("seeds/containers", super::containers);
         accepts_all("seeds/model", super::model);
     }
 

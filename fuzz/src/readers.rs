@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::io::Cursor;
+use std::panic;
 use std::path::Path;
+use std::sync::Once;
 
 use rp_data::{Dataset, Error, ReadOptions, Values};
 
@@ -12,10 +14,10 @@ use crate::seal;
 /// A few bytes may rightly describe a sparse matrix of more rows, which are slow to compare.
 const MOST_ROWS: usize = 10_000;
 
-/// Delimited text, plain or compressed, and label files.
+/// Delimited text, plain or compressed, known layouts, and label files.
 pub fn table(input: &[u8]) -> bool {
     let case = Case::new(input);
-    !is_array(case.data) && check(&case, "data", case.data)
+    !is_array(case.data) && !is_container(case.data) && check(&case, "data", case.data)
 }
 
 /// LIBSVM text.
@@ -37,6 +39,30 @@ pub fn arrays(input: &[u8]) -> bool {
         [b'-', b'-', members @ ..] => check(&case, "data.npz", &seal::archive(members)),
         data => is_array(data) && check(&case, "data", data),
     }
+}
+
+/// Parquet and `.xls` files, and workbooks made of members that each follow a line `--NAME`.
+pub fn containers(input: &[u8]) -> bool {
+    // rp-data turns a panic of the libraries that parse these into an error, so that is no finding.
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            let file = info.location().map_or("", panic::Location::file);
+            if file.contains("rp-data") || file.contains("fuzz/src") {
+                report(info);
+            }
+        }));
+    });
+    let case = Case::new(input);
+    match case.data {
+        [b'-', b'-', members @ ..] => check(&case, "data.xlsx", &seal::archive(members)),
+        data => is_container(data) && check(&case, "data", data),
+    }
+}
+
+fn is_container(data: &[u8]) -> bool {
+    data.starts_with(b"PAR1") || data.starts_with(b"\xD0\xCF")
 }
 
 fn is_array(data: &[u8]) -> bool {
@@ -74,6 +100,8 @@ fn check(case: &Case<'_>, name: &str, bytes: &[u8]) -> bool {
         (Err(_), Err(_), Ok(chunks)) if chunks.len() > 1 && chunks[0].index_base().is_some() => {
             false
         }
+        // Only a whole file shows its bookkeeping.
+        (Err(Error::Ambiguous { .. }), Err(_), Ok(_)) if case.is_training => false,
         (whole, piped, chunks) => panic!(
             "whole: {:?}\npiped: {:?}\nin chunks: {:?}",
             whole.err(),
@@ -123,6 +151,10 @@ fn check_dataset(data: &Dataset, allows_missing: bool) {
         assert!(labels.texts().iter().all(|label| !label.is_empty()));
         assert_eq!(labels.classes().counts().iter().sum::<usize>(), data.rows());
     }
+    assert!(
+        data.groups()
+            .is_none_or(|groups| groups.len() == data.rows())
+    );
     let account = data.account().to_string();
     assert!(!account.contains(char::is_control), "{account:?}");
 }
@@ -132,7 +164,10 @@ fn check_parts(whole: &Dataset, parts: &[Dataset]) {
     let labels = |data: &Dataset| data.labels().map_or(Vec::new(), |l| l.texts().to_vec());
     assert_eq!(rows(whole), Vec::from_iter(parts.iter().flat_map(rows)));
     assert_eq!(names(whole), Vec::from_iter(parts.iter().flat_map(names)));
-    assert_eq!(labels(whole), Vec::from_iter(parts.iter().flat_map(labels)));
+    // Labels of LIBSVM that cannot be used are left out a chunk at a time.
+    if whole.labels().is_some() || whole.index_base().is_none() {
+        assert_eq!(labels(whole), Vec::from_iter(parts.iter().flat_map(labels)));
+    }
     assert_eq!(parts.last().map(Dataset::features), Some(whole.features()));
     for part in parts {
         assert_eq!(part.feature_names(), whole.feature_names());

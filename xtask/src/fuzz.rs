@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::workspace::{cargo, root, run};
 
-const TARGETS: [&str; 5] = ["table", "libsvm", "market", "arrays", "model"];
+const TARGETS: [&str; 6] = ["table", "libsvm", "market", "arrays", "containers", "model"];
 
 /// Fuzz the file readers and the model loader. Needs cargo-fuzz and a C++ compiler.
 #[derive(clap::Args)]

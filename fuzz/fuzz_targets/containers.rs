@@ -1,0 +1,5 @@
+//! Fuzzes [`rp_fuzz::containers`].
+
+#![cfg_attr(fuzzing, no_main)]
+
+rp_fuzz::target!(containers);
