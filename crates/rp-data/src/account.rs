@@ -1,6 +1,6 @@
 //! The record of what was read and what was passed over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use crate::Labels;
@@ -55,13 +55,17 @@ impl Account {
     }
 
     pub(crate) fn describe_labels(&mut self, labels: &Labels) {
-        let classes = labels.classes();
-        let names = classes.names();
-        let are_few = names.len() <= 10 && 2 * names.len() <= labels.texts().len();
-        if labels.are_continuous() && !are_few {
+        let (mut seen, most) = (BTreeSet::new(), (labels.texts().len() / 2).min(10));
+        let are_few = labels
+            .texts()
+            .iter()
+            .all(|text| !seen.insert(text) || seen.len() <= most);
+        if !are_few && labels.are_continuous() {
             self.labels = Some("numeric labels".into());
             return;
         }
+        let classes = labels.classes();
+        let names = classes.names();
         let noun = if names.len() == 1 { "class" } else { "classes" };
         self.labels = Some(format!("{} {noun} ({})", names.len(), some_of(names)));
         if !classes.respelt.is_empty() {

@@ -138,7 +138,14 @@ fn label_copies(data: &Dataset) -> Vec<usize> {
         let ln_chance = ways.sum::<f64>() - ln_factorial(rows);
         (ln_chance < FALSE_ALARMS.ln()).then_some((feature, ln_chance))
     };
-    let candidates = stored_in(values, [0, other]).into_iter();
+    // Two rows of a class rule out most columns, which a sparse matrix is slow to give in full.
+    let twin = |row: usize| (row + 1..data.rows()).find(|&next| class_of[next] == class_of[row]);
+    let pairs = [0, other].map(|row| [row, twin(row).unwrap_or(row)]);
+    let agree = |&feature: &usize| {
+        let gaps = pairs.map(|[a, b]| values.entry(a, feature) - values.entry(b, feature));
+        gaps.iter().all(|gap| *gap == 0.0 || gap.is_nan())
+    };
+    let candidates = stored_in(values, [0, other]).into_iter().filter(agree);
     let mut found: Vec<_> = candidates.filter_map(ln_chance).collect();
     if !found.is_empty() {
         let has_few_values = |at| {

@@ -55,15 +55,14 @@ impl Labels {
     /// [kept](crate::ReadOptions::keep_label_case). A class takes its commonest spelling. Classes
     /// are in numerical order if all are numbers, and otherwise in alphabetical order.
     pub fn classes(&self) -> Classes {
-        let numbers = self.numbers().ok();
-        let rank = |(row, text): (usize, &String)| {
-            let key = self.key(text);
-            match &numbers {
-                Some(numbers) => (ordered_bits(numbers[row]), String::new(), key),
-                None => (0, key.to_lowercase(), key),
-            }
+        let texts = HashSet::<_>::from_iter(&self.texts);
+        let are_numbers = texts.iter().all(|text| number(text).is_some());
+        let rank = |text: &String| match (number(text).filter(|_| are_numbers), self.key(text)) {
+            (Some(value), key) => (ordered_bits(value), String::new(), key),
+            (None, key) => (0, key.to_lowercase(), key),
         };
-        let mut classes = self.group(self.texts.iter().enumerate().map(rank));
+        let ranks: HashMap<_, _> = texts.iter().map(|&text| (text, rank(text))).collect();
+        let mut classes = self.group(self.texts.iter().map(|text| &ranks[text]));
         classes.respelt.retain(|text| whole_number(text).is_none());
         for name in classes
             .names
@@ -94,7 +93,7 @@ impl Labels {
 
     /// Refuses classes that differ only in case, unless the user has said that it counts.
     pub(crate) fn refuse_doubtful_case(&self) -> Result<(), Error> {
-        if self.keep_case {
+        if self.keep_case || self.numbers().is_ok() {
             return Ok(());
         }
         let mut seen = HashMap::new();

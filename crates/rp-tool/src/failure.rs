@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, Write};
+use std::panic;
 use std::process::ExitCode;
 
 use crate::hints;
@@ -49,6 +50,22 @@ pub(crate) fn exit_when_memory_runs_out() {
         let always = std::sync::Arc::new(true.into());
         _ = flag::register_conditional_shutdown(SIGABRT, 1, always);
     }
+}
+
+/// The libraries that parse Parquet and workbooks may panic on a damaged file. rp-data turns that
+/// into an error, so the panic's own message would only mislead.
+pub(crate) fn hide_caught_panics() {
+    const PARSERS: [&str; 5] = ["parquet-", "calamine-", "cfb-", "quick-xml-", "bytes-"];
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        let mut folders = info
+            .location()
+            .map_or("", panic::Location::file)
+            .split(['/', '\\']);
+        if !folders.any(|folder| PARSERS.iter().any(|name| folder.starts_with(name))) {
+            report(info);
+        }
+    }));
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {

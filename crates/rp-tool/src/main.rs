@@ -47,6 +47,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     failure::exit_when_memory_runs_out();
+    failure::hide_caught_panics();
     let matches = Cli::command().get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match run(cli, &matches) {

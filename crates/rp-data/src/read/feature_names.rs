@@ -99,7 +99,11 @@ pub(super) fn number_columns(names: &[String], options: &mut ReadOptions) -> Res
     let own = [&mut options.label_column, &mut options.group_column]
         .into_iter()
         .flatten();
-    for column in own.filter(|_| is_own).chain(&mut options.dropped) {
+    for column in own
+        .filter(|_| is_own)
+        .chain(&mut options.dropped)
+        .chain(&mut options.kept)
+    {
         if let Some(at) = names::by_name(column, names)? {
             (*column, are_used) = (at.to_string(), true);
         }

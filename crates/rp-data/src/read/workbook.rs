@@ -203,8 +203,14 @@ impl Text {
     }
 
     fn finish(self) -> String {
-        let mut all = String::new();
+        let (mut all, mut is_margin) = (String::new(), true);
         for (text, cells) in self.rows {
+            // Rows above the first cell are a margin, and no samples with missing values.
+            if cells == 0 && is_margin {
+                all.push('\n');
+                continue;
+            }
+            is_margin = false;
             all.push_str(&text);
             all.extend(std::iter::repeat_n('\t', self.width - cells.max(1)));
             // In one column, an empty line would be no row.

@@ -326,3 +326,10 @@ fn groups_come_from_the_label_file_or_else_the_data() {
         &["\"s2\" has no group"],
     );
 }
+
+#[test]
+fn a_few_numbers_in_common_are_no_match() {
+    let (data, sheet) = (",a\n1,5\n2,6\n3,7\n", "who,age,y\np,3,T\nq,40,T\nr,52,N\n");
+    let lenient = options().label_column("y").skip_unlabelled(true);
+    fails(with_labels(lenient, data, sheet), &["only 1", "chance"]);
+}

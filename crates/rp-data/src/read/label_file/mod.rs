@@ -243,6 +243,17 @@ impl Sheet {
                 "one file numbers the samples from 0 and the other from 1; to match by position, give the labels alone",
             ));
         }
+        // Any column of whole numbers has a few of the numbers that name the samples.
+        let found = row_names.len() - lacking.len();
+        if found < lacking.len().min(unused.len())
+            && used.keys().all(|name| name.parse::<u64>().is_ok())
+        {
+            return Err(Error::labels(format!(
+                "only {found} of the numbers in column {} name samples, which may be chance; there is no label for {}",
+                key.column,
+                some_of(&lacking)
+            )));
+        }
         if !lacking.is_empty() && !options.skip_unlabelled {
             let spare = if unused.is_empty() {
                 String::new()

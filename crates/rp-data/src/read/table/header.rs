@@ -223,11 +223,10 @@ pub(super) fn refuse_second(
     };
     let is_numeric = 2 * header.numbers.len() > header.filled;
     let is_axis = row.numbers.are_an_axis() || is_numeric && row.numbers.are_monotone(3);
+    let is_text = shape.is_text_header(row) && row.numbers.len() == 0;
     let is_nameless =
         header.kind(0) == Kind::Empty && is_only_blank(row, below) && !row.cells[0].is_quoted;
-    if below.is_empty()
-        || !(shape.is_text_header(row) || is_nameless || is_axis && is_far(row, below))
-    {
+    if below.is_empty() || !(is_text || is_nameless || is_axis && is_far(row, below)) {
         return Ok(());
     }
     let skip = |row: &Row<'_>| Setting::SkipLine(row.line.number);

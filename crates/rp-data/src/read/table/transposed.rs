@@ -10,13 +10,25 @@ use crate::read::{names, number};
 use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions, Values};
 
-/// The options for the file's own columns. If it is transposed, one may only be dropped, by name.
+/// The options for the file's own columns. If it is transposed, one may only be dropped or kept,
+/// by name.
 pub(super) fn column_options(options: &ReadOptions, header: Option<&[String]>) -> ReadOptions {
-    let names = options.dropped.iter().chain(&options.dropped_if_present);
-    let dropped = names.filter(|name| is_among(name, header));
+    let among = |names: &[String], header| {
+        let own = names.iter().filter(|name| is_among(name, header));
+        own.cloned().collect()
+    };
     match options.transpose {
-        true => dropped.fold(ReadOptions::new(), |own, name| own.drop_column(name)),
         false => options.clone(),
+        true => ReadOptions {
+            dropped: among(&options.dropped, header),
+            kept: among(&options.kept, header),
+            // The corner may be named for labels that the header holds.
+            dropped_if_present: among(
+                &options.dropped_if_present,
+                header.and_then(|names| names.get(1..)),
+            ),
+            ..ReadOptions::new()
+        },
     }
 }
 
@@ -165,9 +177,9 @@ fn row_roles(
             .collect()
     });
     let mut options = options.clone();
-    options
-        .dropped
-        .retain(|name| !is_among(name, columns.names.as_deref()));
+    for names in [&mut options.dropped, &mut options.kept] {
+        names.retain(|name| !is_among(name, columns.names.as_deref()));
+    }
     let mut roles = Roles::choose(roles, names, &options).map_err(|error| match error {
         Error::NoSuchColumn { column, .. } => {
             let keys = Vec::from_iter(
