@@ -142,6 +142,9 @@ fn counts_of_reads() {
         ["T", "N"]
     );
 
+    let cut = filled("Geneid|Length|s1|s2\nA|90|{0}\nB|80|{1}\nC|70|{2}\n", ",");
+    holds_x(&cut, "featureCounts", ["A", "B", "C"], ["s1", "s2"]);
+
     let htseq = filled(
         "gene|s1|s2\nA|{0}\nB|{1}\nC|{2}\n__no_feature|900|800\n__ambiguous|9|8\n",
         "\t",

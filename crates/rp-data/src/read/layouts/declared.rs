@@ -2,7 +2,6 @@
 
 use crate::read::dialect::Dialect;
 use crate::read::lines::Line;
-use crate::read::number;
 use crate::read::roles::Role;
 use crate::read::sample;
 use crate::{Account, Decimal, Error, ReadOptions};
@@ -134,17 +133,7 @@ impl Declared {
     }
 
     /// Whether row `at`, from 0, holds no measurements.
-    pub(in crate::read) fn is_annotation(
-        &self,
-        at: usize,
-        dialect: &Dialect,
-        line: &Line<'_>,
-    ) -> bool {
-        let is_unassigned = || {
-            let name = dialect.cells(line).next();
-            name.is_some_and(|name| UNASSIGNED_READS.contains(&&*number::decode(&name.text)))
-        };
-        at < self.annotation_rows
-            || matches!(line.text, [b'_' | b'N' | b'"', ..]) && is_unassigned()
+    pub(in crate::read) fn is_annotation(&self, at: usize, name: Option<&str>) -> bool {
+        at < self.annotation_rows || name.is_some_and(|name| UNASSIGNED_READS.contains(&name))
     }
 }

@@ -30,13 +30,14 @@ fn find(names: &[String], wanted: &str) -> Option<usize> {
     })
 }
 
-/// Subread's featureCounts. Any extra attributes come between the length and the samples.
+/// Subread's featureCounts, perhaps cut down to the length. Extra attributes follow that.
 pub(super) fn feature_counts(names: &mut [String], rows: &[Row<'_>]) -> Option<Vec<Role>> {
-    let has_places = names.get(1..6)? == ["Chr", "Start", "End", "Strand", "Length"];
-    let is_attribute =
-        |&at: &usize| Column(rows, at).count(Kind::is_number) < rows.len().div_ceil(2);
-    let first = 6 + (6..names.len()).take_while(is_attribute).count();
-    has_places.then(|| roles(names.len(), |at| at >= first))
+    let length = find(names, "length")?;
+    let places = ["chr", "start", "end", "strand"].map(|name| find(names, name));
+    let is_attribute = |&at: &usize| Column(rows, at).is_text();
+    let last = length + (length + 1..names.len()).take_while(is_attribute).count();
+    let is_sample = |at| !(length..=last).contains(&at) && !places.contains(&Some(at));
+    (plain(&names[0]) == "geneid" || !places.contains(&None)).then(|| roles(names.len(), is_sample))
 }
 
 /// QIIME's classic table, as `biom convert --to-tsv` writes it, perhaps with the taxonomy last.
@@ -63,14 +64,22 @@ pub(super) fn mzmine(names: &mut [String], _: &[Row<'_>]) -> Option<Vec<Role>> {
         .map(drop)
         .or(is_modular.then_some(()))?;
     let samples = MEASURES.iter().find_map(|(start, end)| {
-        let file = |name: &String| Some(name.strip_prefix(start)?.strip_suffix(end)?.to_owned());
+        let file = |name: &String| {
+            let (head, rest) = name.split_at_checked(start.len())?;
+            let (file, tail) = rest.split_at_checked(rest.len().checked_sub(end.len())?)?;
+            (head.eq_ignore_ascii_case(start) && tail.eq_ignore_ascii_case(end))
+                .then(|| file.to_owned())
+        };
         Some(Vec::from_iter(names.iter().map(file)))
             .filter(|files| files.iter().any(Option::is_some))
     });
     let Some(samples) = samples else {
         // The suffixes have been taken off, as they often are to match a sheet of samples.
-        let is_sample =
-            |at: usize| !names[at].starts_with("row ") && !names[at].starts_with("row.");
+        let is_sample = |at: usize| {
+            !["row ", "row."]
+                .iter()
+                .any(|start| names[at].to_lowercase().starts_with(start))
+        };
         return Some(roles(names.len(), is_sample));
     };
     let roles = roles(names.len(), |at| samples[at].is_some());

@@ -189,7 +189,8 @@ fn is_header(
             && (has_corner || has_name || has_odd_name && numbers.are_monotone(4) && is_only_order)
         || has_corner && is_index && row.filled + 1 == row.reach
         || has_name && numbers.are_monotone(3);
-    let is_odd = is_counter && count >= 3 && is_only_order
+    let are_runs = below.iter().all(|row| row.numbers.are_a_run(1));
+    let is_odd = is_counter && count >= 3 && !are_runs
         || has_odd_name && are_digits && (count >= 3 || count == 2 && is_counter);
     (is_sure || !(has_corner || has_name || is_unlike || is_odd)).then_some(is_sure)
 }

@@ -121,6 +121,7 @@ fn survey(
     columns.report("column", whom, account);
     let parser = Parser {
         dialect,
+        name_column: columns.find(Role::Name),
         width: columns.all(Role::Feature).count(),
         columns,
         first_line,
@@ -157,8 +158,11 @@ impl Source for Table {
             }
             let before = body.rows;
             let (rows, fault) = body.select(block, parser, account);
-            let is_measured =
-                |(at, line): &(usize, _)| !body.declared.is_annotation(*at, &parser.dialect, line);
+            let is_measured = |(at, line): &(usize, _)| {
+                !body
+                    .declared
+                    .is_annotation(*at, parser.name_of(line).as_deref())
+            };
             let measured: Vec<_> = (before..)
                 .zip(rows)
                 .filter(is_measured)

@@ -22,6 +22,7 @@ pub(super) struct Texts {
 pub(super) struct Parser {
     pub(super) dialect: Dialect,
     pub(super) columns: Roles,
+    pub(super) name_column: Option<usize>,
     /// The number of features.
     pub(super) width: usize,
     /// The first line of data, which might have been a header after all.
@@ -134,6 +135,12 @@ impl Parser {
         Err(Error::ambiguous(format!("a row named {name:?} {doubt}"))
             .hint([Setting::SkipLine(line.number)], "to leave it out")
             .hint([Setting::RowNames(true)], "to keep it"))
+    }
+
+    /// The cell that names a line, or the first of them.
+    pub(super) fn name_of(&self, line: &Line<'_>) -> Option<String> {
+        let cell = self.dialect.cells(line).nth(self.name_column?)?;
+        Some(number::name(&cell.text))
     }
 
     /// Whether a line has a cell for every column that is not empty, and nothing more.

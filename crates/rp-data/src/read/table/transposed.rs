@@ -4,6 +4,7 @@ use rp_core::Matrix;
 
 use super::body::Body;
 use super::parser::Parser;
+use crate::error::some_of;
 use crate::read::lines::{Line, Lines};
 use crate::read::roles::{Role, Roles};
 use crate::read::{names, number};
@@ -145,60 +146,38 @@ fn row_roles(
     options: &ReadOptions,
 ) -> Result<Roles, Error> {
     let (declared, columns) = (&body.declared, &parser.columns);
+    let corner = parser.name_column.and_then(|column| columns.name(column));
+    let header = (0..top).map(|_| corner.map(str::to_owned));
+    let body = rows[top..].iter().map(|line| parser.name_of(line));
+    let keys = declared.annotations.iter().map(|cells| cells[0].clone());
+    let names = Vec::from_iter(
+        header
+            .chain(body)
+            .map(Option::unwrap_or_default)
+            .chain(keys.clone()),
+    );
     let role = |at: usize| match at.checked_sub(top) {
         None => Role::Name,
-        Some(row)
-            if at >= rows.len() || declared.is_annotation(row, &parser.dialect, &rows[at]) =>
-        {
-            Role::Annotation
+        Some(row) if at < rows.len() && !declared.is_annotation(row, Some(&names[at])) => {
+            Role::Feature
         }
-        Some(_) => Role::Feature,
+        Some(_) => Role::Annotation,
     };
-    let roles = (0..rows.len() + declared.annotations.len())
-        .map(role)
-        .collect();
-    let names = columns.find(Role::Name).map(|column| {
-        let name = |line: &Line<'_>| {
-            parser
-                .dialect
-                .cells(line)
-                .nth(column)
-                .map(|cell| number::name(&cell.text))
-        };
-        let header = (0..top).map(|_| columns.name(column).map(str::to_owned));
-        let annotations = declared
-            .annotations
-            .iter()
-            .map(|cells| cells.first().cloned());
-        header
-            .chain(rows[top..].iter().map(name))
-            .chain(annotations)
-            .map(Option::unwrap_or_default)
-            .collect()
-    });
+    let roles = (0..names.len()).map(role).collect();
+    let names = parser.name_column.map(|_| names);
     let mut options = options.clone();
     for names in [&mut options.dropped, &mut options.kept] {
         names.retain(|name| !is_among(name, columns.names.as_deref()));
     }
-    let mut roles = Roles::choose(roles, names, &options).map_err(|error| match error {
-        Error::NoSuchColumn { column, .. } => {
-            let keys = Vec::from_iter(
-                declared
-                    .annotations
-                    .iter()
-                    .filter_map(|cells| cells.first()),
-            );
-            let such = if keys.is_empty() {
-                String::new()
-            } else {
-                format!(", such as {}", crate::error::some_of(&keys))
-            };
-            Error::no_column(
-                &column,
-                format!("in a transposed table it must be the name or number of a row{such}"),
-            )
+    let mut roles = Roles::choose(roles, names, &options).map_err(|error| {
+        let Error::NoSuchColumn { column, .. } = &error else {
+            return error;
+        };
+        let known = "in a transposed table it must be the name or number of a row";
+        match &Vec::from_iter(keys)[..] {
+            [] => Error::no_column(column, known),
+            keys => Error::no_column(column, format!("{known}, such as {}", some_of(keys))),
         }
-        error => error,
     })?;
     // Only lines below the header can be features.
     let is_line = |at: &usize| (top..rows.len()).contains(at);
