@@ -26,9 +26,11 @@ pub(in crate::read) struct Declared {
     /// Whether every line is a row, whatever its name.
     pub(in crate::read) has_no_comments: bool,
     /// Tells the layout's own comments from rows, and refuses what is neither.
-    pub(in crate::read) comments: Option<fn(&[u8]) -> Result<bool, Error>>,
+    pub(in crate::read) comments: Option<IsComment>,
     pub(in crate::read) has_features_in_rows: bool,
 }
+
+type IsComment = fn(&[u8]) -> Result<bool, Error>;
 
 #[derive(Default)]
 pub(in crate::read) enum Heading {
