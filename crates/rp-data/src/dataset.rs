@@ -94,7 +94,7 @@ impl Dataset {
         self.labels.as_ref()
     }
 
-    /// The name of the column of this file that held the labels.
+    /// The name of the column or array of this file that held the labels.
     pub fn label_name(&self) -> Option<&str> {
         self.label_name.as_deref()
     }

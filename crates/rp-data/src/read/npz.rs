@@ -64,6 +64,7 @@ pub(super) fn read(
             Ok(labels) => {
                 account.note(format!("labels from array {name:?}"));
                 data.labels = Some(Labels::new(labels));
+                data.label_name = Some(name);
             }
             Err(error) if options.training || !is_free => return Err(error),
             Err(error) => account.warn(format!(

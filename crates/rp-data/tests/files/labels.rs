@@ -333,3 +333,15 @@ fn a_few_numbers_in_common_are_no_match() {
     let lenient = options().label_column("y").skip_unlabelled(true);
     fails(with_labels(lenient, data, sheet), &["only 1", "chance"]);
 }
+
+#[test]
+fn a_last_label_that_is_missing_does_not_make_the_header_a_label() {
+    fails(
+        with_labels(options(), NAMED, "kind\nT\nN\n\"\"\n"),
+        &["line 4", "missing"],
+    );
+    fails(
+        with_labels(options(), NAMED, "y\nT\nN\n\n"),
+        &["2 labels for 3 rows"],
+    );
+}

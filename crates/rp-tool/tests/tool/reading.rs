@@ -105,6 +105,23 @@ fn labels_that_are_missing_doubtful_or_several() {
 }
 
 #[test]
+fn project_names_the_flag_that_keeps_a_formats_own_labels() {
+    let folder = Folder::new();
+    folder.write(
+        "x",
+        "@relation r\n@attribute a real\n@attribute kind {u,v}\n@data\n1,u\n2,v\n",
+    );
+    assert_mentions(
+        &folder.ok("project x --k 1 -o -").err,
+        &["--label-column kind"],
+    );
+    assert_mentions(
+        &folder.ok("project x --k 1 -o - --label-column kind").out,
+        &["kind,rp1\nu,"],
+    );
+}
+
+#[test]
 fn inspect_names_the_words_of_a_sparse_file() {
     let folder = Folder::new();
     let line = |row: usize| format!("{} 1:{} 3:{}\n", row % 2, row % 3, row % 2 * 9 + row % 5);

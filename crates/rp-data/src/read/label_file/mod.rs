@@ -377,7 +377,9 @@ impl Sheet {
         let has_corner =
             self.width > 1 && (first.cell(0).is_empty() || names::is_identifier(first.cell(0)));
         self.has_header.unwrap_or(
-            has_corner || is_named || !recurs && (is_odd || is_spare || names::is_label(title)),
+            has_corner
+                || is_named
+                || !recurs && (is_odd || is_spare || names::is_label(title) || title == "y"),
         )
     }
 }

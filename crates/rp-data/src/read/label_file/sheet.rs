@@ -28,7 +28,7 @@ impl Entry {
     }
 }
 
-/// A label file as text, with one sample in each row. Its first and last rows are not blank.
+/// A label file as text, with one sample in each row. Its first row is not blank.
 pub(super) struct Sheet {
     pub(super) entries: Vec<Entry>,
     pub(super) width: usize,
@@ -108,6 +108,11 @@ impl Sheet {
                     .rposition(|cell| !cell.is_empty())
                     .map_or(0, |at| at + 1),
             );
+            // Empty quotes are a missing label, even on the last line.
+            cells.resize(
+                cells.len().max(usize::from(line.text == b"\"\"")),
+                String::new(),
+            );
             let is_ruled = line.is_blank() && !line.is_bare();
             if !is_ruled && !line.text.starts_with(b"#q2:") {
                 entries.push((
@@ -149,7 +154,7 @@ impl Sheet {
         entries.truncate(
             entries
                 .iter()
-                .rposition(|entry| !entry.is_blank())
+                .rposition(|entry| !entry.cells.is_empty())
                 .map_or(0, |last| last + 1),
         );
         entries.drain(..entries.iter().take_while(|entry| entry.is_blank()).count());

@@ -1,5 +1,6 @@
 //! What a layout says about the table that it holds.
 
+use crate::account::counted;
 use crate::read::dialect::Dialect;
 use crate::read::lines::Line;
 use crate::read::roles::Role;
@@ -107,6 +108,29 @@ impl Declared {
         Ok(())
     }
 
+    /// Holds a table of so many rows to its declared end. Lines that the user skipped may be rows too.
+    pub(in crate::read) fn check_end(
+        &self,
+        has_ended: bool,
+        rows: usize,
+        skipped: usize,
+    ) -> Result<(), Error> {
+        let held = rows.saturating_sub(self.annotation_rows);
+        let reason = match (self.end, self.rows) {
+            (Some(end), _) if !has_ended => {
+                format!("there is no line {end}: the file is cut short")
+            }
+            (_, Some(rows)) if !(held..=held + skipped).contains(&rows) => {
+                format!(
+                    "the file declares {}, but holds {held}",
+                    counted(rows, "row")
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::malformed(reason))
+    }
+
     pub(in crate::read) fn report(
         &self,
         dialect: &Dialect,
@@ -135,7 +159,9 @@ impl Declared {
     }
 
     /// Whether row `at`, from 0, holds no measurements.
-    pub(in crate::read) fn is_annotation(&self, at: usize, name: Option<&str>) -> bool {
-        at < self.annotation_rows || name.is_some_and(|name| UNASSIGNED_READS.contains(&name))
+    pub(in crate::read) fn is_annotation(&self, at: usize, name: &[u8]) -> bool {
+        let is_it = |known: &&str| known.as_bytes() == name;
+        at < self.annotation_rows
+            || matches!(name, [b'_' | b'N', ..]) && UNASSIGNED_READS.iter().any(is_it)
     }
 }

@@ -1,11 +1,11 @@
 //! Accounting for every line below the header: each is a row, an error, or plainly neither.
 
 use super::parser::Parser;
-use crate::account::counted;
 use crate::read::layouts::Declared;
 use crate::read::lines::{Line, Lines};
 use crate::read::number::{self, Kind};
 use crate::read::roles::Role;
+use crate::read::sample::Row;
 use crate::{Account, Error, Setting};
 
 #[derive(Default)]
@@ -59,121 +59,78 @@ impl Body {
         parser: &Parser,
         account: &mut Account,
     ) -> Result<bool, Error> {
-        let (columns, skip) = (&parser.columns, [Setting::SkipLine(line.number)]);
-        let what = if self
-            .header
-            .as_ref()
-            .is_some_and(|header| header.0 == line.number)
-        {
+        let (header_line, header) = self.header.as_ref().map(|(at, text)| (*at, text)).unzip();
+        let (columns, is_top) = (&parser.columns, line.number < self.start);
+        let is_named = || columns.find(Role::Name).or(columns.find(Role::Label));
+        let is_wide = || line.text.iter().any(|&byte| byte != b' ') && parser.spans(line);
+        let what = if header_line == Some(line.number) {
             return Ok(false);
         } else if line.is_blank() {
-            let is_anonymous = || {
-                columns
-                    .find(Role::Name)
-                    .or(columns.find(Role::Label))
-                    .is_none()
-            };
-            let is_wide = !line.text.iter().all(|&byte| byte == b' ') && parser.spans(line);
-            match is_wide && line.number >= self.start && is_anonymous() {
+            match !is_top && is_wide() && is_named().is_none() {
                 true if line.is_bare() => self.bare.push(line.number),
                 true if self.rows > 0 => return Ok(true),
                 _ => account.skip("blank line", 1),
             }
             return Ok(false);
-        } else if line.number < self.start {
-            if line.is_marked() {
-                "comment line"
-            } else {
-                "title line"
-            }
+        } else if is_top && !line.is_marked() {
+            "title line"
         } else if self.declared.is_end(line) {
             self.has_ended = true;
             return Ok(false);
         } else if self.has_ended {
-            return Err(Error::malformed(
-                "the line comes after the end of the table",
-            ));
-        } else if self.declared.is_comment(line)? {
+            return Err(Error::malformed("the line follows the end of the table"));
+        } else if header.is_some_and(|header| !is_top && repeats(header, line, parser)) {
+            let error = Error::malformed("the line repeats the header");
+            return Err(error.hint([Setting::SkipLine(line.number)], "to leave it out"));
+        } else if is_top
+            || self.declared.is_comment(line)?
+            || !self.declared.has_no_comments && is_comment(line, parser)?
+        {
             "comment line"
-        } else if self.repeats_header(line, parser) {
-            return Err(
-                Error::malformed("the line repeats the header").hint(skip, "to leave it out")
-            );
-        } else if !line.is_marked() || self.declared.has_no_comments {
-            return Ok(true);
-        } else if line.is_remark() && columns.roles.len() > 1 && parser.spans(line) {
-            let is_named = columns.roles[0] == Role::Name;
-            if is_named && parser.trusts_names {
-                return Ok(true);
-            }
-            return Err(Error::ambiguous(
-                "the line starts as a comment does, but is as wide as the table",
-            )
-            .hint(skip, "to leave it out")
-            .hint(
-                is_named.then_some(Setting::RowNames(true)),
-                "if that is its name",
-            ));
-        } else if is_marked_row(line, parser) {
-            return Ok(true);
         } else {
-            "comment line"
+            return Ok(true);
         };
         account.skip(what, 1);
         Ok(false)
     }
 
-    /// As where files have been joined. A few whole numbers may repeat by chance.
-    fn repeats_header(&self, line: &Line<'_>, parser: &Parser) -> bool {
-        let text = line
-            .text
-            .strip_prefix("\u{FEFF}".as_bytes())
-            .unwrap_or(line.text);
-        self.header.as_ref().is_some_and(|header| header.1 == text)
-            && (parser.width >= 5
-                || parser
-                    .dialect
-                    .cells(line)
-                    .any(|cell| number::whole(&cell.text).is_none()))
-    }
-
     /// At the end of the file, holds the table to what its layout declared.
     pub(super) fn finish(&mut self, lines: &Lines, account: &mut Account) -> Result<(), Error> {
         account.skip("blank line", self.bare.drain(..).count());
-        if let Some(end) = self.declared.end.filter(|_| !self.has_ended) {
-            return Err(Error::malformed(format!(
-                "there is no line {end}: the file is cut short"
-            )));
-        }
-        let held = self.rows..=self.rows + lines.skipped_since(self.start);
-        let extra = self.declared.annotation_rows;
-        match self
-            .declared
-            .rows
-            .filter(|rows| !held.contains(&rows.saturating_add(extra)))
-        {
-            Some(rows) => Err(Error::malformed(format!(
-                "the file declares {}, but holds {}",
-                counted(rows, "row"),
-                self.rows.saturating_sub(extra)
-            ))),
-            None => Ok(()),
-        }
+        let skipped = lines.skipped_since(self.start);
+        self.declared.check_end(self.has_ended, self.rows, skipped)
     }
 }
 
-/// Whether a line that starts with `#` or `!` is a row, or the remains of one.
-fn is_marked_row(line: &Line<'_>, parser: &Parser) -> bool {
-    let mut kinds = parser
-        .dialect
-        .cells(line)
-        .map(|cell| parser.dialect.style.classify(&cell.text));
-    match parser.columns.roles.len() {
-        1 => kinds.all(|kind| kind == Kind::Missing),
-        _ if line.is_remark() => false,
-        _ => {
-            parser.spans(line)
-                || kinds.nth(1).is_some_and(Kind::is_number) && !kinds.any(Kind::is_text)
+/// Whether a line is the header again, as in joined files. A few whole numbers may be so by chance.
+fn repeats(header: &[u8], line: &Line<'_>, parser: &Parser) -> bool {
+    let unmarked = line.text.strip_prefix("\u{FEFF}".as_bytes());
+    let mut cells = parser.dialect.cells(line);
+    header == unmarked.unwrap_or(line.text)
+        && (parser.width >= 5 || cells.any(|cell| number::whole(&cell.text).is_none()))
+}
+
+/// Whether a line starts with `#` or `!`, and is neither a row nor the remains of one.
+fn is_comment(line: &Line<'_>, parser: &Parser) -> Result<bool, Error> {
+    if !line.is_marked() {
+        return Ok(false);
+    }
+    let (row, roles) = (Row::new(*line, &parser.dialect), &parser.columns.roles);
+    let is_named = roles[0] == Role::Name;
+    match (line.is_remark(), parser.spans(line)) {
+        _ if roles.len() == 1 => Ok(row.kind(0) != Kind::Missing),
+        (true, true) if !(is_named && parser.trusts_names) => {
+            let hint = is_named.then_some(Setting::RowNames(true));
+            Err(
+                Error::ambiguous("the line starts as a comment, but is as wide as a row")
+                    .hint([Setting::SkipLine(line.number)], "to leave it out")
+                    .hint(hint, "if that is its name"),
+            )
+        }
+        (_, true) => Ok(false),
+        (true, false) => Ok(true),
+        (false, false) => {
+            Ok(row.numbers.len() == 0 || row.columns().skip(1).any(|at| row.kind(at).is_text()))
         }
     }
 }

@@ -218,6 +218,7 @@ pub(super) fn refuse_second(
     header: &Row<'_>,
     rows: &[Row<'_>],
     shape: &Shape,
+    options: &ReadOptions,
 ) -> Result<(), Error> {
     let [row, below @ ..] = rows else {
         return Ok(());
@@ -225,6 +226,12 @@ pub(super) fn refuse_second(
     let is_numeric = 2 * header.numbers.len() > header.filled;
     let is_axis = row.numbers.are_an_axis() || is_numeric && row.numbers.are_monotone(3);
     let is_text = shape.is_text_header(row) && row.numbers.len() == 0;
+    // In a transposed table the line may be the labels, or be dropped.
+    let mut asked = options.dropped.iter().chain(&options.label_column);
+    let is_asked = asked.any(|name| *name == row.name(0) || name == "1");
+    if options.transpose && row.kind(0).is_text() && (is_text || is_asked) {
+        return Ok(());
+    }
     let is_nameless =
         header.kind(0) == Kind::Empty && is_only_blank(row, below) && !row.cells[0].is_quoted;
     if below.is_empty() || !(is_text || is_nameless || is_axis && is_far(row, below)) {

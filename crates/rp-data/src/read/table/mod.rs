@@ -83,10 +83,7 @@ fn survey(
     }
     let mut names = match (&header, std::mem::take(&mut declared.heading)) {
         (Some(header), Heading::Unknown) => {
-            // In a transposed table, a named line of text may be the labels.
-            if !(options.transpose && rows.first().is_some_and(|row| row.kind(0).is_text())) {
-                header::refuse_second(header, &rows, &shape)?;
-            }
+            header::refuse_second(header, &rows, &shape, options)?;
             Some(header::column_names(header, &rows, &shape, options)?)
         }
         (Some(header), _) => Some(dialect.names(&header.line)),
@@ -142,12 +139,7 @@ struct Table {
 
 impl Source for Table {
     fn read(&mut self, budget: Budget, account: &mut Account) -> Result<Option<Dataset>, Error> {
-        let Self {
-            lines,
-            parser,
-            body,
-            ..
-        } = self;
+        let (lines, parser, body) = (&mut self.lines, &self.parser, &mut self.body);
         let most = budget.rows_of(size_of::<f64>() * parser.width);
         let (mut values, mut texts) = (Vec::new(), Vec::new());
         while texts.len() < most {
@@ -158,16 +150,12 @@ impl Source for Table {
             }
             let before = body.rows;
             let (rows, fault) = body.select(block, parser, account);
-            let is_measured = |(at, line): &(usize, _)| {
-                !body
-                    .declared
-                    .is_annotation(*at, parser.name_of(line).as_deref())
-            };
-            let measured: Vec<_> = (before..)
-                .zip(rows)
-                .filter(is_measured)
-                .map(|row| row.1)
-                .collect();
+            let mut measured = Vec::with_capacity(rows.len());
+            for (at, line) in (before..).zip(rows) {
+                if !body.declared.is_annotation(at, &parser.name_of(&line)) {
+                    measured.push(line);
+                }
+            }
             account.skip("annotation row", body.rows - before - measured.len());
             texts.extend(parser.parse_all(&measured, &mut values)?);
             fault?;
@@ -180,13 +168,8 @@ impl Source for Table {
             texts.iter_mut().map(part).collect::<Option<Vec<_>>>()
         };
         let row_names = take(|texts| texts.name.take());
-        if row_names
-            .as_ref()
-            .is_some_and(|names| names[count - 1].is_empty() && !names[0].is_empty())
-        {
-            account.warn(
-                "a last row with no name was read as data, though it may be a summary".into(),
-            );
+        if matches!(row_names.as_deref(), Some([a, .., z]) if z.is_empty() && !a.is_empty()) {
+            account.warn("a last row with no name was read, but may be a summary".into());
         }
         Ok(Some(Dataset {
             row_names,

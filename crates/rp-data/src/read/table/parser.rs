@@ -1,5 +1,7 @@
 //! Reading lines by the roles of their columns.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use crate::account::counted;
@@ -62,14 +64,13 @@ impl Parser {
     fn parse(&self, line: &Line<'_>, values: &mut [f64]) -> Result<Texts, Error> {
         let (mut cells, mut values) = (self.dialect.cells(line), values.iter_mut());
         let (mut texts, style) = (Texts::default(), self.dialect.style);
-        if line.text.is_empty() && self.columns.group.is_none() {
+        let may_lack = self.options.allow_missing;
+        if line.text.is_empty() && may_lack {
+            texts.group = self.columns.group.map(|_| String::new());
+            return Ok(texts);
+        } else if line.text.is_empty() {
             let error = Error::missing("the whole row").at_line(line.number);
-            let skip = [Setting::SkipLine(line.number)];
-            return if self.options.allow_missing {
-                Ok(texts)
-            } else {
-                Err(error.hint(skip, "if it is no sample"))
-            };
+            return Err(error.hint([Setting::SkipLine(line.number)], "if it is no sample"));
         }
         for (column, &role) in self.columns.roles.iter().enumerate() {
             let slot = if role == Role::Feature {
@@ -92,29 +93,9 @@ impl Parser {
             if Some(column) == self.columns.group {
                 texts.group = Some(number::label_or_blank(&cell, style));
             }
-            let read = match (slot, role) {
-                (Some(slot), _) => style
-                    .value(&cell, self.options.allow_missing)
-                    .map(|value| *slot = value),
-                (_, Role::Label) => number::label(&cell, style, self.options.skip_unlabelled)
-                    .map(|text| texts.label = Some(text)),
-                (_, Role::Name) => self.row_name(line, column, &cell).map(|part| {
-                    texts.name = Some(
-                        texts
-                            .name
-                            .take()
-                            .map_or(part.clone(), |start| format!("{start} {part}")),
-                    );
-                }),
-                (_, Role::Empty) if style.classify(&cell) != Kind::Empty => {
-                    let drop =
-                        (!self.options.transpose).then(|| Setting::DropColumn(column.to_string()));
-                    Err(
-                        Error::malformed("the column has no name and was empty until here")
-                            .hint(drop, "to leave it out"),
-                    )
-                }
-                _ => Ok(()),
+            let read = match slot {
+                Some(slot) => style.value(&cell, may_lack).map(|value| *slot = value),
+                None => self.take_text(line, column, &cell, &mut texts),
             };
             read.map_err(|error| self.explain(error, line, column))?;
         }
@@ -124,23 +105,50 @@ impl Parser {
         Ok(texts)
     }
 
-    fn row_name(&self, line: &Line<'_>, column: usize, cell: &[u8]) -> Result<String, Error> {
-        let name = number::name(cell);
-        let doubt = match &name {
-            _ if self.trusts_names => return Ok(name),
-            name if names::is_summary(name) => "may sum up the others",
-            name if self.columns.name(column) == Some(name) => "may be the header of another table",
-            _ => return Ok(name),
-        };
-        Err(Error::ambiguous(format!("a row named {name:?} {doubt}"))
-            .hint([Setting::SkipLine(line.number)], "to leave it out")
-            .hint([Setting::RowNames(true)], "to keep it"))
+    /// Reads a cell that is no feature.
+    fn take_text(
+        &self,
+        line: &Line<'_>,
+        column: usize,
+        cell: &[u8],
+        texts: &mut Texts,
+    ) -> Result<(), Error> {
+        let (style, options) = (self.dialect.style, &self.options);
+        match self.columns.roles[column] {
+            Role::Label => texts.label = Some(number::label(cell, style, options.skip_unlabelled)?),
+            Role::Name => {
+                let name = number::name(cell);
+                let is_header = self.columns.name(column) == Some(&name);
+                if !self.trusts_names && (is_header || names::is_summary(&name)) {
+                    let doubt = if is_header { "header" } else { "summary" };
+                    return Err(
+                        Error::ambiguous(format!("a row named {name:?} may be a {doubt}"))
+                            .hint([Setting::SkipLine(line.number)], "to leave it out")
+                            .hint([Setting::RowNames(true)], "to keep it"),
+                    );
+                }
+
+                texts.name = Some(match texts.name.take() {
+                    Some(start) => format!("{start} {name}"),
+                    None => name,
+                });
+            }
+            Role::Empty if style.classify(cell) != Kind::Empty => {
+                let drop = (!options.transpose).then(|| Setting::DropColumn(column.to_string()));
+                let error = Error::malformed("the column has no name and was empty until here");
+                return Err(error.hint(drop, "to leave it out"));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
-    /// The cell that names a line, or the first of them.
-    pub(super) fn name_of(&self, line: &Line<'_>) -> Option<String> {
-        let cell = self.dialect.cells(line).nth(self.name_column?)?;
-        Some(number::name(&cell.text))
+    /// The cell that names a line, or the first of them. It is empty if there is none.
+    pub(super) fn name_of<'a>(&self, line: &Line<'a>) -> Cow<'a, [u8]> {
+        let cell = self
+            .name_column
+            .and_then(|at| self.dialect.cells(line).nth(at));
+        cell.map_or(Cow::default(), |cell| cell.text)
     }
 
     /// Whether a line has a cell for every column that is not empty, and nothing more.

@@ -7,6 +7,7 @@ use super::parser::Parser;
 use crate::error::some_of;
 use crate::read::lines::{Line, Lines};
 use crate::read::roles::{Role, Roles};
+use crate::read::sample::Row;
 use crate::read::{names, number};
 use crate::values::ValuesExt;
 use crate::{Account, Dataset, Error, Labels, ReadOptions, Values};
@@ -63,61 +64,31 @@ pub(super) fn read(
     }));
     let roles = row_roles(&rows, top, &parser, &body, options)?;
 
-    let mut sample_names = parser.columns.feature_names();
-    let cells =
-        |at: usize, read: &dyn Fn(&[u8]) -> Result<String, Error>| -> Result<Vec<String>, Error> {
-            let (cells, line) = match rows.get(at) {
-                Some(line) if at < top => {
-                    (parser.columns.names.clone().unwrap_or_default(), Some(line))
-                }
-                Some(line) if !parser.spans(line) => return Err(parser.ragged(line)),
-                Some(line) => (parser.dialect.names(line), Some(line)),
-                None => (body.declared.annotations[at - rows.len()].clone(), None),
-            };
-            let cell = |column: usize| {
-                read(cells.get(column).map_or(&[], String::as_bytes)).map_err(|error| {
-                    line.iter()
-                        .fold(error, |error, line| error.at_line(line.number))
-                        .at_column(column, parser.columns.name(column))
-                })
-            };
-            parser.columns.all(Role::Feature).map(cell).collect()
-        };
-    let (style, label_row) = (parser.dialect.style, roles.find(Role::Label));
+    let read = |at: usize, may_lack| {
+        let key = at
+            .checked_sub(rows.len())
+            .map(|at| &body.declared.annotations[at]);
+        let header = parser.columns.names.as_ref().filter(|_| at < top);
+        labels(rows.get(at), key.or(header), may_lack, &parser)
+    };
+    let label_row = roles.find(Role::Label);
     let labels = label_row
-        .map(|at| {
-            cells(at, &|cell| {
-                number::label(cell, style, options.skip_unlabelled)
-            })
-        })
+        .map(|at| read(at, options.skip_unlabelled))
         .transpose()?;
-    let groups = roles
-        .group
-        .map(|at| cells(at, &|cell| Ok(number::label_or_blank(cell, style))))
-        .transpose()?;
-    if label_row.is_some_and(|at| at < top) {
-        sample_names = None;
-    }
+    let groups = roles.group.map(|at| read(at, true)).transpose()?;
+    let has_names = label_row.is_none_or(|at| at >= top);
 
-    let (features, mut values): (Vec<_>, _) = (
-        roles.all(Role::Feature).map(|at| rows[at]).collect(),
-        Vec::new(),
-    );
+    let features = Vec::from_iter(roles.all(Role::Feature).map(|at| rows[at]));
+    let mut values = Vec::new();
     let parsed = parser.parse_all(&features, &mut values).map_err(|error| {
         // A row of text is to this table what a column of text is to others.
-        let row = match &error {
-            Error::NotANumber { place, .. } => rows
-                .iter()
-                .position(|line| Some(line.number) == place.line()),
-            _ => None,
+        let Error::NotANumber { place, .. } = &error else {
+            return error;
         };
-        let is_text = |&at: &usize| {
-            parser
-                .dialect
-                .cells(&rows[at])
-                .all(|cell| !number::may_be_number(&cell.text))
-        };
-        match row.filter(is_text) {
+        let row = rows
+            .iter()
+            .position(|line| Some(line.number) == place.line());
+        match row.filter(|&at| Row::new(rows[at], &parser.dialect).numbers.len() == 0) {
             Some(at) => roles.hint_at_text(error, at, !options.points_to_labels()),
             None => error,
         }
@@ -127,13 +98,37 @@ pub(super) fn read(
     let feature_names: Option<_> = parsed.into_iter().map(|texts| texts.name).collect();
     roles.report("row", "sample", account);
     Ok(Dataset {
-        row_names: sample_names,
+        row_names: parser.columns.feature_names().filter(|_| has_names),
         feature_names: feature_names.map(|names| names::distinct(names, account)),
         labels: labels.map(Labels::new),
         label_name: roles.label_name(),
         groups,
         other_columns: roles.other_columns(),
         ..Dataset::new(values.transposed()?)
+    })
+}
+
+/// A label for each sample, from cells that are known already or else from a line.
+fn labels(
+    line: Option<&Line<'_>>,
+    known: Option<&Vec<String>>,
+    may_lack: bool,
+    parser: &Parser,
+) -> Result<Vec<String>, Error> {
+    let cells = match (known, line) {
+        (None, Some(line)) if !parser.spans(line) => return Err(parser.ragged(line)),
+        (None, Some(line)) => parser.dialect.names(line),
+        _ => known.cloned().unwrap_or_default(),
+    };
+    let label = |at: usize| {
+        let cell = cells.get(at).map_or(&[][..], String::as_bytes);
+        let label = number::label(cell, parser.dialect.style, may_lack);
+        label.map_err(|error| error.at_column(at, parser.columns.name(at)))
+    };
+    let labels: Result<_, _> = parser.columns.all(Role::Feature).map(label).collect();
+    labels.map_err(|error| {
+        line.iter()
+            .fold(error, |error, line| error.at_line(line.number))
     })
 }
 
@@ -148,7 +143,9 @@ fn row_roles(
     let (declared, columns) = (&body.declared, &parser.columns);
     let corner = parser.name_column.and_then(|column| columns.name(column));
     let header = (0..top).map(|_| corner.map(str::to_owned));
-    let body = rows[top..].iter().map(|line| parser.name_of(line));
+    let body = rows[top..]
+        .iter()
+        .map(|line| Some(number::name(&parser.name_of(line))));
     let keys = declared.annotations.iter().map(|cells| cells[0].clone());
     let names = Vec::from_iter(
         header
@@ -158,7 +155,7 @@ fn row_roles(
     );
     let role = |at: usize| match at.checked_sub(top) {
         None => Role::Name,
-        Some(row) if at < rows.len() && !declared.is_annotation(row, Some(&names[at])) => {
+        Some(row) if at < rows.len() && !declared.is_annotation(row, names[at].as_bytes()) => {
             Role::Feature
         }
         Some(_) => Role::Annotation,

@@ -18,7 +18,7 @@ use serde::Serialize;
 use crate::console::Console;
 use crate::fields::ProjectionFields;
 use crate::matching::Matching;
-use crate::text::{counted, destination, exact_percent};
+use crate::text::{counted, destination, exact_percent, shell_word};
 use crate::{space, stream};
 
 impl Args {
@@ -57,6 +57,7 @@ impl Args {
             promise.choose_precision(is_single, self.can_reread().then_some(rows), console)?;
         }
 
+        let own_labels = shell_word(chunks.peek().and_then(Dataset::label_name).unwrap_or("0"));
         let is_text = format != OutputFormat::Npy;
         let label = chunks
             .peek()
@@ -87,7 +88,9 @@ impl Args {
         if !is_text && (has_names || has_labels) {
             console.note("An .npy file has no place for names or labels; a .csv or .tsv has.");
         } else if has_labels && !self.source.points_to_labels() {
-            console.note("The labels were left out; --label-column 0 keeps them.");
+            console.note(format!(
+                "The labels were left out; --label-column {own_labels} keeps them."
+            ));
         }
         let steps = &record.preprocessor;
         if k >= steps.features() {
