@@ -14,6 +14,7 @@ pub(crate) struct Case<'a> {
     pub(crate) options: ReadOptions,
     pub(crate) data: &'a [u8],
     pub(crate) allows_missing: bool,
+    pub(crate) skips_rows: bool,
     pub(crate) is_training: bool,
     pub(crate) chunk_rows: usize,
     pub(crate) folder: Folder,
@@ -29,6 +30,7 @@ impl<'a> Case<'a> {
             options: ReadOptions::new(),
             data,
             allows_missing: false,
+            skips_rows: false,
             is_training: false,
             chunk_rows: 2,
             folder: Folder::new(),
@@ -72,7 +74,10 @@ impl<'a> Case<'a> {
             }
             "s" => options.delimiter(value.parse().ok()?),
             "t" => options.transpose(true),
-            "u" => options.skip_unlabelled(true),
+            "u" => {
+                self.skips_rows = true;
+                options.skip_unlabelled(true)
+            }
             "v" => options.keep_column(value),
             "w" => options.features(value.parse().ok()?),
             "x" => options.encoding(value),

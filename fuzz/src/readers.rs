@@ -83,13 +83,18 @@ fn check(case: &Case<'_>, name: &str, bytes: &[u8]) -> bool {
         options = options.index_base(base);
     }
     match (whole, piped, stream(&options, &path)) {
-        (Ok(whole), Ok(piped), Ok(chunks)) => {
+        (Ok(whole), Ok(piped), Ok(mut chunks)) => {
+            let width = chunks.last().map(Dataset::features);
+            // Rows that are skipped after the last chunk may still widen a LIBSVM file.
+            if let Some(last) = chunks.last_mut().filter(|_| case.skips_rows) {
+                last.widen(whole.features()).unwrap();
+            }
             check_dataset(&whole, case.allows_missing);
             check_parts(&whole, &[piped]);
             check_parts(&whole, &chunks);
             let count = options.count(&path).unwrap();
             assert_eq!(count.rows(), whole.rows());
-            assert_eq!(count.features(), whole.features());
+            assert_eq!(Some(count.features()), width);
             true
         }
         (Err(whole), Err(piped), Err(streamed)) => {

@@ -95,14 +95,15 @@ pub(super) fn open(
         limits::check("the number of features", features as u64, limits::FEATURES)?;
     }
     let sample = lines.sample()?;
-    if options.label_file.is_none() && are_weighted(&sample) {
+    let says_zero = sample
+        .iter()
+        .any(|line| line.text == b"# Column indices are zero-based");
+    // scikit-learn writes that line, and never a weight.
+    if options.label_file.is_none() && !says_zero && are_weighted(&sample) {
         let reason = format!("{WEIGHTED}; if the lines have no labels, start each with a space");
         return Err(Error::ambiguous(reason).at_line(sample[0].number));
     }
     let mut firsts = sample.iter().filter_map(|line| words(content(line)).next());
-    let says_zero = sample
-        .iter()
-        .any(|line| line.text == b"# Column indices are zero-based");
     let mut source = Libsvm {
         has_labels: options.label_file.is_none() && firsts.any(|word| !word.contains(&b':')),
         base: options.index_base.or(says_zero.then_some(IndexBase::Zero)),

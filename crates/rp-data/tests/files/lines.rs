@@ -215,3 +215,9 @@ fn numbers_of_genes_beside_counts_are_not_taken_for_a_sample() {
     let text = "x,s1,s2\n".to_owned() + &String::from_iter((1..30).map(line));
     assert_eq!(after_hint(&options().transpose(true), text, 0).rows(), 2);
 }
+
+#[test]
+fn scikit_learn_writes_no_weights() {
+    let text = "# Column indices are zero-based\n0:1.5 2:-2\n1:4 2:0.25\n";
+    assert_eq!(rows(&read(&options(), text)), X);
+}
