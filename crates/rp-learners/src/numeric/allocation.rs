@@ -11,6 +11,7 @@ pub(crate) fn zeros(len: usize) -> Result<Vec<f64>, Error> {
 }
 
 /// Asks for memory and gives it back untouched, ahead of code that would abort for lack of it.
+#[cfg(feature = "files")]
 pub(crate) fn check_room<T>(len: usize) -> Result<(), Error> {
     reserved::<T>(len).map(|room| drop(std::hint::black_box(room)))
 }

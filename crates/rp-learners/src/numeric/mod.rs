@@ -8,7 +8,9 @@ mod products;
 mod rows;
 pub(crate) mod vector;
 
-pub(crate) use allocation::{check_room, reserved, zeros};
+#[cfg(feature = "files")]
+pub(crate) use allocation::check_room;
+pub(crate) use allocation::{reserved, zeros};
 pub(crate) use eigen::Eigen;
 pub(crate) use factor::{Svd, Triangle, solve_positive};
 pub(crate) use lsqr::{Lsqr, Map};

@@ -2,6 +2,7 @@
 
 mod family;
 mod input;
+mod kind;
 mod learner;
 mod output;
 pub(crate) mod parse;
@@ -12,7 +13,8 @@ mod task;
 
 pub(crate) use family::FamilyArgs;
 pub(crate) use input::{InputArgs, TableArgs, read};
-pub(crate) use learner::{Kind, LearnerArgs};
+pub(crate) use kind::Kind;
+pub(crate) use learner::LearnerArgs;
 pub(crate) use output::FormatArgs;
 pub(crate) use recorded::{find_record, require_record};
 pub(crate) use source::Source;

@@ -17,7 +17,10 @@ pub(crate) fn find_record(
     is_transposed: bool,
     console: &Console,
 ) -> (ReadOptions, Option<SpaceFile>) {
-    if is_standard(path) || is_transposed || path.is_dir() {
+    // Standard input may be a file that the shell has opened.
+    let opened = is_standard(path).then(|| std::fs::canonicalize("/dev/stdin").unwrap_or_default());
+    let path = opened.as_deref().unwrap_or(path);
+    if is_transposed || !path.is_file() {
         return (options, None);
     }
     let record = load(path).unwrap_or_else(|error| {

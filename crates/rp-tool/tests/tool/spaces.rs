@@ -259,3 +259,17 @@ fn the_record_lies_beside_the_file_that_a_link_leads_to() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_on_standard_input_keeps_its_record() {
+    let folder = Folder::with_genes();
+    folder.ok("project genes.csv --label-column tissue --k 8 -o first.csv");
+    folder.ok("project genes.csv --label-column tissue --k 8 --seed 1 -o other.csv");
+    let mut command = folder.command("neighbors first.csv - --top 1");
+    let output = command
+        .stdin(std::fs::File::open(folder.path("other.csv")).unwrap())
+        .output()
+        .unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), &["--like"]);
+}

@@ -4,6 +4,7 @@ mod averaged;
 mod leave_one_out;
 mod path;
 mod plain;
+mod products;
 mod replicates;
 mod solve;
 

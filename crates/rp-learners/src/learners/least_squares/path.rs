@@ -3,7 +3,7 @@
 use rp_core::{Matrix, Purpose, Stream};
 
 use super::leave_one_out::{LeaveOneOut, penalties};
-use super::solve::{times, transposed_times};
+use super::products::{times, transposed_times};
 use crate::Error;
 use crate::data::Data;
 use crate::numeric::vector::{add_scaled, dot, largest_magnitude, norm, scale, squared_distance};

@@ -5,6 +5,7 @@ use rp_core::Matrix;
 
 use super::leave_one_out::penalties;
 use super::path::RidgePath;
+use super::products::{times, transposed_times};
 use super::replicates::distinct_rows;
 use crate::data::Data;
 use crate::fit::Run;
@@ -207,18 +208,6 @@ impl Shrinkage {
 
 fn record_tuned(ridge: f64, run: &mut Run<'_>) {
     run.setting("tuned ridge", format_args!("{ridge:.4e}"));
-}
-
-pub(super) fn times(x: &Data<'_>, weights: &[f64]) -> Result<Vec<f64>, Error> {
-    Ok(x.times(&Matrix::from_vec(weights.to_vec(), 1, x.cols())?)?
-        .into_vec())
-}
-
-pub(super) fn transposed_times(x: &Data<'_>, coefficients: &[f64]) -> Result<Vec<f64>, Error> {
-    Ok(
-        x.combine(&Matrix::from_vec(coefficients.to_vec(), 1, x.rows())?)?
-            .into_vec(),
-    )
 }
 
 #[cfg(test)]
