@@ -259,3 +259,30 @@ fn arff_keeps_its_names_and_its_class() {
     );
     refused(&options(), format!("{head}1,2,z\n"), &["line 9", "3 cells"]);
 }
+
+#[test]
+fn a_table_that_is_not_transposed_keeps_columns_that_a_layout_would_drop() {
+    let text = "gene_id,gc,length,y\ng0,0.5,2629,A\ng1,0.4,580,B\ng2,0.7,910,A\n";
+    let data = read(&options().label_column("y"), text);
+    assert_eq!(data.feature_names().unwrap(), ["gc", "length"]);
+    assert!(data.account().warnings().is_empty());
+    assert_eq!(read(&options().drop_column("y"), text).features(), 2);
+}
+
+#[test]
+fn layouts_are_known_behind_the_row_numbers_of_pandas() {
+    let text = ",Geneid,Length,s1,s2\n0,A,900,{0}\n1,B,45,{1}\n2,C,77,{2}\n";
+    holds_x(
+        &filled(text, ","),
+        "featureCounts",
+        ["A", "B", "C"],
+        ["s1", "s2"],
+    );
+    let text = ",Wavelength (nm),s1,s2\n0,900.25,{0}\n1,903.75,{1}\n2,907.25,{2}\n";
+    holds_x(
+        &filled(text, ","),
+        "spectra",
+        ["900.25", "903.75", "907.25"],
+        ["s1", "s2"],
+    );
+}

@@ -475,3 +475,51 @@ fn a_damaged_first_sample_is_not_taken_for_a_title() {
     refused(&options(), under("S1,1"), &["line 1"]);
     assert_eq!(read(&options(), under("Plate 1,,,")).rows(), 3);
 }
+
+#[test]
+fn repeated_numeric_names_are_no_row_and_a_lost_name_is_no_header() {
+    let values = |row: usize| {
+        [0, 1, 2, 3]
+            .map(|col| format!("{:.3}", ((4 * row + col).pow(2) as f64).sin()))
+            .join(",")
+    };
+    let table = |header: &str, name: &dyn Fn(usize) -> String| {
+        format!(
+            "{header}\n{}",
+            String::from_iter((0..12).map(|row| format!("{}{}\n", name(row), values(row))))
+        )
+    };
+    let shape =
+        |text: String| Some(read(&options(), text)).map(|data| (data.rows(), data.features()));
+    assert_eq!(
+        shape(table(",0,1,0,1", &|row| format!("{row},"))),
+        Some((12, 4))
+    );
+    assert_eq!(
+        shape(table(",a,b,c,d", &|row| if row == 0 {
+            ",".into()
+        } else {
+            format!("s{row},")
+        })),
+        Some((12, 4))
+    );
+    refused(
+        &options(),
+        table(",0,0,1,1\n,0,1,0,1", &|row| format!("{row},")),
+        &["second header"],
+    );
+    refused(
+        &options(),
+        table("400,401,401,402", &|_| String::new()),
+        &["unlike those below"],
+    );
+
+    let counts = String::from_iter(
+        (0..30).map(|row| format!("{},{}\n", 40 + row * 7 % 19, 45 + row * 5 % 13)),
+    );
+    refused(
+        &options(),
+        format!("0,1\n{counts}"),
+        &["unlike those below"],
+    );
+}

@@ -70,19 +70,18 @@ impl Data<'_> {
         let mut columns =
             Vec::from_iter(shifts.filter_map(|(col, &by)| (by != 0.0).then_some(col)));
         if self.has_room_for_columns() {
-            let mut seen = vec![false; self.cols()];
-            columns.iter().for_each(|&col| seen[col] = true);
+            let (mut seen, mut count) = (vec![false; self.cols()], columns.len());
+            columns.drain(..).for_each(|col| seen[col] = true);
             for row in 0..self.rows() {
                 self.for_each_stored(row, |col, _| {
-                    if !std::mem::replace(&mut seen[col], true) {
-                        columns.push(col);
-                    }
+                    count += usize::from(!std::mem::replace(&mut seen[col], true))
                 });
                 // Ordinary dense input ends here, at its first row.
-                if columns.len() > self.cols() / 2 {
+                if count > self.cols() / 2 {
                     return None;
                 }
             }
+            columns.extend((0..self.cols()).filter(|&col| seen[col]));
         } else {
             (0..self.rows()).for_each(|row| self.for_each_stored(row, |col, _| columns.push(col)));
         }

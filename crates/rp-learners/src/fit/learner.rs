@@ -211,9 +211,16 @@ fn fit_model<Y: ?Sized>(
     let mut run = Run::new(watcher);
     run.report.learner = name.to_owned();
     run.report.rows = x.rows();
-    let rule = fit_rule(learner, x, y, &mut run)?;
+    // A learner with no steps always needs the features' moments, so they are measured meanwhile.
+    let mut measured = None;
+    let rule = rayon::in_place_scope(|scope| {
+        if learner.ignores_empty_columns() {
+            scope.spawn(|_| measured = Some(Statistics::measure(x)));
+        }
+        fit_rule(learner, x, y, &mut run)
+    })?;
     Ok(Model {
-        statistics: Statistics::of(&rule, x)?,
+        statistics: Statistics::of(&rule, x, measured.transpose()?)?,
         rule,
         report: run.report,
     })

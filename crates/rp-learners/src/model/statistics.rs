@@ -15,22 +15,38 @@ pub(crate) struct Statistics {
 }
 
 impl Statistics {
-    pub(crate) fn of(rule: &Rule, x: &Data<'_>) -> Result<Self, Error> {
+    /// `measured` is what [`Self::measure`] gives for `x`, if that is at hand.
+    pub(crate) fn of(rule: &Rule, x: &Data<'_>, measured: Option<Self>) -> Result<Self, Error> {
         let (transforms, rest) = rule.steps.split_at(rule.feature_steps());
         let wants_means = !matches!(rule.steps.first(), Some(Step::Impute(_) | Step::Scale(_)));
         let wants_deviations =
             rule.is_linear_from(transforms.len()) && !matches!(rest, [Step::Scale(_), ..]);
-        let raw = wants_means.then(|| measure(x)).transpose()?.flatten();
-        let means = raw.as_ref().map(Moments::column_means);
-        let transformed = match (wants_deviations, transforms) {
+        let raw = match wants_means {
+            true => measured.map_or_else(|| Self::measure(x), Ok)?,
+            false => Self::default(),
+        };
+        let deviations = match (wants_deviations, transforms) {
             (false, _) => None,
-            (true, []) => raw,
-            (true, _) => measure(&apply_all(transforms, x)?)?,
+            (true, []) => raw.deviations,
+            (true, _) => Self::measure(&apply_all(transforms, x)?)?.deviations,
         };
         Ok(Self {
-            means,
-            deviations: transformed.as_ref().map(Moments::column_deviations),
+            means: raw.means,
+            deviations,
         })
+    }
+
+    /// Values too large to have moments are no reason to refuse a model that was fitted to them.
+    pub(crate) fn measure(x: &Data<'_>) -> Result<Self, Error> {
+        let in_two_passes =
+            || Moments::of(x).map(|moments| [moments.column_means(), moments.column_deviations()]);
+        match x.sparse_moments().map_or_else(in_two_passes, Ok) {
+            Err(Error::Overflow { .. }) => Ok(Self::default()),
+            moments => moments.map(|[means, deviations]| Self {
+                means: Some(means),
+                deviations: Some(deviations),
+            }),
+        }
     }
 
     /// The columns that held values, if that is known and they are few.
@@ -41,13 +57,5 @@ impl Statistics {
         columns.sort_unstable();
         columns.dedup();
         Occupied::if_few(columns, features)
-    }
-}
-
-/// Values too large to have moments are no reason to refuse a model that was fitted to them.
-fn measure(x: &Data<'_>) -> Result<Option<Moments>, Error> {
-    match Moments::of(x) {
-        Err(Error::Overflow { .. }) => Ok(None),
-        moments => moments.map(Some),
     }
 }

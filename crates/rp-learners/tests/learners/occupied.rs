@@ -147,3 +147,30 @@ fn ranking_a_projected_model_costs_nothing_for_empty_columns() {
     features[..2].sort_unstable();
     assert_eq!(features, [0, 1, 1 << 39]);
 }
+
+#[test]
+fn sparse_and_dense_rows_rank_their_features_alike() {
+    let (x, y) = crate::samples::blobs([40, 30], 2, 1.0, 5);
+    for offset in [0.0, 1e9] {
+        let x = crate::samples::map(&x, |i, j, z| {
+            if j == 0 {
+                z + offset
+            } else {
+                z * f64::from((i + j) % 3 == 0)
+            }
+        });
+        let entries = x.as_slice().chunks(30).map(|row| {
+            row.iter()
+                .copied()
+                .enumerate()
+                .filter(|entry| entry.1 != 0.0)
+        });
+        let sparse = CsrMatrix::from_rows(entries, 30).unwrap();
+        let learner = rp_learners::Ensemble::new();
+        let [dense, sparse] = [learner.fit(&x, &y), learner.fit(&sparse, &y)].map(|model| {
+            let features = model.unwrap().ranking().unwrap().unwrap().features;
+            Vec::from_iter(features.iter().map(|feature| feature.effect()))
+        });
+        crate::samples::assert_close(&sparse, &dense, 1e-5, "");
+    }
+}

@@ -4,11 +4,17 @@ use crate::read::number::Kind;
 use crate::read::roles::Role;
 use crate::read::sample::{Column, Row};
 
-/// The first column names the features, and those that pass the test are samples.
-fn roles(width: usize, is_sample: impl Fn(usize) -> bool) -> Vec<Role> {
+/// The column that names the features: the first, or the next after pandas' row numbers.
+fn first(names: &[String], rows: &[Row<'_>]) -> usize {
+    let is_unnamed = names.len() > 1 && matches!(&*plain(&names[0]), "" | "unnamed0");
+    usize::from(is_unnamed && Column(rows, 0).numbers().are_a_run(3))
+}
+
+/// Of the columns after `first`, those that pass the test are samples.
+fn roles(first: usize, width: usize, is_sample: impl Fn(usize) -> bool) -> Vec<Role> {
     let role = |at| match at {
-        0 => Role::Name,
-        at if is_sample(at) => Role::Feature,
+        at if at == first => Role::Name,
+        at if at > first && is_sample(at) => Role::Feature,
         _ => Role::Annotation,
     };
     (0..width).map(role).collect()
@@ -37,14 +43,18 @@ pub(super) fn feature_counts(names: &mut [String], rows: &[Row<'_>]) -> Option<V
     let is_attribute = |&at: &usize| Column(rows, at).is_text();
     let last = length + (length + 1..names.len()).take_while(is_attribute).count();
     let is_sample = |at| !(length..=last).contains(&at) && !places.contains(&Some(at));
-    (plain(&names[0]) == "geneid" || !places.contains(&None)).then(|| roles(names.len(), is_sample))
+    let first = Some(first(names, rows)).filter(|&at| plain(&names[at]) == "geneid");
+    (first.is_some() || !places.contains(&None))
+        .then(|| roles(first.unwrap_or(0), names.len(), is_sample))
 }
 
 /// QIIME's classic table, as `biom convert --to-tsv` writes it, perhaps with the taxonomy last.
-pub(super) fn otu_table(names: &mut [String], _: &[Row<'_>]) -> Option<Vec<Role>> {
+pub(super) fn otu_table(names: &mut [String], rows: &[Row<'_>]) -> Option<Vec<Role>> {
     const TAXONOMY: [&str; 4] = ["taxonomy", "consensuslineage", "taxon", "confidence"];
     let is_sample = |at: usize| !TAXONOMY.contains(&&*plain(&names[at]));
-    matches!(&*plain(&names[0]), "otuid" | "xotuid").then(|| roles(names.len(), is_sample))
+    let first = first(names, rows);
+    matches!(&*plain(&names[first]), "otuid" | "xotuid")
+        .then(|| roles(first, names.len(), is_sample))
 }
 
 /// MZmine's `row ID, row m/z, …, FILE Peak area`, or since version 3 `id, …, datafile:FILE:area`.
@@ -80,9 +90,9 @@ pub(super) fn mzmine(names: &mut [String], _: &[Row<'_>]) -> Option<Vec<Role>> {
                 .iter()
                 .any(|start| names[at].to_lowercase().starts_with(start))
         };
-        return Some(roles(names.len(), is_sample));
+        return Some(roles(0, names.len(), is_sample));
     };
-    let roles = roles(names.len(), |at| samples[at].is_some());
+    let roles = roles(0, names.len(), |at| samples[at].is_some());
     for (name, file) in names.iter_mut().zip(samples) {
         file.into_iter().for_each(|file| *name = file);
     }
@@ -114,7 +124,7 @@ pub(super) fn xcms(names: &mut [String], rows: &[Row<'_>]) -> Option<Vec<Role>> 
     };
     let after = peaks.map_or(last, |peaks| peaks.max(last)) + 1;
     let first = after + (after..names.len()).take_while(is_count).count();
-    Some(roles(names.len(), |at| {
+    Some(roles(0, names.len(), |at| {
         at >= first && !OTHERS.contains(&&*plain(&names[at]))
     }))
 }
@@ -137,9 +147,11 @@ pub(super) fn spectra(names: &mut [String], rows: &[Row<'_>]) -> Option<Vec<Role
         (STARTS.iter().any(|start| name.starts_with(start)) || UNITS.contains(&&*name))
             && axis.are_monotone(rows.len())
     };
+    let first = first(names, rows);
     let is_shared = |at: usize| {
-        names[at] != names[0] || Column(rows, at).numbers().0 == Column(rows, 0).numbers().0
+        names[at] != names[first] || Column(rows, at).numbers().0 == Column(rows, first).numbers().0
     };
-    let has_one_axis = is_axis(0) && (1..names.len()).all(|at| !is_axis(at) || is_shared(at));
-    has_one_axis.then(|| roles(names.len(), |at| !is_axis(at)))
+    let has_one_axis =
+        is_axis(first) && (first + 1..names.len()).all(|at| !is_axis(at) || is_shared(at));
+    has_one_axis.then(|| roles(first, names.len(), |at| !is_axis(at)))
 }

@@ -76,10 +76,15 @@ pub(super) fn recognise(
         return;
     };
     let may_have_axis = options.transpose && options.row_names != Some(false);
+    // A plain table may have such names too, so only transposing confirms the layout.
+    let is_labelled = options.label_column.is_some();
     let found = LAYOUTS
         .iter()
         .find_map(|(name, signature)| match signature {
-            Signature::Header(read) => Some((*name, read(names, rows)?)),
+            Signature::Header(read) if options.transpose => Some((*name, read(names, rows)?)),
+            Signature::Header(read) if !is_labelled => {
+                read(&mut names.clone(), rows).map(|_| (*name, Vec::new()))
+            }
             Signature::Transposed(read) if may_have_axis => Some((*name, read(names, rows)?)),
             _ => None,
         });

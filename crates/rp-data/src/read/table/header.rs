@@ -148,8 +148,14 @@ fn is_header(
         return Some(true);
     }
     let is_alike = is_named_alike(row, below);
-    if is_short || !numbers.are_distinct() || is_alike == Some(true) {
+    if is_short || is_alike == Some(true) {
         return Some(false);
+    }
+    // Names seldom repeat, but those of tables set side by side do, and so may a rounded axis.
+    if !numbers.are_distinct() {
+        let is_indexed = row.kind(0) == Kind::Empty && Column(below, 0).numbers().are_a_run(3);
+        let rises = numbers.0.is_sorted() && numbers.0.first() < numbers.0.last();
+        return (is_indexed || !(rises && is_far(row, below))).then_some(is_indexed);
     }
 
     // A row is only unlikely to have a name among its numbers, or numbers unlike the others. So one
@@ -190,7 +196,7 @@ fn is_header(
         || has_corner && is_index && row.filled + 1 == row.reach
         || has_name && numbers.are_monotone(3);
     let are_runs = below.iter().all(|row| row.numbers.are_a_run(1));
-    let is_odd = is_counter && count >= 3 && !are_runs
+    let is_odd = is_counter && (count >= 3 || count == 2 && is_rare) && !are_runs
         || has_odd_name && are_digits && (count >= 3 || count == 2 && is_counter);
     (is_sure || !(has_corner || has_name || is_unlike || is_odd)).then_some(is_sure)
 }
@@ -232,8 +238,13 @@ pub(super) fn refuse_second(
     if options.transpose && row.kind(0).is_text() && (is_text || is_asked) {
         return Ok(());
     }
-    let is_nameless =
-        header.kind(0) == Kind::Empty && is_only_blank(row, below) && !row.cells[0].is_quoted;
+    // A second level of names has no fractions; a row that has lost its name may.
+    let may_be_names =
+        (row.numbers.are_whole() || row.numbers.are_monotone(4)) && options.row_names != Some(true);
+    let is_nameless = may_be_names
+        && header.kind(0) == Kind::Empty
+        && is_only_blank(row, below)
+        && !row.cells[0].is_quoted;
     if below.is_empty() || !(is_text || is_nameless || is_axis && is_far(row, below)) {
         return Ok(());
     }
