@@ -64,6 +64,13 @@ impl Data<'_> {
         }
     }
 
+    /// The share of the values that are not zero before any centring, however they are stored.
+    pub(crate) fn density(&self) -> f64 {
+        let mut count = 0_usize;
+        (0..self.rows()).for_each(|row| self.for_each_stored(row, |_, _| count += 1));
+        count as f64 / (self.rows() as f64 * self.cols() as f64)
+    }
+
     /// The rows' non-zeros, neither shifted nor scaled.
     pub(super) fn nonzeros(&self) -> Result<Csr, Error> {
         Csr::of_rows(

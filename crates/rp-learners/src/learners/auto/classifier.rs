@@ -1,5 +1,6 @@
 //! The default classifier.
 
+use super::menu::RARE;
 use super::probe::{choose_steps, record_given};
 use super::svm::TunedSvm;
 use crate::data::{Classes, Data};
@@ -11,6 +12,9 @@ use crate::{Classify, Error, Learner, Linear, Note, Preprocessing};
 
 /// With more rows and more features than this, the covariance is that of this many rows.
 const MOST_SIDE: usize = 2000;
+/// The same for rows that are nine tenths zeros, where rare features seldom vary together and the
+/// eigenproblems would cost far more than all the rest.
+const MOST_SPARSE_SIDE: usize = 800;
 /// The logistic function of this multiple of z is nearly Φ(z).
 const PROBIT: f64 = 1.7;
 /// A model with less of the blend than this is not fitted.
@@ -96,7 +100,14 @@ struct Blend(CrossValidation);
 impl Train<Classes> for Blend {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         x.check_spread()?;
-        let folds = Folds::new(x, MOST_SIDE)?;
+        let folds = Folds::new(
+            x,
+            if x.density() <= RARE {
+                MOST_SPARSE_SIDE
+            } else {
+                MOST_SIDE
+            },
+        )?;
         let ensembles = EnsembleBlend::tune(&folds, y, self.0, run)?;
         let svm = TunedSvm::tune(&folds, y, self.0, run)?;
         let held_out = [ensembles.held_out.clone(), svm.held_out.clone()];

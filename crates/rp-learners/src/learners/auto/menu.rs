@@ -11,7 +11,7 @@ use crate::{Error, Transform};
 /// Presence has one non-zero value, and a genotype two. Counts have more.
 const MOST_LEVELS: usize = 2;
 /// Up to this share of non-zeros, most features are rare, and standardising magnifies them.
-const RARE: f64 = 0.1;
+pub(super) const RARE: f64 = 0.1;
 /// Both transforms take out a row's size. Over fewer features than this, that is a measurement like
 /// any other, and not a depth or a length.
 const LEAST_FEATURES: usize = 20;
