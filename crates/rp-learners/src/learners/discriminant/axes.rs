@@ -33,6 +33,8 @@ pub(super) struct Filter {
     pub(super) range: Vec<f64>,
     /// Its eigenvalue on the null space.
     pub(super) null: f64,
+    /// Whether it is (Σ̂ + γI)⁻¹ for some γ > 0.
+    pub(super) is_ridge: bool,
 }
 
 impl Filter {
@@ -49,6 +51,7 @@ impl Filter {
         Self {
             range: (0..rank).map(sum).collect(),
             null: sum(rank),
+            is_ridge: false,
         }
     }
 
@@ -184,6 +187,7 @@ impl Axes {
     pub(super) fn pseudo_inverse(&self) -> Filter {
         Filter {
             null: 0.0,
+            is_ridge: false,
             ..self.ridge(0.0)
         }
     }
@@ -198,6 +202,7 @@ impl Axes {
         Filter {
             range,
             null: 1.0 / ridge,
+            is_ridge: true,
         }
     }
 }

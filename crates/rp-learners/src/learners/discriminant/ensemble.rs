@@ -337,5 +337,6 @@ fn limit(
     Ok(Filter {
         range,
         null: limit.null().unwrap_or(0.0) / unit,
+        is_ridge: false,
     })
 }

@@ -277,6 +277,7 @@ fn diagonal_training(separation: f64, precisions: &[f64], freedom: f64) -> Train
         variance: 0.0,
         dimensions,
         fitted: 1.0,
+        is_ridge: false,
         freedom,
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! The noise in the mean of N rows adds tr(AΣ)/N to a squared distance from it, so the midpoint of
 //! two means is biased by β = tr(AΣ)(1/N₁ − 1/N₀). As in generalised cross-validation, a new row's
-//! residual is a training row's times n/(n − tr(AΣ̂) − 1), which is exact on average for Σ̂⁻¹.
+//! residual is a training row's times n/(n − tr(AΣ̂)). Without a ridge, one less in the divisor makes
+//! that exact on average for Σ̂⁻¹.
 
 use super::axes::{Axes, Filter};
 use crate::evaluate::{LEAST_GAP, by_score};
@@ -20,6 +21,7 @@ pub(super) struct Training {
     pub(super) fitted: f64,
     /// n, the divisor of Σ̂.
     pub(super) freedom: f64,
+    pub(super) is_ridge: bool,
 }
 
 /// The same on new rows.
@@ -41,6 +43,7 @@ impl Training {
             dimensions,
             fitted: dimensions,
             freedom: axes.freedom,
+            is_ridge: filter.is_ridge,
         }
     }
 
@@ -55,7 +58,11 @@ impl Training {
 
     /// For classes of these sizes.
     pub(super) fn forecast<'a>(&self, sizes: &'a [usize]) -> Forecast<'a> {
-        let inflation = self.freedom / (self.freedom - self.fitted - 1.0).max(0.5);
+        let inflation = self.freedom
+            / match self.freedom - self.fitted {
+                left if self.is_ridge => left.max(1e-9),
+                left => (left - 1.0).max(0.5),
+            };
         let (classes, inverses) = (
             sizes.len() as f64,
             sizes.iter().map(|&size| (size as f64).recip()).sum::<f64>(),
