@@ -103,11 +103,8 @@ impl Forecast<'_> {
             false => deviation * deviation / gap.max(LEAST_GAP * deviation),
         };
         let offset = |&size: &usize| 0.5 * noise / size as f64 + per_log_odds * (size as f64).ln();
-        by_score(
-            sizes
-                .iter()
-                .map(|size| offset(size) - offset(&sizes[0]))
-                .collect(),
-        )
+        // From the largest class, so that the order of the classes does not matter.
+        let origin = sizes.iter().max().map_or(0.0, offset);
+        by_score(sizes.iter().map(|size| offset(size) - origin).collect())
     }
 }
