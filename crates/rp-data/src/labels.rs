@@ -57,7 +57,10 @@ impl Labels {
     pub fn classes(&self) -> Classes {
         let texts = HashSet::<_>::from_iter(&self.texts);
         let are_numbers = texts.iter().all(|text| number(text).is_some());
-        let rank = |text: &String| match (number(text).filter(|_| are_numbers), self.key(text)) {
+        let rank = |text: &String| match (
+            number(text).filter(|_| are_numbers),
+            key(text, self.keep_case),
+        ) {
             (Some(value), key) => (ordered_bits(value), String::new(), key),
             (None, key) => (0, key.to_lowercase(), key),
         };
@@ -81,12 +84,12 @@ impl Labels {
         let by_key: HashMap<_, _> = known
             .iter()
             .rev()
-            .map(|name| (self.key(name), name))
+            .map(|name| (key(name, self.keep_case), name))
             .collect();
         self.texts.iter().map(move |text| {
             exact
                 .get(text)
-                .or_else(|| by_key.get(&self.key(text)))
+                .or_else(|| by_key.get(&key(text, self.keep_case)))
                 .copied()
         })
     }
@@ -116,18 +119,6 @@ impl Labels {
         Ok(())
     }
 
-    /// What all the spellings of a label share.
-    pub(crate) fn key(&self, text: &str) -> String {
-        whole_number(text).unwrap_or_else(|| {
-            let text: String = text.nfc().collect();
-            let fold = |word: &str| match !self.keep_case && is_word(word) {
-                true => word.to_lowercase(),
-                false => word.into(),
-            };
-            Vec::from_iter(text.split_whitespace().map(fold)).join(" ")
-        })
-    }
-
     fn group<Key: Ord>(&self, keys: impl Iterator<Item = Key>) -> Classes {
         let mut groups = BTreeMap::<Key, Vec<usize>>::new();
         for (row, key) in keys.enumerate() {
@@ -151,6 +142,18 @@ impl Labels {
         }
         classes
     }
+}
+
+/// What all the spellings of a label share.
+pub(crate) fn key(text: &str, keep_case: bool) -> String {
+    whole_number(text).unwrap_or_else(|| {
+        let text: String = text.nfc().collect();
+        let fold = |word: &str| match !keep_case && is_word(word) {
+            true => word.to_lowercase(),
+            false => word.into(),
+        };
+        Vec::from_iter(text.split_whitespace().map(fold)).join(" ")
+    })
 }
 
 fn number(text: &str) -> Option<f64> {

@@ -7,9 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 /// Where each of the `wanted` names is among `names`, in time linear in their lengths.
 ///
 /// A name that is not there as it stands is looked for after Unicode normalisation (NFKC) and
-/// without the spaces around it, then in any case, as a number (`900.50` is `900.5`), as R respells
-/// it (`X1.a` is `1-a`), and without a file's folder and extension (`bam/S1.bam` is `S1`). Such a
-/// match counts only if no other name on either side could be meant.
+/// without the spaces around it, then in any case, as a number (`900.50` is `900.5`), without a
+/// leading `#`, as R respells it (`X1.a` is `1-a`), and without a file's folder and extension
+/// (`bam/S1.bam` is `S1`). Such a match counts only if no other name on either side could be meant.
 ///
 /// ```
 /// let wanted = ["HLA-A", "tp53", "MYC"];

@@ -8,7 +8,7 @@ use super::feature_names::FeatureNames;
 use super::input::{Input, ReadProgress};
 use super::source::{Budget, Loaded, Source};
 use super::{label_file, layouts, libsvm, market, npy, npz, table, tenx};
-use crate::{Account, Dataset, Error, Labels, ReadOptions};
+use crate::{Account, Dataset, Error, ReadOptions, labels};
 
 pub(super) struct Reading {
     source: Box<dyn Source>,
@@ -90,7 +90,7 @@ impl Reading {
             }
             // Parting one patient's rows would leak, so case never counts.
             for name in data.groups.iter_mut().flatten() {
-                let key = Labels::new(Vec::new()).key(name).to_lowercase();
+                let key = labels::key(name, false).to_lowercase();
                 name.clone_from(self.group_names.entry(key).or_insert_with(|| name.clone()));
             }
             let is_labelled = |row: &usize| {

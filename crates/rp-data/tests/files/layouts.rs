@@ -160,6 +160,26 @@ fn counts_of_reads() {
 }
 
 #[test]
+fn the_counters_of_early_htseq_are_no_genes_but_a_word_is_a_feature() {
+    for counters in [
+        "no_feature|900|800\nambiguous|9|8\n",
+        "alignment_not_unique|900|800\nambiguous|9|8\n",
+    ] {
+        let text = filled(
+            &format!("gene|s1|s2\nA|{{0}}\nB|{{1}}\nC|{{2}}\n{counters}"),
+            "\t",
+        );
+        holds_x(&text, "2 annotation rows", ["A", "B", "C"], ["s1", "s2"]);
+    }
+    let counted = "A,B,C,no_feature,ambiguous\n1.5,0,-2,900,9\n0,4,0.25,800,8\n";
+    assert_eq!(rows(&read(&options(), counted)), X);
+    assert_eq!(
+        rows(&read(&options(), "a,ambiguous,word\n1.5,0,-2\n0,4,0.25\n")),
+        X
+    );
+}
+
+#[test]
 fn an_otu_table_meets_its_mapping_file_by_name() {
     let text = filled(
         "# Constructed from biom file\n#OTU ID|104|101|taxonomy\n7|{0}|k; p\n8|{1}|k\n9|{2}|k\n",

@@ -116,6 +116,15 @@ fn a_short_first_line_of_numbers_may_be_declared_a_header() {
 }
 
 #[test]
+fn a_zero_above_one_column_of_fractions_may_be_its_name() {
+    let text = "0\n1.5\n-0.25\n2.75\n";
+    refused(&options(), text, &["Header(true)", "Header(false)"]);
+    assert_eq!(rows(&read(&options().header(true), text)).len(), 3);
+    assert_eq!(rows(&read(&options().header(false), text)).len(), 4);
+    assert_eq!(rows(&read(&options(), "0\n0.5\n1\n1.5\n")).len(), 4);
+}
+
+#[test]
 fn quoted_cells() {
     same_as_clean(
         "\"name\",\"a\",\"b\",\"é\"\n\"s1\",\"1.5\",\"0\",\"-2\"\n\"s2\",\"0\",\"4\",\"0.25\"\n",

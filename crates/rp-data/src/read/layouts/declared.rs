@@ -42,19 +42,6 @@ pub(in crate::read) enum Heading {
     None,
 }
 
-/// What htseq-count and STAR count beside the genes, in any table that has such a row or column.
-pub(super) const UNASSIGNED_READS: [&str; 9] = [
-    "__no_feature",
-    "__ambiguous",
-    "__too_low_aQual",
-    "__not_aligned",
-    "__alignment_not_unique",
-    "N_unmapped",
-    "N_multimapping",
-    "N_noFeature",
-    "N_ambiguous",
-];
-
 impl Declared {
     /// Takes blanks and the layout's own lines out of a sample. Gives those that show what a row is.
     pub(in crate::read) fn content<'a>(
@@ -156,12 +143,5 @@ impl Declared {
     pub(in crate::read) fn is_comment(&self, line: &Line<'_>) -> Result<bool, Error> {
         self.comments
             .map_or(Ok(false), |is_comment| is_comment(line.text))
-    }
-
-    /// Whether row `at`, from 0, holds no measurements.
-    pub(in crate::read) fn is_annotation(&self, at: usize, name: &[u8]) -> bool {
-        let is_it = |known: &&str| known.as_bytes() == name;
-        at < self.annotation_rows
-            || matches!(name, [b'_' | b'N', ..]) && UNASSIGNED_READS.iter().any(is_it)
     }
 }

@@ -4,9 +4,11 @@ mod arff;
 mod declared;
 mod expression;
 mod headers;
+mod unassigned;
 mod vectors;
 
 pub(super) use declared::{Declared, Heading};
+pub(super) use unassigned::UnassignedReads;
 
 use super::lines::Lines;
 use super::roles::Role;
@@ -95,8 +97,9 @@ pub(super) fn recognise(
             .filter(|pair| *pair.0 != Role::Empty)
             .for_each(|(role, given)| *role = given);
     }
+    let mut unassigned = UnassignedReads::default();
     for (role, name) in roles.iter_mut().zip(names) {
-        if declared::UNASSIGNED_READS.contains(&name.strip_prefix('X').unwrap_or(name)) {
+        if unassigned.includes(name.as_bytes()) {
             *role = Role::Annotation;
         }
     }

@@ -1,7 +1,7 @@
 //! Accounting for every line below the header: each is a row, an error, or plainly neither.
 
 use super::parser::Parser;
-use crate::read::layouts::Declared;
+use crate::read::layouts::{Declared, UnassignedReads};
 use crate::read::lines::{Line, Lines};
 use crate::read::number::{self, Kind};
 use crate::read::roles::Role;
@@ -19,6 +19,7 @@ pub(super) struct Body {
     bare: Vec<u64>,
     pub(super) rows: usize,
     has_ended: bool,
+    unassigned: UnassignedReads,
 }
 
 impl Body {
@@ -29,6 +30,11 @@ impl Body {
             start,
             ..Self::default()
         }
+    }
+
+    /// Whether row `at`, from 0, holds no measurements. Rows are asked about in order.
+    pub(super) fn is_annotation(&mut self, at: usize, name: &[u8]) -> bool {
+        at < self.declared.annotation_rows || self.unassigned.includes(name)
     }
 
     /// The rows among the next lines. After a fault, those before it are given with it.

@@ -197,6 +197,7 @@ fn is_header(
         || has_name && numbers.are_monotone(3);
     let are_runs = below.iter().all(|row| row.numbers.are_a_run(1));
     let is_odd = is_counter && (count >= 3 || count == 2 && is_rare) && !are_runs
+        || is_counter && shape.reach == 1 && has_fractions
         || has_odd_name && are_digits && (count >= 3 || count == 2 && is_counter);
     (is_sure || !(has_corner || has_name || is_unlike || is_odd)).then_some(is_sure)
 }

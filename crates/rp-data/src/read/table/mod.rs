@@ -152,7 +152,7 @@ impl Source for Table {
             let (rows, fault) = body.select(block, parser, account);
             let mut measured = Vec::with_capacity(rows.len());
             for (at, line) in (before..).zip(rows) {
-                if !body.declared.is_annotation(at, &parser.name_of(&line)) {
+                if !body.is_annotation(at, &parser.name_of(&line)) {
                     measured.push(line);
                 }
             }

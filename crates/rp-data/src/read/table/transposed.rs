@@ -62,7 +62,7 @@ pub(super) fn read(
         number: *number,
         text,
     }));
-    let roles = row_roles(&rows, top, &parser, &body, options)?;
+    let roles = row_roles(&rows, top, &parser, &mut body, options)?;
 
     let read = |at: usize, may_lack| {
         let key = at
@@ -137,25 +137,30 @@ fn row_roles(
     rows: &[Line<'_>],
     top: usize,
     parser: &Parser,
-    body: &Body,
+    body: &mut Body,
     options: &ReadOptions,
 ) -> Result<Roles, Error> {
-    let (declared, columns) = (&body.declared, &parser.columns);
+    let columns = &parser.columns;
     let corner = parser.name_column.and_then(|column| columns.name(column));
     let header = (0..top).map(|_| corner.map(str::to_owned));
-    let body = rows[top..]
+    let own = rows[top..]
         .iter()
         .map(|line| Some(number::name(&parser.name_of(line))));
-    let keys = declared.annotations.iter().map(|cells| cells[0].clone());
+    let keys = Vec::from_iter(
+        body.declared
+            .annotations
+            .iter()
+            .map(|cells| cells[0].clone()),
+    );
     let names = Vec::from_iter(
         header
-            .chain(body)
+            .chain(own)
             .map(Option::unwrap_or_default)
             .chain(keys.clone()),
     );
     let role = |at: usize| match at.checked_sub(top) {
         None => Role::Name,
-        Some(row) if at < rows.len() && !declared.is_annotation(row, names[at].as_bytes()) => {
+        Some(row) if at < rows.len() && !body.is_annotation(row, names[at].as_bytes()) => {
             Role::Feature
         }
         Some(_) => Role::Annotation,
@@ -171,7 +176,7 @@ fn row_roles(
             return error;
         };
         let known = "in a transposed table it must be the name or number of a row";
-        match &Vec::from_iter(keys)[..] {
+        match &keys[..] {
             [] => Error::no_column(column, known),
             keys => Error::no_column(column, format!("{known}, such as {}", some_of(keys))),
         }
