@@ -8,7 +8,7 @@ use rp_theory::ensemble::{self as theory, Precision, Spectrum};
 
 use super::axes::{Axes, Filter};
 use super::draw::{Combine, Draw};
-use super::subspace::Subspace;
+use super::folds::Folds;
 use super::threshold::{Aim, Sample};
 use super::{explicit, gaussian};
 use crate::data::{Classes, Data};
@@ -231,7 +231,7 @@ impl Train<Classes> for Ensemble {
     fn train(&self, x: &Data<'_>, y: &Classes, run: &mut Run<'_>) -> Result<Rule, Error> {
         self.check()?;
         self.record(run);
-        let subspace = Subspace::new(x, y)?;
+        let (folds, subspace) = Folds::with_subspace(x, y)?;
         let axes = &subspace.axes;
         let sample = Sample {
             x,
@@ -252,7 +252,7 @@ impl Train<Classes> for Ensemble {
         let Members::Count(count) = self.size() else {
             let scores = subspace.scores(&converged(axes, k)?)?;
             return scores
-                .shifted(&offsets(&sample, axes, k, run)?)
+                .shifted(&offsets(&sample, &folds, axes, k, run)?)
                 .map(Rule::from);
         };
         self.check_cost(axes, k, count)?;
@@ -274,7 +274,7 @@ impl Train<Classes> for Ensemble {
         let scores = subspace
             .contrasts
             .scores(weights)?
-            .shifted(&offsets(&sample, axes, k, run)?)?;
+            .shifted(&offsets(&sample, &folds, axes, k, run)?)?;
         Ok(match self.combine {
             Combine::Average => Rule::from(scores),
             Combine::Vote => Rule::from(Head::Vote(Vote {
@@ -286,14 +286,20 @@ impl Train<Classes> for Ensemble {
 }
 
 /// What to add to each score. Members have the bias of their limit, which stands in for them.
-fn offsets(sample: &Sample<'_>, axes: &Axes, k: usize, run: &Run<'_>) -> Result<Vec<f64>, Error> {
+fn offsets(
+    sample: &Sample<'_>,
+    folds: &Folds<'_>,
+    axes: &Axes,
+    k: usize,
+    run: &Run<'_>,
+) -> Result<Vec<f64>, Error> {
     if !sample.moves_thresholds() {
         return Ok(Vec::new());
     }
     let share = k as f64 / axes.rank() as f64;
     let training = sample.training(axes, &limit_at_share(axes, share)?);
     sample.offsets(training, || {
-        sample.hold_out(1, run, |axes| Ok(vec![limit_at_share(axes, share)?]))
+        sample.hold_out(folds, 1, run, |axes| Ok(vec![limit_at_share(axes, share)?]))
     })
 }
 

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::axes::{Axes, Filter};
+use super::folds::Folds;
 use super::forecast::Training;
 use super::means::{Contrasts, Variation, freedom};
-use super::subspace::Subspace;
 use super::threshold::{Aim, Sample};
 use crate::data::{Classes, Data};
 use crate::evaluate::HeldOut;
@@ -137,7 +137,7 @@ impl Fld {
     }
 
     fn full(&self, sample: &Sample<'_>, run: &mut Run<'_>) -> Result<Linear, Error> {
-        let subspace = Subspace::new(sample.x, sample.y)?;
+        let (folds, subspace) = Folds::with_subspace(sample.x, sample.y)?;
         let axes = &subspace.axes;
         if axes.rank() == 0 {
             return sample.nearest_mean(&subspace.contrasts, run);
@@ -147,7 +147,7 @@ impl Fld {
             Covariance::Ridge(ridge) => (Some(ridge), None),
             Covariance::Auto if sample.is_tall() && !loses_contrast => (None, None),
             Covariance::Auto | Covariance::TunedRidge => {
-                tune(sample, axes, run).map(|(ridge, scores)| (Some(ridge), scores))?
+                tune(sample, &folds, axes, run).map(|(ridge, scores)| (Some(ridge), scores))?
             }
             Covariance::PseudoInverse | Covariance::Diagonal => (None, None),
         };
@@ -172,7 +172,7 @@ impl Fld {
         }
         let held_out = || {
             held_out.map_or_else(
-                || sample.hold_out(1, run, |axes| Ok(vec![filter(axes)])),
+                || sample.hold_out(&folds, 1, run, |axes| Ok(vec![filter(axes)])),
                 |scores| Ok(vec![scores]),
             )
         };
@@ -181,7 +181,12 @@ impl Fld {
 }
 
 /// The ridge, and its scores out of fold if there were folds.
-fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<HeldOut>), Error> {
+fn tune(
+    sample: &Sample<'_>,
+    folds: &Folds<'_>,
+    axes: &Axes,
+    run: &Run<'_>,
+) -> Result<(f64, Option<HeldOut>), Error> {
     let unit = axes.eigenvalues.iter().sum::<f64>() / axes.rank() as f64;
     let filters = |axes: &Axes| Vec::from(RIDGES.map(|ridge| axes.ridge(ridge * unit)));
     if !sample.has_folds() {
@@ -199,7 +204,7 @@ fn tune(sample: &Sample<'_>, axes: &Axes, run: &Run<'_>) -> Result<(f64, Option<
         });
         return Ok((unit * RIDGES[best], None));
     }
-    let mut held_out = sample.hold_out(RIDGES.len(), run, |axes| Ok(filters(axes)))?;
+    let mut held_out = sample.hold_out(folds, RIDGES.len(), run, |axes| Ok(filters(axes)))?;
     let mut judged = held_out.clone();
     if sample.moves_thresholds() {
         judged

@@ -7,13 +7,13 @@ use rp_core::Matrix;
 use super::axes::{Axes, Filter};
 use super::forecast::Training;
 use super::means::Contrasts;
-use super::subspace::Subspace;
+use super::subspace::{MOST_SIDE, Subspace};
 use crate::data::{Classes, Data};
 use crate::numeric::vector::scale;
 use crate::numeric::{Rows, product};
 use crate::{Error, Split};
 
-/// All the training rows. Centring uses no label and cancels from every score, so folds share it.
+/// All the training rows. Centring cancels from every score, so folds share it.
 pub(crate) struct Folds<'a> {
     pub(crate) centered: Data<'a>,
     pub(crate) mean: Vec<f64>,
@@ -24,11 +24,14 @@ pub(crate) struct Folds<'a> {
 }
 
 impl<'a> Folds<'a> {
-    pub(crate) fn new(x: &Data<'a>, most_side: usize) -> Result<Self, Error> {
-        Self::about(x, x.means()?, most_side)?.with_gram()
+    /// With the subspace of all the rows.
+    pub(super) fn with_subspace(x: &Data<'a>, y: &Classes) -> Result<(Self, Subspace<'a>), Error> {
+        let (subspace, gram) = Subspace::keeping_gram(x, y)?;
+        let folds = Self::about(x, subspace.contrasts.center.clone(), MOST_SIDE)?;
+        Ok((Self { gram, ..folds }, subspace))
     }
 
-    /// Given the rows' mean, and with no products yet.
+    /// Given the rows' mean or a centre near it, and with no products yet.
     pub(crate) fn about(x: &Data<'a>, mean: Vec<f64>, most_side: usize) -> Result<Self, Error> {
         Ok(Self {
             centered: x.centered_at(&mean)?,

@@ -29,6 +29,14 @@ pub(super) struct Subspace<'a> {
 
 impl<'a> Subspace<'a> {
     pub(super) fn new(x: &Data<'a>, y: &Classes) -> Result<Self, Error> {
+        Ok(Self::keeping_gram(x, y)?.0)
+    }
+
+    /// With the Gram matrix of the rows about the contrasts' centre, if one was formed.
+    pub(super) fn keeping_gram(
+        x: &Data<'a>,
+        y: &Classes,
+    ) -> Result<(Self, Option<Matrix<f64>>), Error> {
         let (rows, cols) = (x.rows(), x.cols());
         if rows.min(cols) > MOST_SIDE {
             return Err(Error::unsupported(format!(
@@ -37,22 +45,28 @@ impl<'a> Subspace<'a> {
             )));
         }
         let contrasts = Contrasts::new(x, y)?;
-        let (axes, training_rows) = if rows <= cols {
+        let (axes, training_rows, gram) = if rows <= cols {
             let centered = x.centered_at(&contrasts.center)?;
-            (Axes::from_gram(&centered.gram()?, y, cols)?, Some(centered))
+            let gram = centered.gram()?;
+            (Axes::from_gram(&gram, y, cols)?, Some(centered), Some(gram))
         } else {
-            (Axes::from_scatter(x, y, &contrasts.differences)?, None)
+            (
+                Axes::from_scatter(x, y, &contrasts.differences)?,
+                None,
+                None,
+            )
         };
         if axes.rank() == 0 {
             x.check_spread()?;
         }
-        Ok(Self {
+        let subspace = Self {
             axes,
             contrasts,
             training_rows,
             outside: None,
             columns: None,
-        })
+        };
+        Ok((subspace, gram))
     }
 
     /// With the means of all the rows, and the covariance of at most `most` of them if there are

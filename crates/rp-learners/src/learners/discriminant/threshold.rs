@@ -13,7 +13,6 @@ use super::axes::{Axes, Filter};
 use super::folds::Folds;
 use super::forecast::Training;
 use super::means::Contrasts;
-use super::subspace::MOST_SIDE;
 use crate::data::{Classes, Data};
 use crate::evaluate::{CrossValidation, HeldOut, by_score};
 use crate::fit::Run;
@@ -85,11 +84,11 @@ impl Sample<'_> {
     /// Out-of-fold scores under each of `count` precisions.
     pub(super) fn hold_out(
         &self,
+        folds: &Folds<'_>,
         count: usize,
         run: &Run<'_>,
         filters: impl Fn(&Axes) -> Result<Vec<Filter>, Error> + Sync,
     ) -> Result<Vec<HeldOut>, Error> {
-        let folds = Folds::new(self.x, MOST_SIDE)?;
         let score = |fold: &Split, y: &Classes| -> Result<Matrix<f64>, Error> {
             folds.scores((fold, y), None, self.aim.midpoint, &filters)
         };
