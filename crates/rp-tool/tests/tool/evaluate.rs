@@ -187,3 +187,19 @@ fn balanced_learners_are_ranked_by_balanced_error() {
     assert!(error(&said, 0) > error(&said, 1));
     assert!(said["results"][0]["p_value"].is_null());
 }
+
+#[test]
+fn no_share_of_splits_is_shown_where_every_feature_is_among_the_top() {
+    for (width, is_shown) in [(20, false), (21, true)] {
+        let (folder, x) = (Folder::new(), noise(30, width + 1, 0));
+        let line = |row: &[f64]| Vec::from_iter(row.iter().map(f64::to_string)).join(",") + "\n";
+        folder.write(
+            "x.csv",
+            x.as_slice().chunks(width + 1).map(line).collect::<String>(),
+        );
+        folder.json("evaluate x.csv --label-column 0 --folds 3 -o r.html");
+        let page = folder.text("r.html");
+        assert!(page.contains("mean rank"));
+        assert_eq!(page.contains("splits in the top 20"), is_shown);
+    }
+}

@@ -132,6 +132,7 @@ impl Args {
             comparison,
             transforms: self.settings.steps.transforms()?.unwrap_or_default(),
             output: self.output.as_deref().map(destination),
+            features: data.values().cols(),
         };
         if let Some((output, path)) = output.zip(self.output.as_deref()) {
             let command = Vec::from_iter(
@@ -143,12 +144,7 @@ impl Args {
             write_page(
                 output,
                 path,
-                &page::html(
-                    &self.source.name(),
-                    &command,
-                    &evaluated.comparison,
-                    &targets,
-                ),
+                &page::html(&self.source.name(), &command, &evaluated, &targets),
             )?;
         }
         let piped = (self.output.iter().chain(&self.predictions))

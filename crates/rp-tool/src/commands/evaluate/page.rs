@@ -1,8 +1,9 @@
 //! The evaluation as an HTML page.
 
-use rp_learners::{Comparison, Outcome, TestError, TopFeature};
+use rp_learners::{Comparison, Outcome, TestError};
 use rp_report::{Axis, Chart, Color, Page, Series, Style, Table, Tone};
 
+use super::report::Evaluated;
 use super::{method, tables};
 use crate::task::Targets;
 use crate::text::{counted, percent, significant};
@@ -12,7 +13,8 @@ const MOST_CLASSES: usize = 25;
 const MOST_POINTS: usize = 2000;
 const LEVEL: f64 = 0.05;
 
-pub(super) fn html(name: &str, command: &str, found: &Comparison, targets: &Targets) -> String {
+pub(super) fn html(name: &str, command: &str, evaluated: &Evaluated, targets: &Targets) -> String {
+    let found = &evaluated.comparison;
     let mut page = Page::new(&format!("How well can the labels of {name} be predicted?"));
     let (learners, baseline) = found.results.split_at(found.results.len() - 1);
     verdict(&mut page, found, learners, &baseline[0]);
@@ -69,14 +71,15 @@ pub(super) fn html(name: &str, command: &str, found: &Comparison, targets: &Targ
     if !ranked.is_empty() {
         page.section("Top features");
         page.paragraph(&format!(
-            "A feature that few {0}s put among the top {1} is no finding. The {0}s share most of their rows, so even a \
-             feature of pure noise can recur: trust the list only if the learner beats the baseline. Features that move together share their weight.",
-            method::noun(found), TopFeature::TOP,
+            "A feature that ranks high in few {0}s is no finding. The {0}s share most of their rows, so even a feature of \
+             pure noise can recur: trust the list only if the learner beats the baseline. Features that move together \
+             share their weight.",
+            method::noun(found),
         ));
         for (learner, top) in ranked {
             page.table(&table(
                 format!("The steadiest features of {learner}."),
-                tables::top_features(top),
+                tables::top_features(top, evaluated.features),
             ));
         }
     }

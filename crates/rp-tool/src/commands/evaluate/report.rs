@@ -19,6 +19,8 @@ pub(super) struct Evaluated {
     pub(super) comparison: Comparison,
     pub(super) transforms: Vec<Transform>,
     pub(super) output: Option<String>,
+    #[serde(skip)]
+    pub(super) features: usize,
 }
 
 fn aligned(cells: tables::Cells) -> Table {
@@ -64,7 +66,10 @@ impl fmt::Display for Evaluated {
                 write!(
                     f,
                     "\n{name} relies most steadily on:\n{}",
-                    aligned(tables::top_features(&top[..top.len().min(FEATURES)]))
+                    aligned(tables::top_features(
+                        &top[..top.len().min(FEATURES)],
+                        self.features
+                    ))
                 )?;
             }
         }

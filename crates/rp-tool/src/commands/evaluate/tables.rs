@@ -112,21 +112,28 @@ pub(super) fn confusion(classes: &[String], outcome: &Outcome, most: usize) -> C
         .collect()
 }
 
-pub(super) fn top_features(features: &[TopFeature]) -> Cells {
-    let header = [
-        "feature".to_owned(),
-        format!("splits in the top {}", TopFeature::TOP),
-        "mean rank there".to_owned(),
-    ];
+/// Where the data is so narrow that every feature is among the top, only their ranks say anything.
+pub(super) fn top_features(features: &[TopFeature], width: usize) -> Cells {
+    let is_wide = width > TopFeature::TOP;
+    let header = match is_wide {
+        true => vec![
+            "feature".to_owned(),
+            format!("splits in the top {}", TopFeature::TOP),
+            "mean rank there".to_owned(),
+        ],
+        false => vec!["feature".to_owned(), "mean rank".to_owned()],
+    };
     let line = |top: &TopFeature| {
         let name = top.feature.clone().unwrap_or_else(|| top.index.to_string());
-        vec![
-            name,
-            format!("{:.0}%", 100.0 * top.share),
-            format!("{:.1}", top.rank),
-        ]
+        let share = is_wide.then(|| format!("{:.0}%", 100.0 * top.share));
+        Vec::from_iter(
+            [name]
+                .into_iter()
+                .chain(share)
+                .chain([format!("{:.1}", top.rank)]),
+        )
     };
-    [header.into()]
+    [header]
         .into_iter()
         .chain(features.iter().map(line))
         .collect()
