@@ -5,9 +5,9 @@
 
 use rp_theory::certificate::holdout;
 use rp_theory::{Delta, SampleSize};
-use special::Beta;
 
 use crate::Error;
+use crate::numeric::student_quantile;
 
 const LEVEL: f64 = 0.05;
 
@@ -32,12 +32,6 @@ pub(super) fn of_rmse(rmse: f64, squares: &[f64]) -> [f64; 2] {
         .map(|square| (square / mean - 1.0).powi(2))
         .sum::<f64>()
         / freedom;
-    let reach = (student_quantile(freedom) * (variance.max(2.0) / units).sqrt() / 2.0).exp();
+    let reach = (student_quantile(freedom, LEVEL) * (variance.max(2.0) / units).sqrt() / 2.0).exp();
     [rmse / reach, rmse * reach]
-}
-
-fn student_quantile(freedom: f64) -> f64 {
-    // The normal limit is nearer than the inverse is accurate.
-    let (a, b) = (freedom.min(1e4) / 2.0, 0.5);
-    (2.0 * a * (LEVEL.inv_inc_beta(a, b, a.ln_beta(b)).recip() - 1.0)).sqrt()
 }

@@ -19,6 +19,7 @@ pub(super) struct SavedTraining {
     typical: Option<Typical>,
     temperature: Option<f64>,
     residual_groups: Option<usize>,
+    residual_freedom: Option<f64>,
 }
 
 impl SavedTraining {
@@ -40,9 +41,13 @@ impl SavedTraining {
         };
         match &model.calibration {
             Some(Calibration::Temperature(temperature)) => saved.temperature = Some(*temperature),
-            Some(Calibration::Residuals { sizes, groups }) => {
+            Some(Calibration::Residuals {
+                sizes,
+                groups,
+                freedom,
+            }) => {
                 writer.vector(RESIDUALS, sizes);
-                saved.residual_groups = Some(*groups);
+                (saved.residual_groups, saved.residual_freedom) = (Some(*groups), *freedom);
             }
             None => {}
         }
@@ -84,9 +89,16 @@ impl SavedTraining {
             }
             (None, Some(groups)) if !is_classifier => {
                 let sizes: Vec<f64> = reader.vector(RESIDUALS)?;
-                let is_sound =
-                    (1..=sizes.len()).contains(&groups) && [0.0].iter().chain(&sizes).is_sorted();
-                is_sound.then_some(Calibration::Residuals { sizes, groups })
+                let freedom = self.residual_freedom;
+                let is_sound = (1..=sizes.len()).contains(&groups)
+                    && [0.0].iter().chain(&sizes).is_sorted()
+                    && freedom
+                        .is_none_or(|freedom| (1.0..sizes.len() as f64 - 1.0).contains(&freedom));
+                is_sound.then_some(Calibration::Residuals {
+                    sizes,
+                    groups,
+                    freedom,
+                })
             }
             _ => None,
         };

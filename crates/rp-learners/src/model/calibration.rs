@@ -4,7 +4,7 @@ use rp_core::{AnySamples, Matrix};
 
 use super::{Calibration, Classifier, Model, Regressor};
 use crate::Error;
-use crate::numeric::Rows;
+use crate::numeric::{Rows, student_quantile};
 
 impl Model {
     /// What the scores are divided by before a softmax gives [probabilities](Classifier::probabilities).
@@ -30,13 +30,21 @@ impl Model {
                 got: coverage,
             });
         }
-        let Some(Calibration::Residuals { sizes, groups }) = &self.calibration else {
+        let Some(Calibration::Residuals {
+            sizes,
+            groups,
+            freedom,
+        }) = &self.calibration
+        else {
             return Err(self.uncalibrated("intervals"));
         };
         // ⌈(N + 1)p⌉ for independent rows. Rounding must not push a whole number up.
         let (rows, units) = (sizes.len() as f64, *groups as f64);
         let rank = ((units + 1.0) * coverage * rows / units * (1.0 - 1e-12)).ceil() as usize;
-        sizes.get(rank.max(1) - 1).copied().ok_or_else(|| {
+        // The rank allows for so many independent residuals, and Student's t for their being fewer.
+        let reach = |freedom| student_quantile(freedom, (1.0 - coverage).min(0.5));
+        let widening = freedom.map_or(1.0, |freedom| reach(freedom) / reach(rows - 1.0));
+        sizes.get(rank.max(1) - 1).map(|size| size * widening).ok_or_else(|| {
             let noun = if *groups < sizes.len() { "groups" } else { "rows" };
             let most = (1e4 * units / (units + 1.0)).floor() / 1e4;
             Error::unsupported(format!("{groups} held-out {noun} support a coverage of at most {most}, but {coverage} was asked for"))
@@ -81,7 +89,9 @@ impl Regressor {
     /// [`AutoRegressor`](crate::AutoRegressor) gives them.
     ///
     /// A prediction is widened by the ⌈(N + 1)p⌉-th smallest of N leave-one-out residuals, so every
-    /// interval has one width. The coverage is an average over rows like the training rows.
+    /// interval has one width. With about as many rows as features the residuals have few degrees of
+    /// freedom, and Student's t widens it further. The coverage is an average over samples, and over rows
+    /// like the training rows.
     ///
     /// # Errors
     /// As [`Model::half_width`] and [`Model::scores`].

@@ -178,6 +178,12 @@ impl Deref for Regressor {
 pub(crate) enum Calibration {
     /// What the scores are divided by before a softmax.
     Temperature(f64),
-    /// The sizes of the residuals, ascending, and the number of independent groups that they are from.
-    Residuals { sizes: Vec<f64>, groups: usize },
+    Residuals {
+        /// Ascending.
+        sizes: Vec<f64>,
+        /// The independent groups that they are from.
+        groups: usize,
+        /// Their degrees of freedom, if they have fewer than independent ones would.
+        freedom: Option<f64>,
+    },
 }

@@ -5,6 +5,10 @@ use crate::numeric::Rows;
 use crate::steps::{Step, Width};
 use crate::{Error, Scaler};
 
+/// A model may lack one feature in this many, if they hold at most this share of its weight.
+const FEW: usize = 5;
+const MOST_ABSENT_WEIGHT: f64 = 0.5;
+
 /// The features of a linear model, by their weight. See [`Model::ranking`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -80,5 +84,37 @@ impl Model {
             features,
             intercepts: is_affine.then(|| folded.linear.intercepts().to_vec()),
         }))
+    }
+
+    /// The share of the standardised weight that some features hold, for input that lacks them and
+    /// gives NaN in their place. If the model is not linear, it is their share of the features.
+    ///
+    /// # Errors
+    /// If they are over a fifth of the features, or hold over half the weight.
+    pub fn absent_weight(&self, absent: &[usize]) -> Result<f64, Error> {
+        let features = self.features();
+        if absent.len() > features.div_ceil(FEW).min(features - 1) {
+            return Err(Error::unsupported(
+                "that is over a fifth of the features, too many to fill in",
+            ));
+        }
+        let Some(ranking) = self.ranking()? else {
+            return Ok(absent.len() as f64 / features as f64);
+        };
+        let mut absent = absent.to_vec();
+        absent.sort_unstable();
+        let (mut lost, mut total) = (0.0, f64::MIN_POSITIVE);
+        for ranked in &ranking.features {
+            total += ranked.effect().abs();
+            lost +=
+                ranked.effect().abs() * f64::from(absent.binary_search(&ranked.feature).is_ok());
+        }
+        match lost / total {
+            share if share <= MOST_ABSENT_WEIGHT => Ok(share),
+            share => Err(Error::unsupported(format!(
+                "that is {:.0}% of the model's weight, too much to fill in",
+                100.0 * share
+            ))),
+        }
     }
 }

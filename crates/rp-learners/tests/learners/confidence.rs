@@ -122,6 +122,32 @@ fn intervals_cover_at_their_stated_rate() {
 }
 
 #[test]
+fn intervals_cover_with_as_many_rows_as_features_and_little_noise() {
+    const SAMPLES: u64 = 300;
+    let draw = |rows, seed| {
+        let (x, own) = (noise(rows, 38, seed), noise(rows, 1, seed + 1000));
+        let target = |row| x.row(row).unwrap().iter().sum::<f64>() + 0.3 * own.as_slice()[row];
+        (Vec::from_iter((0..rows).map(target)), x)
+    };
+    let covered = |seed| {
+        let ((y, x), (truth, new)) = (draw(40, seed), draw(50, seed + 2000));
+        let intervals = AutoRegressor::new()
+            .fit(&x, &y)
+            .unwrap()
+            .intervals(&new, 0.9)
+            .unwrap();
+        let hits = intervals
+            .iter()
+            .zip(&truth)
+            .filter(|([low, high], y)| (low..=high).contains(y));
+        hits.count() as f64 / 50.0
+    };
+    // The residuals alone cover 83%. The standard error is under a point.
+    let mean = (0..SAMPLES).map(covered).sum::<f64>() / SAMPLES as f64;
+    assert!((0.88..0.96).contains(&mean), "{mean}");
+}
+
+#[test]
 fn a_model_that_has_none_says_so() {
     let (x, y) = blobs([19, 4], 2, 2.0, 1);
     let targets = noise(19, 1, 2).into_vec();

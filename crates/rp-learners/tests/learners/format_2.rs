@@ -71,7 +71,14 @@ fn write_missing_fixtures() {
     let regressor = AutoRegressor::new()
         .fit_grouped(&x, &targets, &groups, |_| ())
         .unwrap();
+    // Eight rows leave six features' residuals few degrees of freedom.
+    let few = x.view().slice_rows(0..8).unwrap();
+    let sums = Vec::from_iter(
+        (0..8).map(|row| x.row(row).unwrap().iter().sum::<f64>() + 0.01 * targets[row]),
+    );
+    let widened = AutoRegressor::new().fit(few, &sums).unwrap();
     for (name, mut file) in [
+        ("widened", ModelFile::new(widened)),
         ("classifier", ModelFile::new(classifier)),
         ("regressor", ModelFile::new(regressor)),
     ] {
@@ -98,7 +105,7 @@ fn write_missing_fixtures() {
 
 #[test]
 fn models_keep_their_confidence_and_what_is_typical() {
-    for name in ["classifier", "regressor"] {
+    for name in ["classifier", "regressor", "widened"] {
         let file = ModelFile::load(fixture(name)).unwrap();
         let expected: Vec<f64> = serde_json::from_str(&file.extra["confidence"]).unwrap();
         assert_close(&confidence(&file.model), &expected, 1e-12, name);

@@ -3,6 +3,7 @@
 mod classifier;
 mod probe;
 mod regressor;
+mod ridges;
 mod svm;
 mod task;
 

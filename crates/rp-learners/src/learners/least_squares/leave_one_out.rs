@@ -127,11 +127,11 @@ impl LeaveOneOut {
         penalties(&self.eigenvalues)
     }
 
-    /// What the squared error at this penalty may be multiplied by, at two standard errors of its logarithm.
+    /// Satterthwaite's degrees of freedom for the squared error at this penalty.
     ///
-    /// With about as many rows as features, a small penalty leaves all the residuals along a few axes. Their
-    /// sum of squares then has a few degrees of freedom (Satterthwaite's), and is often low by luck.
-    pub(super) fn allowance(&self, penalty: f64) -> f64 {
+    /// With about as many rows as features, a small penalty leaves all the residuals along a few axes.
+    /// Their sum of squares is then often low by luck.
+    pub(super) fn freedom(&self, penalty: f64) -> f64 {
         let moment = |power| {
             let kept = self
                 .eigenvalues
@@ -139,8 +139,7 @@ impl LeaveOneOut {
                 .map(|value| (penalty / (value + penalty)).powi(power));
             self.free as f64 + kept.sum::<f64>()
         };
-        let freedom = (moment(2).powi(2) / moment(4)).max(1.0);
-        (2.0 * (2.0 / freedom).sqrt()).exp()
+        (moment(2).powi(2) / moment(4)).max(1.0)
     }
 
     /// For each target, each checked row's residual in a fit to the rows of the other groups.

@@ -128,22 +128,15 @@ impl<'a> RidgePath<'a> {
         Ok(splits.into_iter().flat_map(|split| split.test).collect())
     }
 
-    /// Multiplies each error by its [allowance](LeaveOneOut::allowance).
-    pub(crate) fn allowing_for_luck(mut self) -> Self {
-        self.errors = (self.errors.iter().enumerate())
-            .map(|(at, error)| self.allowance(at) * error)
-            .collect();
-        self
-    }
-
-    pub(crate) fn allowance(&self, at: usize) -> f64 {
-        self.spectrum
-            .as_ref()
-            .map_or(1.0, |spectrum| spectrum.allowance(self.penalties[at]))
+    /// The degrees of freedom of an error. A hold-out has so many that they count as infinite.
+    pub(crate) fn freedom(&self, at: usize) -> f64 {
+        self.spectrum.as_ref().map_or(f64::INFINITY, |spectrum| {
+            spectrum.freedom(self.penalties[at])
+        })
     }
 
     /// The penalty with the least error. Ties go to the greater.
-    pub(crate) fn best(&self) -> usize {
+    pub(super) fn best(&self) -> usize {
         (0..self.errors.len())
             .min_by(|&a, &b| self.errors[a].total_cmp(&self.errors[b]))
             .unwrap_or(0)
