@@ -1,10 +1,11 @@
-//! Finding columns that count the rows or copy the labels, which would pass for good features.
+//! Finding columns that count the rows, identify them or copy the labels, which would pass for good features.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::error::some_of;
+use crate::names::is_identifier;
 use crate::values::ValuesExt;
-use crate::{Dataset, Error, ReadOptions, Setting, Values};
+use crate::{Dataset, Error, Labels, ReadOptions, Setting, Values};
 
 /// A column is doubted if fewer than this share of files like it would have one by chance.
 const FALSE_ALARMS: f64 = 0.01;
@@ -25,6 +26,11 @@ pub(crate) fn refuse(data: &Dataset, options: &ReadOptions) -> Result<(), Error>
     for (found, what) in [
         (label_copies(data), "recodes the labels one to one"),
         (counters(data), "counts the rows"),
+        (
+            serial_numbers(data),
+            "has whole numbers in order, in rows that are sorted by label",
+        ),
+        (identifiers(data), "is named like an identifier"),
     ] {
         let doubted = found.into_iter().filter(is_doubted).take(20);
         let columns: Vec<_> = doubted.map(|feature| data.column_of(feature)).collect();
@@ -101,6 +107,68 @@ fn counters(data: &Dataset) -> Vec<usize> {
     let most = FALSE_ALARMS.ln() - ln_trials(values, is_whole);
     found.retain(|&(_, ln_chance)| ln_chance < most);
     found.into_iter().map(|(feature, _)| feature).collect()
+}
+
+/// Whether the label changes from one row to the next under half as often as in a random order.
+fn are_in_runs(labels: &Labels) -> bool {
+    let (classes, rows) = (labels.classes(), labels.texts().len() as f64);
+    let alike: f64 = classes
+        .counts()
+        .iter()
+        .map(|&count| (count as f64 / rows).powi(2))
+        .sum();
+    let changes = classes
+        .indices()
+        .chunk_by(|a, b| a == b)
+        .count()
+        .saturating_sub(1);
+    (2 * changes) as f64 <= rows * (1.0 - alike)
+}
+
+/// Columns of whole numbers that follow the order of the rows, where the labels do too.
+fn serial_numbers(data: &Dataset) -> Vec<usize> {
+    let (values, rows) = (data.values(), data.rows());
+    let is_serial = |&feature: &usize| {
+        let numbers = || (0..rows).map(|row| values.entry(row, feature));
+        (numbers().is_sorted_by(|a, b| a < b) || numbers().is_sorted_by(|a, b| a > b))
+            && numbers().all(|value| value.fract() == 0.0)
+    };
+    let found = Vec::from_iter(
+        stored_in(values, [0, rows - 1])
+            .into_iter()
+            .filter(is_serial),
+    );
+    // Of the n! orders, two are such. Where most columns are so, the rows are a series.
+    let is_rare =
+        || 2_f64.ln() - ln_factorial(rows) < FALSE_ALARMS.ln() - ln_trials(values, |_| true);
+    let is_series = found.len() > 1 && 2 * found.len() > data.features();
+    if found.is_empty() || is_series || !is_rare() || !data.labels().is_some_and(are_in_runs) {
+        Vec::new()
+    } else {
+        found
+    }
+}
+
+/// Columns of whole numbers under such a name as `patient_id`. The counts of a word are mostly one value.
+fn identifiers(data: &Dataset) -> Vec<usize> {
+    const LEAST_VALUES: usize = 5;
+    let (values, names) = (data.values(), data.feature_names().unwrap_or_default());
+    let is_varied = |feature: usize| {
+        let mut counts = HashMap::<u64, usize>::new();
+        for (_, value) in column(values, feature) {
+            *counts.entry(value.to_bits()).or_default() += 1;
+        }
+        let is_whole = counts
+            .keys()
+            .all(|&bits| f64::from_bits(bits).fract() == 0.0);
+        is_whole
+            && counts
+                .values()
+                .max()
+                .is_some_and(|most| most * LEAST_VALUES <= data.rows())
+    };
+    let features = (0..names.len()).filter(|&feature| is_identifier(&names[feature]));
+    features.filter(|&feature| is_varied(feature)).collect()
 }
 
 /// Columns with one value for each class and another for every other class.

@@ -1,4 +1,4 @@
-//! Matching the names of one file with those of another.
+//! What a name says, and matching the names of one file with those of another.
 
 use std::collections::{HashMap, HashSet};
 
@@ -143,4 +143,54 @@ fn file_stem(name: &str) -> String {
     let stem = STAGES.iter().find_map(|end| file.strip_suffix(end));
     stem.map_or(file, |stem| stem.trim_end_matches(['.', '_']))
         .into()
+}
+
+pub(crate) fn is_one_of(name: &str, words: &[&str]) -> bool {
+    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
+    words.iter().any(|word| word.eq_ignore_ascii_case(&letters))
+}
+
+/// Whether a header cell announces identifiers, which are no feature even if they are numbers.
+pub(crate) fn is_identifier(name: &str) -> bool {
+    const WORDS: [&str; 30] = [
+        "mrn",
+        "recordnumber",
+        "otuid",
+        "featureid",
+        "symbol",
+        "genesymbol",
+        "entrez",
+        "probeset",
+        "sampleno",
+        "samplenumber",
+        "id",
+        "idref",
+        "index",
+        "row",
+        "rowid",
+        "rownames",
+        "unnamed0",
+        "name",
+        "sample",
+        "sampleid",
+        "samplename",
+        "subject",
+        "subjectid",
+        "patient",
+        "patientid",
+        "gene",
+        "geneid",
+        "entrezid",
+        "probe",
+        "probeid",
+    ];
+    // The last word of `record_id`, `Record ID` or `recordId`, but not of `lipid` or `BID`.
+    let ends_in_id = ["id", "Id", "ID"].iter().any(|end| {
+        let before = name
+            .strip_suffix(end)
+            .and_then(|stem| stem.chars().next_back());
+        before
+            .is_some_and(|before| " _.-".contains(before) || before.is_lowercase() && *end != "id")
+    });
+    ends_in_id || is_one_of(name, &WORDS)
 }

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::error::some_of;
-use crate::names::folded;
+pub(super) use crate::names::is_identifier;
+use crate::names::{folded, is_one_of};
 use crate::{Account, Error};
 
 /// The column that `wanted` stands for, among `width` that may have names.
@@ -69,46 +70,6 @@ pub(super) fn distinct(mut names: Vec<String>, account: &mut Account) -> Arc<[St
         some_of(&renamed)
     ));
     names.into()
-}
-
-fn is_one_of(name: &str, words: &[&str]) -> bool {
-    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
-    words.iter().any(|word| word.eq_ignore_ascii_case(&letters))
-}
-
-/// Whether a header cell announces identifiers, which are no feature even if they are numbers.
-pub(super) fn is_identifier(name: &str) -> bool {
-    const WORDS: [&str; 28] = [
-        "otuid",
-        "featureid",
-        "symbol",
-        "genesymbol",
-        "entrez",
-        "probeset",
-        "sampleno",
-        "samplenumber",
-        "id",
-        "idref",
-        "index",
-        "row",
-        "rowid",
-        "rownames",
-        "unnamed0",
-        "name",
-        "sample",
-        "sampleid",
-        "samplename",
-        "subject",
-        "subjectid",
-        "patient",
-        "patientid",
-        "gene",
-        "geneid",
-        "entrezid",
-        "probe",
-        "probeid",
-    ];
-    is_one_of(name, &WORDS)
 }
 
 /// Whether a header cell is blank, or is what pandas or readr put for a blank first cell.

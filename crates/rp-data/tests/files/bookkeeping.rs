@@ -118,3 +118,56 @@ fn chance_copies_among_many_columns_are_features() {
         width
     );
 }
+
+#[test]
+fn an_identifier_is_refused_by_its_name_or_its_order() {
+    let further_in = |header: &str, cell: &dyn Fn(usize) -> usize| {
+        table(&format!("sample,{header}"), 40, |row| {
+            format!("s{row},{}", cell(row))
+        })
+    };
+    let (rising, scattered) = (
+        |row: usize| 100_000 + 50 * row + row * row,
+        |row: usize| row / 2 * 7919 % 1009,
+    );
+    let text = further_in("chart", &rising);
+    refused(
+        &training(),
+        &text,
+        &["\"chart\" has whole numbers in order"],
+    );
+    assert_eq!(after_hint(&training(), &text, 1).features(), 2);
+    let mixed = (0..40).map(|row| format!("{}.5,{},{}\n", row % 7, rising(row), row % 2));
+    assert_eq!(
+        read(
+            &training(),
+            "g,chart,y\n".to_owned() + &mixed.collect::<String>()
+        )
+        .features(),
+        2
+    );
+    for name in ["patient_id", "Participant ID", "recordId", "MRN"] {
+        let text = further_in(name, &scattered);
+        refused(&training(), &text, &[name, "named like an identifier"]);
+        assert_eq!(
+            after_hint(&training(), &text, 0).feature_names().unwrap(),
+            ["g"]
+        );
+    }
+    for name in ["lipid", "BID", "ID2"] {
+        assert_eq!(
+            read(&training(), further_in(name, &scattered)).features(),
+            2,
+            "{name}"
+        );
+    }
+    // The counts of a word.
+    assert_eq!(
+        read(
+            &training(),
+            further_in("patient", &|row| row % 9 * (row % 2))
+        )
+        .features(),
+        2
+    );
+}
