@@ -1,5 +1,7 @@
 //! Whether the labels are classes or measurements.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use rp_data::{Dataset, Values};
 use rp_learners::Task;
@@ -25,6 +27,9 @@ impl Targets {
         )?;
         if are_all_alike(data.values()) {
             console.warn("every row has the same values, so nothing can be learnt from them");
+        }
+        if asked.by_flag.is_none() {
+            refuse_stray_text(labels.texts())?;
         }
         let classes = labels.classes();
         let (names, counts) = (classes.names(), classes.counts());
@@ -75,6 +80,27 @@ impl Targets {
         let name = |&class: &usize| names[class].clone();
         Ok(Self::Classes(classes.indices().iter().map(name).collect()))
     }
+}
+
+/// Among numbers, a code for a missing or censored value would become a class, or make them all classes.
+fn refuse_stray_text(labels: &[String]) -> Result<()> {
+    let number = |text: &String| text.parse().ok().filter(|value: &f64| value.is_finite());
+    let numbers = Vec::from_iter(labels.iter().filter_map(number));
+    let texts = Vec::from_iter(BTreeSet::from_iter(
+        labels.iter().filter(|text| number(text).is_none()),
+    ));
+    if texts.is_empty() || 2 * numbers.len() <= labels.len() {
+        return Ok(());
+    }
+    let is_code = |text: &&String| [".", "-", "null", "none"].contains(&&*text.to_lowercase());
+    let are_classes = !texts.iter().any(is_code) && Task::of(&numbers) == Some(Task::Classify);
+    ensure!(
+        are_classes || numbers.iter().all(|&value| value == numbers[0]),
+        "the labels are numbers, but for {}; give a number in its place, or leave the cell blank and give \
+         --skip-unlabelled; if it is a class, give --task classify",
+        some_of(&texts)
+    );
+    Ok(())
 }
 
 fn are_all_alike(values: &Values) -> bool {

@@ -203,3 +203,38 @@ fn no_share_of_splits_is_shown_where_every_feature_is_among_the_top() {
         assert_eq!(page.contains("splits in the top 20"), is_shown);
     }
 }
+
+#[test]
+fn a_code_among_numeric_labels_is_no_class_unless_asked() {
+    let folder = Folder::new();
+    let write = |code: &str, label: &dyn Fn(usize) -> f64| {
+        let line = |row: usize| {
+            let label = if row % 8 == 3 {
+                code.to_owned()
+            } else {
+                label(row).to_string()
+            };
+            format!("{},{label}\n", (row as f64).sin())
+        };
+        folder.write(
+            "x.csv",
+            "g,y\n".to_owned() + &(0..40).map(line).collect::<String>(),
+        );
+    };
+    let (classes, values) = (
+        |row: usize| (row % 2) as f64,
+        |row: usize| 4.55 + (row % 12) as f64,
+    );
+    let fit = "fit x.csv --label-column y -o m.rp";
+    for (code, label) in [
+        (".", classes as fn(usize) -> f64),
+        ("NULL", classes),
+        ("<4.5", values),
+    ] {
+        write(code, &label);
+        folder.fails(fit, 1, &[code, "--skip-unlabelled", "--task classify"]);
+        folder.json(&format!("{fit} --task classify"));
+    }
+    write("X", &classes);
+    assert_eq!(folder.json(fit)["classes"].as_array().unwrap().len(), 3);
+}
