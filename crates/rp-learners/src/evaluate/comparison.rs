@@ -57,7 +57,8 @@ pub struct Outcome {
     /// J splits is multiplied by 1/J + (test rows)/(training rows), after Nadeau and Bengio.
     pub std_error: Option<f64>,
     /// A 95% interval for the error or the RMSE. For the error it is Clopper and Pearson's, as if each
-    /// row or group had been tested once. It is no theorem, since the splits share rows.
+    /// row or group had been tested once. Groups of unequal size count as fewer. It is no theorem, since
+    /// the splits share rows.
     pub interval: [f64; 2],
     /// Of the paired t-test against the best learner, which has none. Where every split gives the same
     /// difference, it is that of a sign test on the rows or groups.

@@ -10,6 +10,8 @@ use crate::Error;
 use crate::numeric::student_quantile;
 
 const LEVEL: f64 = 0.05;
+/// The normal quantile for that level.
+const Z: f64 = 1.96;
 
 /// Clopper and Pearson's, for round(error × units) errors.
 pub(super) fn of_error(error: f64, units: usize) -> Result<[f64; 2], Error> {
@@ -22,16 +24,31 @@ pub(super) fn of_error(error: f64, units: usize) -> Result<[f64; 2], Error> {
     ])
 }
 
-/// Student's, for the logarithm of the mean square. `squares` has each unit's mean squared error. Their
-/// spread counts as no less than that of normal residuals, since a few seldom show their tail.
-pub(super) fn of_rmse(rmse: f64, squares: &[f64]) -> [f64; 2] {
-    let (units, freedom) = (squares.len() as f64, (squares.len() as f64 - 1.0).max(1.0));
-    let mean: f64 = squares.iter().map(|square| square / units).sum();
-    let variance = squares
-        .iter()
-        .map(|square| (square / mean - 1.0).powi(2))
-        .sum::<f64>()
-        / freedom;
-    let reach = (student_quantile(freedom, LEVEL) * (variance.max(2.0) / units).sqrt() / 2.0).exp();
-    [rmse / reach, rmse * reach]
+/// Student's, for the logarithm of the mean square. `squares` has each group's mean squared error, and they
+/// count as so many `units`.
+///
+/// Their spread counts as no less than that of normal residuals, since a few seldom show their tail. A
+/// sample that misses the tail has a low mean and a low spread at once, so the upper end has the first
+/// term of the Cornish–Fisher expansion too.
+pub(super) fn of_rmse(rmse: f64, squares: &[f64], units: usize) -> [f64; 2] {
+    let (count, units) = (squares.len() as f64, units as f64);
+    let mean: f64 = squares.iter().map(|square| square / count).sum();
+    let sum = |power| {
+        squares
+            .iter()
+            .map(|square| (square / mean - 1.0).powi(power))
+            .sum::<f64>()
+    };
+    let variance = sum(2) / (count - 1.0).max(1.0);
+    // `max` also takes NaN to the limit.
+    let (spread, skewness) = (
+        variance.max(2.0),
+        (sum(3) / count / variance.powf(1.5)).max(0.0),
+    );
+    let t = student_quantile((units - 1.0).max(1.0), LEVEL);
+    let reach = |t: f64| (t * (spread / units).sqrt() / 2.0).exp();
+    [
+        rmse / reach(t),
+        rmse * reach(t + skewness * (2.0 * Z * Z + 1.0) / (6.0 * units.sqrt())),
+    ]
 }

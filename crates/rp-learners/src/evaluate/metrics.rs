@@ -118,7 +118,7 @@ impl Metrics for OfClasses {
         };
         Ok(Outcome {
             std_error: plain.std_error(),
-            interval: interval::of_error(plain.mean(), trial.tested_groups())?,
+            interval: interval::of_error(plain.mean(), trial.effective_groups())?,
             auc: roc.area(),
             recall: Some(recall.collect()),
             confusion: (y.count() <= MOST_LISTED_CLASSES)
@@ -164,7 +164,7 @@ impl Metrics for OfValues {
         })?;
         Ok(Outcome {
             std_error: evaluation.rmse_std_error(),
-            interval: interval::of_rmse(rmse, &trial.losses(predicted)),
+            interval: interval::of_rmse(rmse, &trial.losses(predicted), trial.effective_groups()),
             r_squared: total.is_normal().then(|| 1.0 - residual / total),
             predictions: OutOfFold {
                 scores: Some(values),

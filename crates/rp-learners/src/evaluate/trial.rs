@@ -10,6 +10,7 @@ use super::target::Target;
 use super::{Measurements, Split, Splits};
 use crate::data::Data;
 use crate::fit::{Train, Watcher};
+use crate::numeric::vector::dot;
 use crate::{Error, Groups, Progress};
 
 /// The streams of the permutations start here, clear of those of the splits' repeats.
@@ -83,6 +84,13 @@ impl<'a, Y: Target + ?Sized> Trial<'a, Y> {
             tested if 10 * tested < 9 * self.groups.count() => tested,
             _ => self.groups.count(),
         }
+    }
+
+    /// As many groups of one size would say as much of an error that counts rows (Kish's number).
+    pub(super) fn effective_groups(&self) -> usize {
+        let sizes = Vec::from_iter(self.groups.members().iter().map(|rows| rows.len() as f64));
+        let evenness = sizes.iter().sum::<f64>().powi(2) / dot(&sizes, &sizes) / sizes.len() as f64;
+        ((evenness * self.tested_groups() as f64).round() as usize).max(1)
     }
 
     /// Each permutation gets splits of its own, so that they keep the shares of its classes.

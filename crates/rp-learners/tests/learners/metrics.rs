@@ -173,6 +173,39 @@ fn the_intervals_cover_the_true_error() {
 }
 
 #[test]
+fn groups_of_unequal_size_count_as_fewer() {
+    // Two groups of 45 rows and ten of one count as 100²/(2 · 45² + 10) = 2.46, so as two.
+    let ids = Vec::from_iter((0..100_usize).map(|row| if row < 90 { row % 2 } else { row }));
+    let (x, y) = blobs([100, 4], 2, 20.0, 1);
+    let plan = Evaluate::new().folds(4).groups(Groups::new(&ids));
+    let found = plan.classifiers(&[Fld::new()], &x, &y, |_| ()).unwrap();
+    assert_close(
+        &found.results[0].interval,
+        &[0.0, 1.0 - 0.025_f64.sqrt()],
+        1e-9,
+        "no error in two",
+    );
+}
+
+#[test]
+fn the_interval_of_an_rmse_allows_for_long_tails() {
+    const SAMPLES: u64 = 1000;
+    let is_above = |&seed: &u64| {
+        // Laplace's distribution, with a variance of 2.
+        let z = noise(60, 4, seed);
+        let y = Vec::from_iter(z.as_slice().chunks(4).map(|z| z[0] * z[1] + z[2] * z[3]));
+        let found =
+            Evaluate::new()
+                .folds(10)
+                .regressors(&[MeanTarget], &noise(60, 1, 0), &y, |_| ());
+        (2.0 + 2.0 / 54.0_f64).sqrt() > found.unwrap().results[0].interval[1]
+    };
+    // Student's end alone is passed in 7.5% of samples, and this one in 3.5%. The standard error is 0.6.
+    let above = (1..=SAMPLES).filter(is_above).count();
+    assert!((15..55).contains(&above), "{above}");
+}
+
+#[test]
 fn r_squared_is_that_of_the_predictions() {
     let x = noise(30, 3, 1);
     let y = Vec::from_iter((0..30).map(|row| 1e6 + x.row(row).unwrap()[0] + (row as f64).sin()));
