@@ -46,7 +46,7 @@ impl<'a> Comparable<'a> {
         };
         let transforms: &[Transform] = match ValueKind::of(&rows.select(&some(GLANCED_ROWS))?)? {
             ValueKind::SparseCounts | ValueKind::Rare => &[Transform::TfIdf],
-            ValueKind::HeavyTails => &[Transform::LogCpm],
+            ValueKind::HeavyTails | ValueKind::MixedUnits => &[Transform::LogCpm],
             ValueKind::Other => &[],
         };
         let steps = Preprocessing::new()

@@ -17,6 +17,9 @@ pub(crate) const RARE: f64 = 0.1;
 /// Both transforms take out a row's size. Over fewer features than this, that is a measurement like
 /// any other, and not a depth or a length.
 const LEAST_FEATURES: usize = 20;
+/// Under this many features, values with fractions are more often measurements in mixed units than
+/// counts. Dividing by their sum would hide the largest column in all the others.
+const LEAST_FRACTIONAL_COUNTS: usize = 200;
 const GLANCED_ROWS: usize = 16;
 
 /// What the values look like, however they are stored. Gaps and empty columns are left out.
@@ -28,6 +31,8 @@ pub(crate) enum ValueKind {
     Rare,
     /// Non-negative, with most non-zeros under half their mean.
     HeavyTails,
+    /// The same in few features, and not all whole.
+    MixedUnits,
     Other,
 }
 
@@ -76,20 +81,30 @@ impl ValueKind {
             *count += usize::from(value < half_mean)
         })?;
         let is_heavy = 2.0 * small.values().sum::<usize>() as f64 > nonzeros;
-        Ok(if is_heavy {
-            Self::HeavyTails
-        } else {
+        let has_fractions = || {
+            Ok::<_, Error>(
+                x.row_sums(|value| f64::from(value.fract() > 0.0))?
+                    .iter()
+                    .any(|&count| count > 0.0),
+            )
+        };
+        Ok(if !is_heavy {
             Self::Other
+        } else if counts.len() < LEAST_FRACTIONAL_COUNTS && has_fractions()? {
+            Self::MixedUnits
+        } else {
+            Self::HeavyTails
         })
     }
 
     /// The likeliest comes first.
     pub(crate) fn transforms(self) -> &'static [&'static [Transform]] {
-        use Transform::{LogCpm, TfIdf};
+        use Transform::{Log, LogCpm, TfIdf};
         match self {
             Self::SparseCounts => &[&[TfIdf], &[LogCpm], &[]],
             Self::Rare => &[&[], &[TfIdf]],
             Self::HeavyTails => &[&[LogCpm], &[]],
+            Self::MixedUnits => &[&[], &[Log], &[LogCpm]],
             Self::Other => &[&[]],
         }
     }
@@ -99,6 +114,7 @@ impl ValueKind {
             Self::SparseCounts => "the values look like sparse counts",
             Self::Rare => "the values are nearly all zeros",
             Self::HeavyTails => "the values are non-negative, with heavy tails",
+            Self::MixedUnits => "the values look like measurements of very different sizes",
             Self::Other => "the values do not look like counts",
         }
     }

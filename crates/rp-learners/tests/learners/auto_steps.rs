@@ -158,3 +158,25 @@ fn whole_numbers_are_classes_or_unclear_and_never_measurements() {
         Some(Task::Classify)
     );
 }
+
+#[test]
+fn a_table_in_mixed_units_is_not_divided_by_its_largest_column() {
+    // The last column is a hundred times any other, and decides the class.
+    let z = noise(200, 31, 1);
+    let y = Vec::from_iter(
+        z.as_slice()
+            .chunks(31)
+            .map(|row| row[29] + 0.5 * row[30] > 0.0),
+    );
+    let unit = |j: usize| {
+        if j == 29 {
+            1e4
+        } else {
+            10_f64.powi(j as i32 % 3)
+        }
+    };
+    let x = Matrix::from_fn(200, 30, |i, j| unit(j) * (0.3 * z.row(i).unwrap()[j]).exp()).unwrap();
+    let model = Auto::new().fit(&x, &y).unwrap();
+    assert_ne!(steps(&model).0, [Transform::LogCpm]);
+    assert_eq!(model.ranking().unwrap().unwrap().features[0].feature, 29);
+}
