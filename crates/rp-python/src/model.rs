@@ -13,6 +13,8 @@ use crate::arrays::{Rows, to_numpy};
 use crate::error::Result;
 use crate::threads;
 
+type Assessed = (Py<PyAny>, Vec<usize>, Option<usize>, bool);
+
 /// How to rebuild an object from its bytes, as `__reduce__` gives it.
 pub(crate) type Pickled<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));
 
@@ -63,17 +65,13 @@ impl Model {
         .to_string()
     }
 
-    /// The scores or the probabilities, the unusual rows, and whether those amount to a shift.
-    fn assess(
-        &self,
-        py: Python<'_>,
-        x: Rows<'_>,
-        probabilities: bool,
-    ) -> Result<(Py<PyAny>, Vec<usize>, bool)> {
+    /// The scores or the probabilities, the unusual rows, the feature to blame, and whether they amount
+    /// to a shift.
+    fn assess(&self, py: Python<'_>, x: Rows<'_>, probabilities: bool) -> Result<Assessed> {
         let x = x.samples()?;
         let model = &self.0.model;
         let is_small = model.is_linear() && threads::is_small(x, model.projection());
-        let (numbers, unusual) = threads::run_here_if(is_small, py, || {
+        let (numbers, unusual, feature) = threads::run_here_if(is_small, py, || {
             let found = model.assess(x)?;
             Ok((
                 if probabilities {
@@ -82,10 +80,11 @@ impl Model {
                     found.scores
                 },
                 found.unusual_rows,
+                found.unusual_feature,
             ))
         })?;
         let is_shift = Assessment::is_shift(unusual.len(), x.rows());
-        Ok((to_numpy(py, numbers), unusual, is_shift))
+        Ok((to_numpy(py, numbers), unusual, feature, is_shift))
     }
 
     fn temperature(&self) -> Result<f64> {

@@ -106,3 +106,18 @@ def test_unusual_rows_and_absent_features_give_warnings(problem):
     assert_array_equal(scores, model.decision_function(frame.assign(g3=np.nan)))
     with pytest.raises(ValueError, match="too many"):
         model.predict(frame.iloc[:, :10])
+
+
+def test_a_column_in_other_units_is_named():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(100, 10, size=(200, 25))).add_prefix("lab")
+    model = rl.AutoClassifier(random_state=0).fit(frame, frame.lab3 + rng.normal(0, 5, 200) > 100)
+    with pytest.warns(UserWarning, match="another scale, above all in feature 'lab3'"):
+        model.predict(frame.assign(lab3=frame.lab3 / 18))
+
+
+def test_nan_among_text_labels_is_no_class():
+    X, y = np.arange(24.0).reshape(12, 2) % 5, ["a", "b", np.nan] * 4
+    for call in rl.FldClassifier().fit, rl.evaluate, rl.diagnose:
+        with pytest.raises(ValueError, match="the label of row 2 is missing"):
+            call(X, y)

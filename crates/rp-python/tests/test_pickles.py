@@ -11,6 +11,8 @@ from sklearn.base import clone
 import rp_learn as rl
 
 FOLDER = Path(__file__).parent / "pickles"
+#: The first pickle of each class is in that folder, and those of later releases below it.
+FOLDERS = [FOLDER, FOLDER / "0.2.0"]
 NAMES = [name for name in rl.__all__ if name[0].isupper()]
 X = np.sin(np.arange(24 * 10.0).reshape(24, 10) ** 2) + np.arange(24)[:, np.newaxis] % 2
 Y = np.arange(24) % 2
@@ -24,9 +26,10 @@ def answers(estimator):
     return getattr(estimator, "decision_function", estimator.predict)(X + 0.1)
 
 
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 @pytest.mark.parametrize("name", NAMES)
-def test_an_earlier_pickle_answers_as_it_did_and_can_be_fitted_again(name):
-    stored = (FOLDER / f"{name}.pickle").read_bytes()
+def test_an_earlier_pickle_answers_as_it_did_and_can_be_fitted_again(name, folder):
+    stored = (folder / f"{name}.pickle").read_bytes()
     if b"numpy._core" in stored and np.__version__.startswith("1."):
         pytest.skip("NumPy 1 cannot read the arrays that NumPy 2 pickled")
     estimator, expected = pickle.loads(stored)
@@ -36,7 +39,7 @@ def test_an_earlier_pickle_answers_as_it_did_and_can_be_fitted_again(name):
 
 if __name__ == "__main__":
     for name in NAMES:
-        if not (path := FOLDER / f"{name}.pickle").exists():
+        if not (path := FOLDERS[-1] / f"{name}.pickle").exists():
             estimator = getattr(rl, name)()
             wanted = {"n_components": 3, "random_state": 0}
             estimator.set_params(**{k: v for k, v in wanted.items() if k in estimator.get_params()})

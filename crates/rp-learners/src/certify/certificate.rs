@@ -79,6 +79,7 @@ pub enum Certificate {
 
 impl Certificate {
     /// What every proved bound assumes, and no check can prove.
+    #[doc(hidden)]
     pub const ASSUMPTION: &'static str =
         "the rows, or their groups, are independent draws from what the model will meet";
 

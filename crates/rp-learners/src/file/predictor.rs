@@ -63,6 +63,7 @@ impl Predictor {
 
     /// The places of a classifier's [`classes`](Self::classes), in numerical order if they are all
     /// numbers and otherwise in alphabetical order.
+    #[doc(hidden)]
     pub fn class_order(&self) -> Option<Vec<usize>> {
         self.classes().map(crate::data::reading_order)
     }

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::columns::{agree, read_values, write_values};
 use super::container::{Reader, Writer, damaged};
 use super::steps::{read_scaler, write_scaler};
-use crate::model::{Calibration, Statistics, Typical};
+use crate::model::{Calibration, Influential, Statistics, Typical};
 use crate::{Error, Model};
 
 const MEANS: &str = "feature_means";
+const DEVIATIONS: &str = "feature_deviations";
 /// The prefix of the arrays that a `scale` step would have.
 const MOMENTS: &str = "moments";
 const RESIDUALS: &str = "residuals";
@@ -17,6 +18,7 @@ const RESIDUALS: &str = "residuals";
 #[serde(default)]
 pub(super) struct SavedTraining {
     typical: Option<Typical>,
+    influential: Option<Influential>,
     temperature: Option<f64>,
     residual_groups: Option<usize>,
     residual_freedom: Option<f64>,
@@ -27,8 +29,13 @@ impl SavedTraining {
         let Statistics {
             means,
             scaler,
+            deviations,
             typical,
+            influential,
         } = &model.statistics;
+        deviations
+            .iter()
+            .for_each(|deviations| write_values(DEVIATIONS, deviations, writer));
         means
             .iter()
             .for_each(|means| write_values(MEANS, means, writer));
@@ -37,6 +44,7 @@ impl SavedTraining {
             .for_each(|scaler| _ = write_scaler(scaler, MOMENTS, writer));
         let mut saved = Self {
             typical: *typical,
+            influential: influential.clone(),
             ..Self::default()
         };
         match &model.calibration {
@@ -67,13 +75,27 @@ impl SavedTraining {
             MOMENTS,
             scaler.iter().all(|scaler| scaler.features() == features),
         )?;
+        if !self
+            .influential
+            .iter()
+            .all(|found| found.is_among(features))
+        {
+            return Err(damaged(
+                "its influential features are out of order or out of range",
+            ));
+        }
+        let values = |name| {
+            reader
+                .contains(name)
+                .then(|| read_values(name, 0.0, reader))
+                .transpose()
+        };
         Ok(Statistics {
-            means: reader
-                .contains(MEANS)
-                .then(|| read_values(MEANS, 0.0, reader))
-                .transpose()?,
+            means: values(MEANS)?,
             scaler,
+            deviations: values(DEVIATIONS)?,
             typical: self.typical,
+            influential: self.influential.clone(),
         })
     }
 

@@ -10,7 +10,7 @@ use super::run::{Run, Watcher};
 use super::train::Train;
 use crate::data::{Classes, Data};
 use crate::groups::Strata;
-use crate::model::{Rule, Statistics};
+use crate::model::{Influential, Rule, Statistics};
 use crate::{Classifier, Error, Groups, Model, Note, Preprocessing, Progress, Regressor};
 
 /// Keeps other crates from implementing [`Learner`], so that it can gain methods.
@@ -284,12 +284,14 @@ fn fit_model<Y: Strata + ?Sized>(
         );
         run.note(Note::Chose { choice });
     }
-    Ok(Model {
+    let mut model = Model {
         rule,
         statistics,
         calibration: run.calibration,
         report: run.report,
-    })
+    };
+    model.statistics.influential = Influential::measure(&model, x)?;
+    Ok(model)
 }
 
 /// As [`fit_rule`](super::fit_rule). With no steps to wait for, the features are measured meanwhile.

@@ -157,6 +157,7 @@ impl Groups {
     }
 
     /// The [`count`](Self::count), if the groups were given or any row shares one.
+    #[doc(hidden)]
     pub fn count_if_grouped(&self) -> Option<usize> {
         (self.is_given() || self.joins_rows()).then_some(self.count)
     }

@@ -20,15 +20,21 @@ pub struct Assessment<'m> {
     pub scores: Matrix<f64>,
     /// The rows, from 0, that are unlike any training row, and whose scores mean little.
     pub unusual_rows: Vec<usize>,
+    /// The influential feature that is to blame for most of them, if any is.
+    pub unusual_feature: Option<usize>,
 }
 
 impl Model {
     /// The scores of `x`, and which of its rows are unusual.
     ///
     /// After any transforms, a row is unusual if it is one and a half times as far from the mean as the
-    /// furthest training row (a stray few apart), in standard deviations summed over the features; or if it is far smaller
-    /// than the smallest. None is marked by a model that was fitted to fewer than eight rows, by an
-    /// accumulator, or in format 1.
+    /// furthest training row (a stray few apart), in standard deviations summed over the features; or if
+    /// it is far smaller than the smallest. A linear model of up to 1,000 features makes like tests of
+    /// the *influential* ones, which each hold a fiftieth of its weight. A row is unusual too if its
+    /// gaps hold over half the weight, or more if the training rows had many.
+    ///
+    /// None is marked by a model that was fitted to fewer than eight rows, by an accumulator, or in
+    /// format 1.
     ///
     /// ```
     /// use rp_learners::{Assessment, Classify, Fld, Matrix};
@@ -46,15 +52,28 @@ impl Model {
     /// As [`scores`](Self::scores).
     pub fn assess<'a>(&self, x: impl Into<AnySamples<'a>>) -> Result<Assessment<'_>, Error> {
         let start = self.rule.feature_steps();
-        let x = apply_all(&self.rule.steps[..start], &self.rule.admit(x.into())?)?;
-        let unusual_rows = match self.statistics.typical.zip(self.feature_moments()) {
+        let given = self.rule.admit(x.into())?;
+        let x = apply_all(&self.rule.steps[..start], &given)?;
+        let mut unusual_rows = match self.statistics.typical.zip(self.feature_moments()) {
             Some((typical, scaler)) => typical.unusual_rows(&x, scaler)?,
             None => Vec::new(),
         };
+        let mut blamed = Vec::new();
+        if let Some(influential) = &self.statistics.influential {
+            for (row, feature) in influential.strays(&given, &x)? {
+                unusual_rows.push(row);
+                blamed.extend(feature);
+            }
+        }
+        unusual_rows.sort_unstable();
+        unusual_rows.dedup();
+        blamed.sort_unstable();
+        let commonest = blamed.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
         Ok(Assessment {
             model: self,
             scores: self.rule.scores_from(start, &x)?,
             unusual_rows,
+            unusual_feature: commonest.map(|run| run[0]),
         })
     }
 }

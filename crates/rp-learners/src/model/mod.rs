@@ -3,6 +3,7 @@
 mod assessment;
 mod calibration;
 mod fitted;
+mod influential;
 mod linear;
 mod neighbor_vote;
 mod ranking;
@@ -16,6 +17,7 @@ pub use assessment::Assessment;
 pub(crate) use calibration::soften;
 pub(crate) use fitted::Calibration;
 pub use fitted::{Classifier, Model, Regressor};
+pub(crate) use influential::Influential;
 pub use linear::Linear;
 pub(crate) use neighbor_vote::{NeighborVote, Voters, with_samples};
 pub use ranking::{FeatureWeight, Ranking};

@@ -61,9 +61,11 @@ impl Model {
         };
         let is_affine = self.rule.steps.iter().all(Step::is_affine);
         let factors = self.feature_moments().map(Scaler::column_factors);
-        let standardize = |feature, weight: f64| match factors.as_ref()?.get(feature) {
-            0.0 => Some(0.0),
-            factor => Some(weight / factor),
+        let standardize = |feature, weight: f64| match factors.as_ref().map(|all| all.get(feature))
+        {
+            Some(0.0) => Some(0.0),
+            Some(factor) => Some(weight / factor),
+            None => Some(weight * self.statistics.deviations.as_ref()?.get(feature)),
         };
         let weights = folded.linear.weights();
         let describe = |at: usize| {

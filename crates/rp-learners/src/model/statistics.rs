@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Rule, Typical};
+use super::{Influential, Rule, Typical};
 use crate::data::{ColumnValues, Data, Occupied};
 use crate::steps::{Moments, Step, apply_all};
 use crate::{Error, Scaler};
@@ -14,7 +14,10 @@ pub(crate) struct Statistics {
     pub(crate) means: Option<ColumnValues>,
     /// The moments of each feature after the transforms, to compare weights and rows by.
     pub(crate) scaler: Option<Scaler>,
+    /// The features' standard deviations, from a file that has those in place of the moments.
+    pub(crate) deviations: Option<ColumnValues>,
     pub(crate) typical: Option<Typical>,
+    pub(crate) influential: Option<Influential>,
 }
 
 impl Statistics {
@@ -39,6 +42,7 @@ impl Statistics {
             means,
             typical: typical.transpose()?.flatten(),
             scaler,
+            ..Self::default()
         })
     }
 
@@ -55,9 +59,9 @@ impl Statistics {
         let typical = Typical::measure(x, &scaler)?;
         scaler.occupied = occupied;
         Ok(Self {
-            means: None,
             scaler: Some(scaler),
             typical,
+            ..Self::default()
         })
     }
 

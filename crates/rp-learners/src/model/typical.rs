@@ -31,32 +31,14 @@ impl Typical {
         if x.rows() < LEAST_ROWS {
             return Ok(None);
         }
-        // A row inflates the deviations that it is measured by, so each is measured without itself.
         let rows = x.rows() as f64;
-        let left_out = |z: f64| {
-            let rest = (rows - 1.0 - z * z) * rows.recip();
-            // With no branch, this vectorises.
-            f64::from(rest > ALONE) * z.abs() / rest.max(ALONE).sqrt()
-        };
         let (distances, sizes) = rayon::join(
-            || scaler.apply(x)?.row_sums(left_out),
+            || scaler.apply(x)?.row_sums(|z| left_out(z, rows)),
             || x.row_sums(f64::abs),
         );
-        let (mut distances, mut sizes) = (distances?, sizes?);
-        let furthest = distances.iter().copied().fold(0.0, f64::max);
-        let sound = *distances
-            .select_nth_unstable_by(2 + x.rows() / MISTAKES, |a, b| b.total_cmp(a))
-            .1;
-        let least = sizes.iter().copied().fold(f64::INFINITY, f64::min);
-        let median = *sizes.select_nth_unstable_by(x.rows() / 2, f64::total_cmp).1;
         let typical = Self {
-            most_distance: MARGIN * furthest.min(WILD * sound),
-            // As far below the least as that is below the median, in ratio, and then half.
-            least_size: if least > 0.0 {
-                0.5 * least * (least / median)
-            } else {
-                0.0
-            },
+            most_distance: most_distance(distances?),
+            least_size: 0.5 * as_far_below(sizes?),
         };
         Ok(
             (typical.most_distance.is_normal() && typical.least_size.is_finite())
@@ -70,5 +52,37 @@ impl Typical {
         let is_typical =
             |row: &usize| distances[*row] <= self.most_distance && sizes[*row] >= self.least_size;
         Ok((0..x.rows()).filter(|row| !is_typical(row)).collect())
+    }
+}
+
+/// |z| for one of so many training rows, measured without itself, since it inflates the deviation.
+#[inline(always)]
+pub(super) fn left_out(z: f64, rows: f64) -> f64 {
+    let rest = (rows - 1.0 - z * z) * rows.recip();
+    // With no branch, this vectorises.
+    f64::from(rest > ALONE) * z.abs() / rest.max(ALONE).sqrt()
+}
+
+/// The limit for a new row, from the distances of at least three training rows.
+pub(super) fn most_distance(mut distances: Vec<f64>) -> f64 {
+    let furthest = distances.iter().copied().fold(0.0, f64::max);
+    let mistakes = 2 + distances.len() / MISTAKES;
+    let sound = *distances
+        .select_nth_unstable_by(mistakes, |a, b| b.total_cmp(a))
+        .1;
+    MARGIN * furthest.min(WILD * sound)
+}
+
+/// As far below the least as that is below the median, in ratio; or 0 unless all are positive.
+pub(super) fn as_far_below(mut sizes: Vec<f64>) -> f64 {
+    let (least, middle) = (
+        sizes.iter().copied().fold(f64::INFINITY, f64::min),
+        sizes.len() / 2,
+    );
+    let median = *sizes.select_nth_unstable_by(middle, f64::total_cmp).1;
+    if least > 0.0 {
+        least * (least / median)
+    } else {
+        0.0
     }
 }

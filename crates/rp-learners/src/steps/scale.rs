@@ -85,7 +85,6 @@ impl Scaler {
         Self::new(Some(occupied), self.means.clone(), self.factors.clone())
     }
 
-    #[cfg(feature = "files")]
     pub(crate) fn column_means(&self) -> ColumnValues {
         ColumnValues::of(&self.means, self.occupied.as_deref())
     }

@@ -49,6 +49,7 @@ impl Transform {
     }
 
     /// Whether to standardise after these, unless told otherwise. It would undo tf-idf's weights.
+    #[doc(hidden)]
     pub fn suit_standardizing(transforms: &[Self]) -> bool {
         !transforms.contains(&Self::TfIdf)
     }

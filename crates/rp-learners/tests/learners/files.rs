@@ -4,15 +4,16 @@ use std::fs;
 use std::path::PathBuf;
 
 use rp_learners::{
-    Audit, Classify, CsrMatrix, Error, Family, Fld, IndexFile, Learner, Matrix, ModelFile,
-    NeighborSearch, Predictor, Preprocessing, Projection, Regress, SavedCertificate, SpaceFile,
-    Svm, Theorem, Transform,
+    Audit, Classify, Combine, CsrMatrix, Ensemble, Error, Family, Fld, IndexFile, Knn, Learner,
+    Matrix, Members, ModelFile, NeighborSearch, Predictor, Preprocessing, Projection, Regress,
+    SavedCertificate, SpaceFile, Svm, Theorem, Transform,
 };
 use rp_theory::{Delta, SampleSize, certificate};
 use sha2::{Digest, Sha256};
 
+use crate::index_files::rows_of_width;
 use crate::kinds::{classifiers, regressors};
-use crate::samples::{assert_close, assert_refused, blobs, map, untidy_csr};
+use crate::samples::{assert_close, assert_refused, blobs, in_turn, map, untidy_csr};
 
 fn fixtures() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures"]
@@ -76,6 +77,30 @@ fn one_of_each_kind() -> Vec<(String, ModelFile)> {
             ModelFile::new(steps.before(Svm::new()).fit(&few_columns, &y).unwrap()),
         ));
     }
+    let words = Preprocessing::new().transforms([Transform::TfIdf]);
+    let sparse_kinds: [(&str, Box<dyn Classify>); 3] = [
+        ("occupied-tf-idf", Box::new(words.before(Svm::new()))),
+        (
+            "occupied-vote",
+            Box::new(
+                Ensemble::new()
+                    .k(1)
+                    .members(Members::Count(3))
+                    .combine(Combine::Vote),
+            ),
+        ),
+        ("occupied-knn", Box::new(Knn::new().standardized())),
+    ];
+    for (name, learner) in sparse_kinds {
+        let model = learner.fit(&untidy_csr(&few_columns), &y).unwrap();
+        files.push((name.to_owned(), ModelFile::new(model)));
+    }
+    // So narrow that the finer codes are empty.
+    let coded = Knn::new().delta(Delta::new(1e-6).unwrap());
+    let model = coded
+        .fit(&rows_of_width(0, 1024, 64), &in_turn(1024, 3))
+        .unwrap();
+    files.push(("knn-coded".to_owned(), ModelFile::new(model)));
     for kind in regressors() {
         files.push((
             kind.name.to_owned(),
@@ -166,6 +191,27 @@ fn format_1_means_become_a_step_that_survives_saving() {
         assert_eq!(
             ModelFile::from_bytes(&old.to_bytes().unwrap()).unwrap(),
             old
+        );
+    }
+}
+
+#[test]
+fn format_1_deviations_rank_the_features_and_survive_saving() {
+    let old = ModelFile::load(fixtures().join("../format-1/unscaled.safetensors")).unwrap();
+    let again = ModelFile::from_bytes(&old.to_bytes().unwrap()).unwrap();
+    for file in [old, again] {
+        let ranking = file.model.ranking().unwrap().unwrap().features;
+        assert_eq!(
+            Vec::from_iter(ranking.iter().map(|ranked| ranked.feature)),
+            [0, 1, 2]
+        );
+        // As 0.1.0's `rp inspect` gave them.
+        let effects = Vec::from_iter(ranking.iter().map(|ranked| ranked.standardized.unwrap()));
+        assert_close(
+            &effects,
+            &[2.093441189833137, 1.4169748995378446, 0.6979441019102149],
+            1e-12,
+            "standardised weights",
         );
     }
 }

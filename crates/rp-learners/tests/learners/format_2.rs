@@ -22,6 +22,10 @@ fn rows() -> Matrix<f64> {
     Matrix::from_fn(20, 6, entry).unwrap()
 }
 
+fn positive() -> Matrix<f64> {
+    Matrix::from_fn(20, 6, |i, j| 1.0 + rows().row(i).unwrap()[j]).unwrap()
+}
+
 fn names(stem: &str, count: usize) -> Option<Vec<String>> {
     Some((0..count).map(|at| format!("{stem} \"{at}\"")).collect())
 }
@@ -96,11 +100,53 @@ fn write_missing_fixtures() {
     file.imputer = Some(Preprocessing::new().impute(true).fit(&x).unwrap());
     write("index", file.to_bytes().unwrap());
 
+    let first = Vec::from_iter(x.as_slice().chunks(6).map(|row| row[1]));
+    let learner = Preprocessing::new()
+        .impute(true)
+        .before(LeastSquares::new().ridge(1.0));
+    write(
+        "influential",
+        ModelFile::new(learner.fit(&positive(), &first).unwrap())
+            .to_bytes()
+            .unwrap(),
+    );
+
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.csv");
     fs::write(&path, PROJECTED).unwrap();
-    record().save_beside(&path).unwrap();
-    write("record", fs::read(SpaceFile::path_beside(&path)).unwrap());
+    let mut second = record();
+    second.input = Some(record().space());
+    for (name, record) in [("record", record()), ("second-record", second)] {
+        record.save_beside(&path).unwrap();
+        write(name, fs::read(SpaceFile::path_beside(&path)).unwrap());
+    }
+}
+
+#[test]
+fn a_model_keeps_the_limits_of_its_influential_features() {
+    let file = ModelFile::load(fixture("influential")).unwrap();
+    // As it was, far too high, a thousandth, and missing.
+    let changed = [positive().row(0).unwrap()[1], 45.0, 0.001, f64::NAN];
+    let new = Matrix::from_fn(4, 6, |i, j| {
+        if j == 1 {
+            changed[i]
+        } else {
+            positive().row(0).unwrap()[j]
+        }
+    });
+    let found = file.model.assess(&new.unwrap()).unwrap();
+    assert_eq!(
+        (found.unusual_rows, found.unusual_feature),
+        (vec![1, 2, 3], Some(1))
+    );
+}
+
+#[test]
+fn a_record_keeps_the_space_of_its_input() {
+    assert_eq!(
+        stored("second-record").input,
+        Some(stored("record").space())
+    );
 }
 
 #[test]
@@ -112,7 +158,7 @@ fn models_keep_their_confidence_and_what_is_typical() {
         let new = Matrix::from_fn(2, 6, |i, j| rows().row(0).unwrap()[j] + 1e3 * i as f64).unwrap();
         assert_eq!(file.model.assess(&new).unwrap().unusual_rows, [1], "{name}");
         assert_eq!(file.feature_names, names("β", 6));
-        assert_eq!(file.space, Some(stored_record().space()));
+        assert_eq!(file.space, Some(stored("record").space()));
     }
 }
 
@@ -123,7 +169,7 @@ fn an_index_keeps_its_names_space_and_means() {
         (file.row_names, file.feature_names),
         (names("row", 20), names("β", 6))
     );
-    assert_eq!(file.space, Some(stored_record().space()));
+    assert_eq!(file.space, Some(stored("record").space()));
     assert_eq!(
         file.index.search(&rows(), 1).unwrap().distances(),
         [0.0; 20]
@@ -142,7 +188,7 @@ fn an_index_keeps_its_names_space_and_means() {
 
 #[test]
 fn a_record_gives_the_same_coordinates() {
-    let (old, new) = (stored_record(), record());
+    let (old, new) = (stored("record"), record());
     let [before, now] = [&old, &new].map(|record| coordinates(&record.preprocessor, &rows()));
     assert_close(&before, &now, 1e-12, "coordinates");
     assert_eq!(
@@ -162,11 +208,11 @@ fn a_record_gives_the_same_coordinates() {
     assert_refused(ModelFile::load(fixture("record")), "record of a projection");
 }
 
-fn stored_record() -> SpaceFile {
+fn stored(name: &str) -> SpaceFile {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.csv");
     fs::write(&path, PROJECTED).unwrap();
-    fs::copy(fixture("record"), SpaceFile::path_beside(&path)).unwrap();
+    fs::copy(fixture(name), SpaceFile::path_beside(&path)).unwrap();
     SpaceFile::load_beside(&path).unwrap().unwrap()
 }
 

@@ -29,6 +29,10 @@ fn one_of_each_kind() -> Vec<(&'static str, NeighborIndex<'static>)> {
     let compressive = cosine.compressive(9).family(Family::SPARSE_SIGN).seed(5);
     [
         ("exact", exact.index(&x)),
+        (
+            "too-few-to-code",
+            exact.delta(Delta::new(0.01).unwrap()).index(&x),
+        ),
         ("f32", exact.index(&single)),
         ("sparse", cosine.index(&sparse)),
         ("compressive", compressive.index(&sparse)),
@@ -42,27 +46,42 @@ fn one_of_each_kind() -> Vec<(&'static str, NeighborIndex<'static>)> {
     .into()
 }
 
-/// The fewest rows and features that have both kinds of code. Their few values compress well.
-fn coded_rows(first: usize, count: usize) -> Matrix<f32> {
+/// Their few values compress well.
+pub(crate) fn rows_of_width(first: usize, count: usize, width: usize) -> Matrix<f32> {
     let entry = |i: usize, j: usize| ((first + i + 37 * j * j) * (1 + j % 5) / 128 % 4) as f32;
-    Matrix::from_fn(count, 128, entry).unwrap()
+    Matrix::from_fn(count, width, entry).unwrap()
 }
 
-fn coded() -> NeighborIndex<'static> {
+/// The fewest features that have both kinds of code.
+fn coded_rows(first: usize, count: usize) -> Matrix<f32> {
+    rows_of_width(first, count, 128)
+}
+
+/// The finer codes of these have two bits a value, and three.
+const CODED: [(&str, usize); 2] = [("coded", 128), ("coded-3-bits", 448)];
+
+fn coded_at(width: usize) -> NeighborIndex<'static> {
     let search = NeighborSearch::new()
         .delta(Delta::new(1e-6).unwrap())
         .seed(u64::MAX);
     search
-        .index(&coded_rows(0, 1024))
+        .index(&rows_of_width(0, 1024, width))
         .unwrap()
         .into_owned()
         .unwrap()
 }
 
+fn coded() -> NeighborIndex<'static> {
+    coded_at(128)
+}
+
 #[test]
 #[ignore = "writes the fixtures of new kinds; those that exist are never replaced"]
 fn write_missing_fixtures() {
-    for (name, index) in one_of_each_kind().into_iter().chain([("coded", coded())]) {
+    for (name, index) in one_of_each_kind()
+        .into_iter()
+        .chain(CODED.map(|(name, width)| (name, coded_at(width))))
+    {
         if !fixture(name).exists() {
             index.save(fixture(name)).unwrap();
         }
@@ -107,15 +126,20 @@ fn saved_codes_are_used_as_they_are() {
 }
 
 #[test]
-fn the_fixture_with_codes_answers_as_the_exact_search() {
-    let (old, queries) = (
-        NeighborIndex::load(fixture("coded")).unwrap(),
-        coded_rows(2000, 200),
-    );
-    let found = old.search(&queries, 3).unwrap();
-    assert!(found.reranked().unwrap() < 128.0);
-    let old = old.with_delta(None).unwrap();
-    assert!(found.iter().eq(old.search(&queries, 3).unwrap().iter()));
+fn the_fixtures_with_codes_answer_as_the_exact_search() {
+    for (name, width) in CODED {
+        let (old, queries) = (
+            NeighborIndex::load(fixture(name)).unwrap(),
+            rows_of_width(2000, 200, width),
+        );
+        let found = old.search(&queries, 3).unwrap();
+        assert!(found.reranked().unwrap() < 128.0, "{name}");
+        let old = old.with_delta(None).unwrap();
+        assert!(
+            found.iter().eq(old.search(&queries, 3).unwrap().iter()),
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -58,11 +58,12 @@ fn stray_rows_are_marked_however_they_are_stored() {
             .fit(&untidy_csr(&skewed(&x)), &y)
             .unwrap(),
     );
-    for model in [dense, sparse] {
-        assert_eq!(model.assess(&new).unwrap().unusual_rows, [2, 4, 7]);
+    // By chance, row 0 has five times the greatest training value in a feature that the first relies on.
+    for (model, expected) in [(dense, &[0, 2, 4, 7][..]), (sparse, &[2, 4, 7])] {
+        assert_eq!(model.assess(&new).unwrap().unusual_rows, expected);
         assert_eq!(
             model.assess(&untidy_csr(&new)).unwrap().unusual_rows,
-            [2, 4, 7]
+            expected
         );
     }
     assert!(!Assessment::is_shift(3, 9) && !Assessment::is_shift(2, 2));
@@ -76,14 +77,16 @@ fn rows_from_the_same_source_are_seldom_marked_whatever_their_tails() {
         (20, 2000, 2.0),
         (60, 5, 1.0),
         (200, 30, 2.0),
+        (20, 20, 0.3),
+        (60, 40, 1.4),
     ] {
         let draw = |rows, seed| {
             map(&noise(rows, cols, seed), |_, _, z| {
                 if sigma > 0.0 { (sigma * z).exp() } else { z }
             })
         };
-        let marked = |seed| {
-            Majority
+        let marked = |learner: &dyn Classify, seed| {
+            (&learner)
                 .fit(&draw(rows, seed), &in_turn(rows, 2))
                 .unwrap()
                 .assess(&draw(50, seed + 100))
@@ -91,12 +94,14 @@ fn rows_from_the_same_source_are_seldom_marked_whatever_their_tails() {
                 .unusual_rows
                 .len()
         };
-        let total: usize = (0..40).map(marked).sum();
-        // The limits alone allow 1/(N + 1); the margin should at least halve that.
-        assert!(
-            total <= 2000 / (rows + 1) / 2 + 5,
-            "{rows} × {cols}: {total}"
-        );
+        for learner in [&Majority as &dyn Classify, &Fld::new().standardized()] {
+            let total: usize = (0..40).map(|seed| marked(learner, seed)).sum();
+            // The limits alone allow 1/(N + 1); the margin should at least halve that.
+            assert!(
+                total <= 2000 / (rows + 1) / 2 + 5,
+                "{rows} × {cols}: {total}"
+            );
+        }
     }
 }
 
@@ -194,4 +199,102 @@ fn one_wild_training_value_does_not_hide_a_shift() {
     let model = Fld::new().fit(&typed, &y).unwrap();
     let shifted = map(&x, |_, _, value| 20.0 * value);
     assert_eq!(model.assess(&shifted).unwrap().unusual_rows.len(), 40);
+}
+
+/// 25 laboratory values, of which the first decides the class.
+fn laboratory(rows: usize, seed: u64, deviation: f64) -> (Matrix<f64>, Vec<bool>) {
+    let z = noise(rows, 26, seed);
+    let at = |i: usize, j: usize| z.row(i).unwrap()[j];
+    let x = Matrix::from_fn(rows, 25, |i, j| 100.0 * (deviation * at(i, j)).exp());
+    (
+        x.unwrap(),
+        (0..rows)
+            .map(|i| 2.0 * at(i, 0) + at(i, 25) > 0.0)
+            .collect(),
+    )
+}
+
+#[test]
+fn one_influential_column_in_other_units_is_a_shift() {
+    // In the last case the new values are only two deviations from the mean.
+    for (deviation, factor) in [(0.1, 1.0 / 18.0), (0.1, 0.0), (0.1, -10.0), (0.5, 1e-3)] {
+        let ((x, y), new) = (
+            laboratory(300, 1, deviation),
+            laboratory(200, 2, deviation).0,
+        );
+        let file = ModelFile::new(Auto::new().fit(&x, &y).unwrap());
+        let model = ModelFile::from_bytes(&file.to_bytes().unwrap())
+            .unwrap()
+            .model;
+        assert!(model.assess(&new).unwrap().unusual_rows.len() <= 2);
+        let changed = map(
+            &new,
+            |_, j, value| if j == 0 { factor * value } else { value },
+        );
+        let found = model.assess(&changed).unwrap();
+        assert_eq!(
+            (found.unusual_rows.len(), found.unusual_feature),
+            (200, Some(0)),
+            "{factor}"
+        );
+    }
+}
+
+#[test]
+fn a_row_is_unusual_if_its_gaps_hold_most_of_the_weight() {
+    let x = noise(200, 10, 1);
+    let y = Vec::from_iter(x.as_slice().chunks(10).map(|row| 5.0 * row[3] + row[0]));
+    let learner = Preprocessing::new()
+        .impute(true)
+        .before(LeastSquares::new());
+    let blank = |x: &Matrix<f64>, is_gap: &dyn Fn(usize, usize) -> bool| {
+        map(x, |i, j, value| if is_gap(i, j) { f64::NAN } else { value })
+    };
+    let new = blank(&noise(4, 10, 2), &|i, j| [j == 3, j != 3, j == 0, true][i]);
+    let model = learner.fit(&x, &y).unwrap();
+    for found in [
+        model.assess(&new).unwrap(),
+        model.assess(&untidy_csr(&new)).unwrap(),
+    ] {
+        assert_eq!(
+            (found.unusual_rows, found.unusual_feature),
+            (vec![0, 3], Some(3))
+        );
+    }
+
+    // Where most values are always missing, that is usual.
+    let sparse = |seed| blank(&noise(60, 2000, seed), &|i, j| (i + j) % 5 < 3);
+    let model = learner.fit(&sparse(1), &y[..60]).unwrap();
+    assert!(model.assess(&sparse(2)).unwrap().unusual_rows.is_empty());
+    let empty = blank(&sparse(2), &|i, _| i == 7);
+    assert_eq!(model.assess(&empty).unwrap().unusual_rows, [7]);
+}
+
+#[test]
+#[ignore = "needs `cargo xtask fetch`"]
+fn real_data_is_seldom_marked_in_its_influential_features() {
+    for name in [
+        "australian",
+        "german",
+        "haberman",
+        "parkinsons",
+        "planning_relax",
+        "sonar",
+    ] {
+        let ((x, y), mut marked) = (real_data(name), 0);
+        for fold in Splits::folds(4).repeats(5).unstratified(x.rows()).unwrap() {
+            let labels = Vec::from_iter(fold.train().iter().map(|&row| &y.texts()[row]));
+            let model = Auto::new()
+                .fit(&pick_rows(&x, fold.train()), &labels)
+                .unwrap();
+            marked += model
+                .assess(&pick_rows(&x, fold.test()))
+                .unwrap()
+                .unusual_rows
+                .len();
+        }
+        let share = marked as f64 / (5 * x.rows()) as f64;
+        println!("{name}: {:.2}% marked", 100.0 * share);
+        assert!(share <= 0.01, "{name}: {share}");
+    }
 }

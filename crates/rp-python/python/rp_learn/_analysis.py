@@ -11,7 +11,16 @@ from sklearn.utils import Bunch, check_array, check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 
 from . import _labels, _native
-from ._arrays import ACCEPTED, Array, Labels, MatrixLike, borrow, refuse_masked, vector
+from ._arrays import (
+    ACCEPTED,
+    Array,
+    Labels,
+    MatrixLike,
+    borrow,
+    refuse_masked,
+    refuse_missing_labels,
+    vector,
+)
 from ._discriminants import AutoClassifier, FldClassifier
 from ._estimator import Classifier, Estimator
 from ._least_squares import AutoRegressor
@@ -59,6 +68,7 @@ def evaluate(
         Seeds the splits. An integer means the same as `rp --seed`.
     """
     refuse_masked(X=X, y=y)
+    refuse_missing_labels(y)
     names = getattr(X, "columns", None)
     X, y = check_X_y(X, y, **ACCEPTED)
     if estimators is None:
@@ -148,6 +158,7 @@ def diagnose(
         Seeds the sample, the folds and the matrices.
     """
     refuse_masked(X=X, y=y)
+    refuse_missing_labels(y)
     if y is None:
         if estimator is not None:
             raise ValueError("an estimator needs y")

@@ -34,9 +34,17 @@ def refuse_masked(**arrays: object) -> None:
             raise ValueError(f"{name} has masked values; leave out or fill them{remedy}")
 
 
+def refuse_missing_labels(y: object = None) -> None:
+    """In a list of text, NumPy would make NaN the class "nan"."""
+    for row, label in enumerate(y if isinstance(y, list | tuple) else ()):
+        if isinstance(label, float) and np.isnan(label):
+            raise ValueError(f"Input y contains NaN: the label of row {row} is missing")
+
+
 def training_rows(estimator: Any, X: MatrixLike, *y: MatrixLike, **checks: Any) -> Any:
     """`X`, and any `y`, as scikit-learn validates them. The estimator notes the columns."""
     refuse_masked(X=X, y=y[0] if y else None)
+    refuse_missing_labels(*y)
     validated = validate_data(estimator, X, *y, **ACCEPTED, **checks)
     _columns.remember(estimator, X)
     return validated

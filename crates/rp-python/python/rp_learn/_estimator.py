@@ -123,9 +123,12 @@ class Estimator(Base):
 
     def _scores(self, X: MatrixLike, probabilities: bool = False) -> Array:
         rows = self._rows(X)
-        scores, unusual, is_shift = self._model.assess(rows, probabilities)
+        scores, unusual, feature, is_shift = self._model.assess(rows, probabilities)
         if unusual:
             cause = "so X seems to be on another scale" if is_shift else f"such as row {unusual[0]}"
+            if feature is not None:
+                names = getattr(self, "feature_names_in_", range(self.n_features_in_))
+                cause += f", above all in feature {names[feature]!r}"
             warnings.warn(
                 f"{len(unusual)} of {len(scores)} rows are unlike any training row, {cause}; "
                 "their predictions are not to be trusted, and unusual_rows(X) lists them",

@@ -25,6 +25,8 @@ pub(super) struct Batch {
     /// Any scores and then any probabilities; or the value, and then any interval.
     pub(super) numbers: Matrix<f64>,
     pub(super) unusual_rows: Vec<usize>,
+    /// The name or the number of the feature that is most to blame for them.
+    pub(super) unusual_feature: Option<String>,
 }
 
 impl<'a> Columns<'a> {
@@ -114,11 +116,16 @@ impl Batch {
             let names = places.iter().map(|&place| known[place].clone()).collect();
             (places, names)
         };
+        let name = |feature: usize| match &file.feature_names {
+            Some(names) => format!("{:?}", names[feature]),
+            None => (feature + usize::from(file.index_base.unwrap_or(0))).to_string(),
+        };
         let width = numbers.len() / x.rows();
         Ok(Self {
             names,
             classes: file.model.classes().map(name_all),
             numbers: Matrix::from_vec(numbers, x.rows(), width)?,
+            unusual_feature: assessment.unusual_feature.map(name),
             unusual_rows: assessment.unusual_rows,
         })
     }

@@ -180,7 +180,7 @@ fn run(lab: &mut Lab) -> Result<Outcome> {
         Expect::Agreement,
         format!(
             "The prediction is off by a median of {:.3} and at most {:.3}. Bound (14) is at least \
-             {:.3} in every row.",
+             {:.3} in every case.",
             gaps[gaps.len() / 2],
             largest(gaps.clone()),
             least(bounds),
