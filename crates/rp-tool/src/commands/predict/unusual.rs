@@ -35,9 +35,9 @@ impl Unusual {
         self.seen += batch.numbers.rows();
         ensure!(
             allow_shift || !Assessment::is_shift(self.rows.len(), self.seen),
-            "{} of {} are far outside the range of the training rows or lack too much{}, so the input seems \
-             to be on another scale; prepare it as they were (units, logarithms, normalisation, missing \
-             values), or give --allow-shift to predict it anyway",
+            "{} of {} are unlike any training row{}; the input seems to be on another scale, or to lack values; \
+             prepare it as the training rows were (units, logarithms, normalisation), or give --allow-shift \
+             to predict it anyway",
             grouped(self.rows.len()),
             counted(self.seen, "row"),
             (batch.unusual_feature.as_ref()).map_or(String::new(), |name| format!(
