@@ -189,12 +189,25 @@ impl OffsetRows {
         let centered = stored
             .all_entries()
             .map(|(col, value)| (col, value - means[col]));
+        let mut deviations = zeros(stored.cols())?;
+        centered
+            .clone()
+            .for_each(|(col, value)| deviations[col] += value * value);
+        let mut is_safe = true;
+        for ((sum, mean), count) in deviations.iter_mut().zip(&means).zip(&counts) {
+            let squares = *sum + mean * mean * (rows - count);
+            is_safe &= SAFE_SQUARES.contains(&squares) || *count == 0.0;
+            *sum = (squares / rows).sqrt();
+        }
+        if is_safe {
+            return Ok((self.less_offset(means), deviations));
+        }
         // In units of a column's largest term, squares neither overflow nor vanish.
         let mut units = zeros(stored.cols())?;
         for (col, value) in centered.clone() {
             units[col] = value.abs().max(units[col]);
         }
-        let mut deviations = zeros(stored.cols())?;
+        deviations.fill(0.0);
         for (col, value) in centered.filter(|&(_, value)| value != 0.0) {
             deviations[col] += (value / units[col]).powi(2);
         }

@@ -13,9 +13,11 @@ const TASK_VALUES: usize = 1 << 15;
 
 impl Data<'_> {
     /// Σⱼ term(xᵢⱼ) for each row i, where term(0) = 0.
+    ///
+    /// For centred sparse rows, the rounding is relative to the sum for an empty row.
     pub(crate) fn row_sums(&self, term: impl Fn(f64) -> f64 + Sync) -> Result<Vec<f64>, Error> {
         let mut sums = zeros(self.rows())?;
-        let Some(sparse) = self.to_sparse()? else {
+        if !self.is_sparse() {
             let rows = sums
                 .par_iter_mut()
                 .enumerate()
@@ -29,30 +31,35 @@ impl Data<'_> {
                 },
             );
             return Ok(sums);
-        };
-        let Some(offset) = sparse.offset else {
+        }
+        let stored = self.nonzeros()?;
+        if self.shift.is_none() && self.scale.is_none() {
             (sums.iter_mut().enumerate())
-                .for_each(|(row, sum)| *sum = sum_of(sparse.stored.row(row).1, &term));
+                .for_each(|(row, sum)| *sum = sum_of(stored.row(row).1, &term));
             return Ok(sums);
-        };
-        // The terms are costly, so are taken over whole slices, which vectorises them.
-        let (mut absent, mut centered) = (offset.clone(), Vec::new());
+        }
+        // Each row starts as if it were empty. The terms are costly, so are taken over whole slices,
+        // which vectorises them.
+        let (mut absent, mut present) = (zeros(self.cols())?, Vec::new());
+        let shift_of = |col: usize| self.shift.as_ref().map_or(0.0, |shift| shift[col]);
         vectorized(
             #[inline(always)]
-            || absent.iter_mut().for_each(|entry| *entry = term(-*entry)),
+            || {
+                for (col, entry) in absent.iter_mut().enumerate() {
+                    *entry = term(-shift_of(col) * self.scale_of(col));
+                }
+            },
         );
         let empty = sum_of(&absent, |term| term);
         for (row, sum) in sums.iter_mut().enumerate() {
-            let (columns, values) = sparse.stored.row(row);
-            centered.clear();
-            centered.extend(
-                columns
-                    .iter()
-                    .zip(values)
-                    .map(|(&col, value)| value - offset[col]),
-            );
-            *sum = empty - columns.iter().map(|&col| absent[col]).sum::<f64>()
-                + sum_of(&centered, &term);
+            checkpoint_at(row);
+            let mut replaced = 0.0;
+            present.clear();
+            present.extend(stored.entries(row).map(|(col, value)| {
+                replaced += absent[col];
+                (value - shift_of(col)) * self.scale_of(col)
+            }));
+            *sum = empty - replaced + sum_of(&present, &term);
         }
         Ok(sums)
     }
