@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::some_of;
-use crate::names::is_identifier;
+use crate::names::{is_identifier, is_one_of};
 use crate::values::ValuesExt;
 use crate::{Dataset, Error, Labels, ReadOptions, Setting, Values};
 
@@ -127,26 +127,35 @@ fn are_in_runs(labels: &Labels) -> bool {
 
 /// Columns of whole numbers that follow the order of the rows, where the labels do too.
 fn serial_numbers(data: &Dataset) -> Vec<usize> {
+    /// On average, as for the visits of a patient. A dose or a grade has more.
+    const MOST_REPEATS: usize = 4;
     let (values, rows) = (data.values(), data.rows());
-    let is_serial = |&feature: &usize| {
-        let numbers = || (0..rows).map(|row| values.entry(row, feature));
-        (numbers().is_sorted_by(|a, b| a < b) || numbers().is_sorted_by(|a, b| a > b))
-            && numbers().all(|value| value.fract() == 0.0)
+    // That the column's values, shuffled, rise or fall.
+    let ln_chance = |feature: usize| {
+        let numbers = || (0..rows).map(move |row| values.entry(row, feature));
+        if !numbers().is_sorted() && !numbers().is_sorted_by(|a, b| a >= b) {
+            return None;
+        }
+        let numbers = Vec::from_iter(numbers());
+        let runs = Vec::from_iter(numbers.chunk_by(|a, b| a == b).map(<[f64]>::len));
+        let is_whole = numbers.iter().all(|value| value.fract() == 0.0);
+        let ways: f64 = runs.iter().copied().map(ln_factorial).sum();
+        (is_whole && runs.len() > 2 && runs.len() * MOST_REPEATS >= rows)
+            .then(|| (feature, 2_f64.ln() + ways - ln_factorial(rows)))
     };
-    let found = Vec::from_iter(
+    let mut found = Vec::from_iter(
         stored_in(values, [0, rows - 1])
             .into_iter()
-            .filter(is_serial),
+            .filter_map(ln_chance),
     );
-    // Of the n! orders, two are such. Where most columns are so, the rows are a series.
-    let is_rare =
-        || 2_f64.ln() - ln_factorial(rows) < FALSE_ALARMS.ln() - ln_trials(values, |_| true);
+    // Where most columns are so, the rows are a series.
     let is_series = found.len() > 1 && 2 * found.len() > data.features();
-    if found.is_empty() || is_series || !is_rare() || !data.labels().is_some_and(are_in_runs) {
-        Vec::new()
-    } else {
-        found
+    if found.is_empty() || is_series || !data.labels().is_some_and(are_in_runs) {
+        return Vec::new();
     }
+    let most = FALSE_ALARMS.ln() - ln_trials(values, |_| true);
+    found.retain(|&(_, ln_chance)| ln_chance < most);
+    found.into_iter().map(|(feature, _)| feature).collect()
 }
 
 /// Columns of whole numbers under such a name as `patient_id`. The counts of a word are mostly one value.
@@ -167,8 +176,38 @@ fn identifiers(data: &Dataset) -> Vec<usize> {
                 .max()
                 .is_some_and(|most| most * LEAST_VALUES <= data.rows())
     };
-    let features = (0..names.len()).filter(|&feature| is_identifier(&names[feature]));
+    let features = (0..names.len()).filter(|&feature| may_identify(&names[feature]));
     features.filter(|&feature| is_varied(feature)).collect()
+}
+
+/// Wider than what the readers take for row names, since here the user is asked.
+fn may_identify(name: &str) -> bool {
+    const CODES: [&str; 6] = ["mrn", "eid", "ptid", "seqn", "subjid", "usubjid"];
+    const THINGS: [&str; 6] = [
+        "case",
+        "participant",
+        "patient",
+        "record",
+        "sample",
+        "subject",
+    ];
+    // A word of `record_id`, `id patient` or `recordId`, but not of `lipid` or `BID`.
+    let has_id = name
+        .split([' ', '_', '.', '-'])
+        .any(|word| word.eq_ignore_ascii_case("id"))
+        || ["Id", "ID"].iter().any(|end| {
+            name.strip_suffix(end)
+                .is_some_and(|stem| stem.ends_with(char::is_lowercase))
+        });
+    let lower = name.to_ascii_lowercase();
+    let is_numbered = ["id", "no", "no.", "nr", "num", "number"]
+        .iter()
+        .any(|end| {
+            lower
+                .strip_suffix(end)
+                .is_some_and(|stem| is_one_of(stem, &THINGS))
+        });
+    has_id || is_numbered || is_one_of(name, &CODES) || is_identifier(name)
 }
 
 /// Columns with one value for each class and another for every other class.

@@ -152,9 +152,7 @@ pub(crate) fn is_one_of(name: &str, words: &[&str]) -> bool {
 
 /// Whether a header cell announces identifiers, which are no feature even if they are numbers.
 pub(crate) fn is_identifier(name: &str) -> bool {
-    const WORDS: [&str; 30] = [
-        "mrn",
-        "recordnumber",
+    const WORDS: [&str; 28] = [
         "otuid",
         "featureid",
         "symbol",
@@ -184,13 +182,5 @@ pub(crate) fn is_identifier(name: &str) -> bool {
         "probe",
         "probeid",
     ];
-    // The last word of `record_id`, `Record ID` or `recordId`, but not of `lipid` or `BID`.
-    let ends_in_id = ["id", "Id", "ID"].iter().any(|end| {
-        let before = name
-            .strip_suffix(end)
-            .and_then(|stem| stem.chars().next_back());
-        before
-            .is_some_and(|before| " _.-".contains(before) || before.is_lowercase() && *end != "id")
-    });
-    ends_in_id || is_one_of(name, &WORDS)
+    is_one_of(name, &WORDS)
 }

@@ -137,6 +137,16 @@ fn an_identifier_is_refused_by_its_name_or_its_order() {
         &["\"chart\" has whole numbers in order"],
     );
     assert_eq!(after_hint(&training(), &text, 1).features(), 2);
+    refused(
+        &training(),
+        further_in("chart", &|row| rising(row / 3)),
+        &["whole numbers in order"],
+    );
+    let grades = table("grade_id", 40, |row| (row % 4).to_string());
+    assert_eq!(
+        read(&training(), grades).feature_names().unwrap(),
+        ["grade_id", "g"]
+    );
     let mixed = (0..40).map(|row| format!("{}.5,{},{}\n", row % 7, rising(row), row % 2));
     assert_eq!(
         read(
@@ -146,7 +156,15 @@ fn an_identifier_is_refused_by_its_name_or_its_order() {
         .features(),
         2
     );
-    for name in ["patient_id", "Participant ID", "recordId", "MRN"] {
+    for name in [
+        "patient_id",
+        "Participant ID",
+        "recordId",
+        "MRN",
+        "id_patient",
+        "PatientNumber",
+        "SEQN",
+    ] {
         let text = further_in(name, &scattered);
         refused(&training(), &text, &[name, "named like an identifier"]);
         assert_eq!(
