@@ -89,13 +89,16 @@ fn refuse_stray_text(labels: &[String]) -> Result<()> {
     let texts = Vec::from_iter(BTreeSet::from_iter(
         labels.iter().filter(|text| number(text).is_none()),
     ));
-    if texts.is_empty() || 2 * numbers.len() <= labels.len() {
+    let is_code = |text: &&String| {
+        const WORDS: [&str; 5] = ["null", "none", "missing", "unknown", "nd"];
+        !text.contains(char::is_alphanumeric) || WORDS.contains(&&*text.to_lowercase())
+    };
+    let distinct = BTreeSet::from_iter(numbers.iter().map(|value| value.to_bits())).len();
+    if texts.is_empty() || distinct <= texts.len() {
         return Ok(());
     }
-    let is_code = |text: &&String| [".", "-", "null", "none"].contains(&&*text.to_lowercase());
-    let are_classes = !texts.iter().any(is_code) && Task::of(&numbers) == Some(Task::Classify);
     ensure!(
-        are_classes || numbers.iter().all(|&value| value == numbers[0]),
+        !texts.iter().any(is_code) && Task::of(&numbers) == Some(Task::Classify),
         "the labels are numbers, but for {}; give a number in its place, or leave the cell blank and give \
          --skip-unlabelled; if it is a class, give --task classify",
         some_of(&texts)
