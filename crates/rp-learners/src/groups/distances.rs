@@ -47,6 +47,7 @@ impl<'a> Comparable<'a> {
         let transforms: &[Transform] = match ValueKind::of(&rows.select(&some(GLANCED_ROWS))?)? {
             ValueKind::SparseCounts | ValueKind::Rare => &[Transform::TfIdf],
             ValueKind::HeavyTails | ValueKind::MixedUnits => &[Transform::LogCpm],
+            ValueKind::FewLarge => &[Transform::Log],
             ValueKind::Other => &[],
         };
         let steps = Preprocessing::new()

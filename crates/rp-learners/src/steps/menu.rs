@@ -4,11 +4,13 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::Transform;
 use crate::Error;
-use crate::data::Data;
+use crate::data::{Data, Occupied};
 use crate::numeric::spaced;
+use crate::numeric::vector::{dot, normalize};
 
 /// Presence has one non-zero value, and a genotype two. Counts have more.
 const MOST_LEVELS: usize = 2;
@@ -17,9 +19,13 @@ pub(crate) const RARE: f64 = 0.1;
 /// Both transforms take out a row's size. Over fewer features than this, that is a measurement like
 /// any other, and not a depth or a length.
 const LEAST_FEATURES: usize = 20;
-/// Under this many features, values with fractions are more often measurements in mixed units than
-/// counts. Dividing by their sum would hide the largest column in all the others.
-const LEAST_FRACTIONAL_COUNTS: usize = 200;
+/// Under this many features, the values may well be measurements in mixed units, and not counts.
+/// Dividing by their sum would hide the largest columns in all the others.
+const MOST_MEASUREMENTS: usize = 200;
+/// A column is large if it holds this share of all the values' total.
+const LARGE: f64 = 0.1;
+/// A depth would make the large columns and the rest rise together, with at least this correlation.
+const LEAST_CORRELATION: f64 = 0.5;
 const GLANCED_ROWS: usize = 16;
 
 /// What the values look like, however they are stored. Gaps and empty columns are left out.
@@ -33,6 +39,8 @@ pub(crate) enum ValueKind {
     HeavyTails,
     /// The same in few features, and not all whole.
     MixedUnits,
+    /// Non-negative, in few features, of which some make up most of the total and say little of the rest.
+    FewLarge,
     Other,
 }
 
@@ -66,9 +74,11 @@ impl ValueKind {
         })?;
         let nonzeros = counts.values().sum::<usize>() as f64;
         let density = nonzeros / (x.rows() as f64 * counts.len() as f64);
-        let is_non_negative = least.get() == 0.0;
+        let (is_non_negative, is_narrow) = (least.get() == 0.0, counts.len() < MOST_MEASUREMENTS);
         if counts.len() < LEAST_FEATURES {
             return Ok(Self::Other);
+        } else if is_non_negative && is_narrow && has_few_large(x)? {
+            return Ok(Self::FewLarge);
         } else if is_non_negative && density < 0.5 && *levels[MOST_LEVELS].get_mut() != 0.0 {
             return Ok(Self::SparseCounts);
         } else if density <= RARE {
@@ -90,7 +100,7 @@ impl ValueKind {
         };
         Ok(if !is_heavy {
             Self::Other
-        } else if counts.len() < LEAST_FRACTIONAL_COUNTS && has_fractions()? {
+        } else if is_narrow && has_fractions()? {
             Self::MixedUnits
         } else {
             Self::HeavyTails
@@ -105,6 +115,7 @@ impl ValueKind {
             Self::Rare => &[&[], &[TfIdf]],
             Self::HeavyTails => &[&[LogCpm], &[]],
             Self::MixedUnits => &[&[], &[Log], &[LogCpm]],
+            Self::FewLarge => &[&[], &[Log]],
             Self::Other => &[&[]],
         }
     }
@@ -114,8 +125,42 @@ impl ValueKind {
             Self::SparseCounts => "the values look like sparse counts",
             Self::Rare => "the values are nearly all zeros",
             Self::HeavyTails => "the values are non-negative, with heavy tails",
-            Self::MixedUnits => "the values look like measurements of very different sizes",
+            Self::MixedUnits | Self::FewLarge => {
+                "the values look like measurements of very different sizes"
+            }
             Self::Other => "the values do not look like counts",
         }
     }
+}
+
+/// Whether large columns make up most of the rows' sums, which yet are no depth. No value is negative.
+fn has_few_large(x: &Data<'_>) -> Result<bool, Error> {
+    // `max` takes a gap to 0.
+    let mut totals = BTreeMap::new();
+    x.tally_columns(&mut totals, |total: &mut f64, value| {
+        *total += value.max(0.0)
+    })?;
+    let all: f64 = totals.values().sum();
+    totals.retain(|_, total| *total > LARGE * all);
+    if totals.is_empty() || 2.0 * totals.values().sum::<f64>() <= all {
+        return Ok(false);
+    }
+    let columns = Arc::new(Occupied {
+        columns: totals.into_keys().collect(),
+        features: x.cols(),
+    });
+    let large = x
+        .narrowed_to(Some(&columns))?
+        .row_sums(|value| value.max(0.0))?;
+    let sums = x.row_sums(|value| value.max(0.0))?;
+    let rest = Vec::from_iter(sums.iter().zip(&large).map(|(sum, large)| sum - large));
+    let [large, rest] = [large, rest].map(|mut sums| {
+        sums.iter_mut().for_each(|sum| *sum = sum.max(0.0).ln_1p());
+        let mean = sums.iter().sum::<f64>() / sums.len() as f64;
+        sums.iter_mut().for_each(|sum| *sum -= mean);
+        normalize(&mut sums);
+        sums
+    });
+    // Proportions have a correlation of −1.
+    Ok(dot(&large, &rest).abs() < LEAST_CORRELATION)
 }

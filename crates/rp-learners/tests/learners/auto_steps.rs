@@ -163,11 +163,8 @@ fn whole_numbers_are_classes_or_unclear_and_never_measurements() {
 fn a_table_in_mixed_units_is_not_divided_by_its_largest_column() {
     // The last column is a hundred times any other, and decides the class.
     let z = noise(200, 31, 1);
-    let y = Vec::from_iter(
-        z.as_slice()
-            .chunks(31)
-            .map(|row| row[29] + 0.5 * row[30] > 0.0),
-    );
+    let at = |i: usize, j: usize| z.row(i).unwrap()[j];
+    let y = Vec::from_iter((0..200).map(|i| at(i, 29) + 0.5 * at(i, 30) > 0.0));
     let unit = |j: usize| {
         if j == 29 {
             1e4
@@ -175,8 +172,36 @@ fn a_table_in_mixed_units_is_not_divided_by_its_largest_column() {
             10_f64.powi(j as i32 % 3)
         }
     };
-    let x = Matrix::from_fn(200, 30, |i, j| unit(j) * (0.3 * z.row(i).unwrap()[j]).exp()).unwrap();
-    let model = Auto::new().fit(&x, &y).unwrap();
-    assert_ne!(steps(&model).0, [Transform::LogCpm]);
-    assert_eq!(model.ranking().unwrap().unwrap().features[0].feature, 29);
+    let fractions = Matrix::from_fn(200, 30, |i, j| unit(j) * (0.3 * at(i, j)).exp()).unwrap();
+    let whole = map(&fractions, |_, _, value| value.round());
+    let dummies = map(&whole, |i, j, value| {
+        if j < 28 {
+            f64::from(at(i, j) > 1.0)
+        } else {
+            value
+        }
+    });
+    for x in [fractions, whole, dummies] {
+        let model = Auto::new().fit(&x, &y).unwrap();
+        assert!(
+            steps(&model)
+                .0
+                .iter()
+                .all(|&transform| transform == Transform::Log)
+        );
+        assert_eq!(model.ranking().unwrap().unwrap().features[0].feature, 29);
+    }
+}
+
+#[test]
+fn a_few_counts_with_one_large_column_still_have_a_depth() {
+    let y = in_turn(60, 2);
+    let all = counts(&y);
+    let x = Matrix::from_fn(60, 80, |i, j| {
+        all.row(i).unwrap()[j] * if j == 79 { 1e4 } else { 1.0 }
+    });
+    assert_eq!(
+        steps(&Auto::new().fit(&x.unwrap(), &y).unwrap()).0,
+        [Transform::LogCpm]
+    );
 }
