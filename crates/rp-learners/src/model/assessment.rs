@@ -29,9 +29,9 @@ impl Model {
     ///
     /// After any transforms, a row is unusual if it is one and a half times as far from the mean as the
     /// furthest training row (a stray few apart), in standard deviations summed over the features; or if
-    /// it is far smaller than the smallest. A linear model of up to 1,000 features makes like tests of
-    /// the *influential* ones, which each hold a fiftieth of its weight. A row is unusual too if its
-    /// gaps hold over half the weight, or more if the training rows had many.
+    /// it is far smaller than the smallest. A linear model that imputes, or has at most 1,000 features,
+    /// makes like tests of the *influential* ones, which each hold a fiftieth of its weight. A row is
+    /// unusual too if its gaps hold over half the weight, or more if the training rows had many.
     ///
     /// None is marked by a model that was fitted to fewer than eight rows, by an accumulator, or in
     /// format 1.

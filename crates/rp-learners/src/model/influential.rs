@@ -8,17 +8,17 @@ use std::sync::Arc;
 use rp_core::Matrix;
 
 use super::Model;
-use super::typical::{as_far_below, left_out, most_distance};
+use super::typical::{MARGIN, as_far_below, left_out};
 use crate::Error;
 use crate::data::{Data, Occupied};
 use crate::numeric::{Rows, ranges, spaced};
-use crate::steps::apply_all;
+use crate::steps::{Step, apply_all};
 
 /// A feature is influential if it holds this share of the standardised weight.
 const LEAST_SHARE: f64 = 0.02;
-/// Among more features than this one seldom does, and none is looked for.
+/// Among more features than this one seldom does, and none is looked for unless gaps are expected.
 const MOST_FEATURES: usize = 1000;
-/// The training rows that are measured, and the new rows that are copied at a time.
+/// The rows that are copied at a time.
 const MOST_ROWS: usize = 10_000;
 /// Each feature is a chance of a false alarm, so its least value is this far below a row's least size.
 const ROOM_BELOW: f64 = 0.1;
@@ -56,25 +56,25 @@ impl Influential {
         if model.statistics.typical.is_none() {
             return Ok(None);
         }
-        let (rows, x) = (
-            x.rows() as f64,
-            x.select(&spaced(&Vec::from_iter(0..x.rows()), MOST_ROWS)),
-        );
         let mut found = Self {
             features: Feature::of(model)?,
             most_distance: 0.0,
             most_absent: 0.5,
         };
         if !found.features.is_empty() {
-            let steps = &model.rule.steps[..model.rule.feature_steps()];
-            let values = found.values(&apply_all(steps, &x)?)?;
-            let distance = |row: &[f64]| {
-                let terms = found.features.iter().zip(row);
-                terms
-                    .map(|(feature, &value)| feature.share * left_out(feature.z(value), rows))
-                    .sum()
-            };
-            found.most_distance = most_distance(values.each_row().map(distance).collect());
+            let x = apply_all(&model.rule.steps[..model.rule.feature_steps()], x)?;
+            // No far row is taken for a mistake: in these features, it may be the rare case that is sought.
+            let (rows, mut furthest) = (x.rows() as f64, 0.0_f64);
+            found.for_each_row(&x, |_, values| {
+                let term = |(feature, &value): (&Feature, &f64)| {
+                    let z = feature.z(value);
+                    feature.share * left_out(z, rows).max(z.abs())
+                };
+                furthest = furthest.max(found.features.iter().zip(values).map(term).sum());
+            })?;
+            found.most_distance = MARGIN * furthest;
+            let values =
+                found.values(&x.select(&spaced(&Vec::from_iter(0..x.rows()), MOST_ROWS)))?;
             for (at, feature) in found.features.iter_mut().enumerate() {
                 feature.least =
                     ROOM_BELOW * as_far_below(values.each_row().map(|row| row[at]).collect());
@@ -82,7 +82,7 @@ impl Influential {
         }
         if x.has_gaps() {
             // Halfway from the upper quartile to all, since some sources always have many gaps.
-            let mut shares = Vec::from_iter(found.absent(&x)?.into_iter().map(|(share, _)| share));
+            let mut shares = Vec::from_iter(found.absent(x)?.into_iter().map(|(share, _)| share));
             let quartile = *shares
                 .select_nth_unstable_by(3 * x.rows() / 4, f64::total_cmp)
                 .1;
@@ -175,9 +175,10 @@ impl Influential {
 impl Feature {
     /// Those of a linear model, with no least values yet.
     fn of(model: &Model) -> Result<Vec<Self>, Error> {
+        let imputes = matches!(model.rule.steps.first(), Some(Step::Impute(_)));
         let Some(moments) = model
             .feature_moments()
-            .filter(|moments| moments.means.len() <= MOST_FEATURES)
+            .filter(|moments| imputes || moments.means.len() <= MOST_FEATURES)
         else {
             return Ok(Vec::new());
         };

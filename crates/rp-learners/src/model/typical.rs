@@ -6,7 +6,7 @@ use crate::{Error, Scaler};
 /// Fewer rows say too little of what is typical.
 const LEAST_ROWS: usize = 8;
 /// A row may lie this many times as far out as the furthest training row.
-const MARGIN: f64 = 1.5;
+pub(super) const MARGIN: f64 = 1.5;
 /// Two training rows, and one in this many more, may be mistakes. They count as at most this many times
 /// as far out as the next.
 const MISTAKES: usize = 200;
@@ -64,7 +64,7 @@ pub(super) fn left_out(z: f64, rows: f64) -> f64 {
 }
 
 /// The limit for a new row, from the distances of at least three training rows.
-pub(super) fn most_distance(mut distances: Vec<f64>) -> f64 {
+fn most_distance(mut distances: Vec<f64>) -> f64 {
     let furthest = distances.iter().copied().fold(0.0, f64::max);
     let mistakes = 2 + distances.len() / MISTAKES;
     let sound = *distances

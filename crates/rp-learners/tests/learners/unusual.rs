@@ -262,6 +262,20 @@ fn a_row_is_unusual_if_its_gaps_hold_most_of_the_weight() {
         );
     }
 
+    let wide = map(
+        &noise(60, 1100, 1),
+        |_, j, z| if j == 3 { z } else { 1e-3 * z },
+    );
+    let targets = Vec::from_iter(wide.as_slice().chunks(1100).map(|row| row[3]));
+    let model = learner.fit(&wide, &targets).unwrap();
+    assert_eq!(
+        model
+            .assess(&blank(&wide, &|i, j| (i, j) == (5, 3)))
+            .unwrap()
+            .unusual_rows,
+        [5]
+    );
+
     // Where most values are always missing, that is usual.
     let sparse = |seed| blank(&noise(60, 2000, seed), &|i, j| (i + j) % 5 < 3);
     let model = learner.fit(&sparse(1), &y[..60]).unwrap();
@@ -296,5 +310,21 @@ fn real_data_is_seldom_marked_in_its_influential_features() {
         let share = marked as f64 / (5 * x.rows()) as f64;
         println!("{name}: {:.2}% marked", 100.0 * share);
         assert!(share <= 0.01, "{name}: {share}");
+    }
+}
+
+#[test]
+fn a_rare_value_that_was_trained_on_is_usual() {
+    for (rows, rare) in [(100, 1), (100, 2), (1000, 7), (5000, 25)] {
+        let x = map(&noise(rows, 30, 1), |i, j, z| {
+            if j == 0 { f64::from(i < rare) } else { z }
+        });
+        let y = Vec::from_iter(x.as_slice().chunks(30).map(|row| 50.0 * row[0] + row[1]));
+        let model = LeastSquares::new().fit(&x, &y).unwrap();
+        assert_eq!(
+            model.assess(&x).unwrap().unusual_rows,
+            [0; 0],
+            "{rare} of {rows}"
+        );
     }
 }

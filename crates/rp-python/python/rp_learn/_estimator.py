@@ -129,8 +129,9 @@ class Estimator(Base):
             if feature is not None:
                 names = getattr(self, "feature_names_in_", range(self.n_features_in_))
                 cause += f", above all in feature {names[feature]!r}"
+            gaps = " or lack too much" if self.impute else ""
             warnings.warn(
-                f"{len(unusual)} of {len(scores)} rows are unlike any training row, {cause}; "
+                f"{len(unusual)} of {len(scores)} rows are unlike any training row{gaps}, {cause}; "
                 "their predictions are not to be trusted, and unusual_rows(X) lists them",
                 stacklevel=3,
             )

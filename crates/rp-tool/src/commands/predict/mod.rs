@@ -167,7 +167,7 @@ impl Args {
                 counted(gaps, "missing value")
             ));
         }
-        result.unusual_rows = unusual.finish(console);
+        result.unusual_rows = unusual.finish(gaps > 0, console);
         result.checked = check.finish(result.rows, names, self.source.points_to_labels(), console);
         match console.json {
             true => console.print(&result),

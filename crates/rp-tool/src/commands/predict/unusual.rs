@@ -15,6 +15,8 @@ pub(super) struct Unusual {
     seen: usize,
     rows: Vec<usize>,
     names: Vec<String>,
+    /// Names the feature that was last to blame, if any was.
+    blame: String,
 }
 
 impl Unusual {
@@ -33,6 +35,9 @@ impl Unusual {
             }
         }
         self.seen += batch.numbers.rows();
+        if let Some(name) = &batch.unusual_feature {
+            self.blame = format!(", above all in feature {name}");
+        }
         ensure!(
             allow_shift || !Assessment::is_shift(self.rows.len(), self.seen),
             "{} of {} are unlike any training row{}; the input seems to be on another scale, or to lack values; \
@@ -40,23 +45,23 @@ impl Unusual {
              to predict it anyway",
             grouped(self.rows.len()),
             counted(self.seen, "row"),
-            (batch.unusual_feature.as_ref()).map_or(String::new(), |name| format!(
-                ", above all in feature {name}"
-            )),
+            self.blame,
         );
         Ok(())
     }
 
     /// Warns of them, and gives their numbers.
-    pub(super) fn finish(self, console: &Console) -> Vec<usize> {
+    pub(super) fn finish(self, has_gaps: bool, console: &Console) -> Vec<usize> {
         let more = match self.rows.len() - self.names.len() {
             0 => String::new(),
             more => format!(" and {} more, which --json lists", grouped(more)),
         };
         if let Some(first) = self.names.first() {
             console.warn(format!(
-                "{} unlike any training row, so not to be trusted: {}{}{more}",
+                "{} unlike any training row{}{}, so not to be trusted: {}{}{more}",
                 counted(self.rows.len(), "unusual row"),
+                if has_gaps { " or lacking too much" } else { "" },
+                self.blame,
                 if first.starts_with('"') {
                     ""
                 } else {
