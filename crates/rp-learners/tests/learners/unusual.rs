@@ -5,6 +5,15 @@ use rp_learners::*;
 use crate::draws::real_data;
 use crate::samples::*;
 
+const TABLES: [&str; 6] = [
+    "australian",
+    "german",
+    "haberman",
+    "parkinsons",
+    "planning_relax",
+    "sonar",
+];
+
 fn logged(rows: usize, seed: u64) -> (Matrix<f64>, Vec<usize>) {
     let (x, y) = blobs([rows, 40], 2, 1.0, seed);
     (map(&x, |_, j, z| z + 6.0 + (j % 4) as f64), y)
@@ -142,17 +151,11 @@ fn real_data_passes_its_own_held_out_rows_and_marks_broken_ones() {
         "lymphoma",
         "srbct",
         "cervical",
-        "australian",
-        "german",
-        "haberman",
-        "parkinsons",
-        "planning_relax",
-        "sonar",
         "gasoline",
         "peach",
         "incombustible",
     ];
-    for name in names {
+    for name in names.into_iter().chain(TABLES) {
         let (x, _) = real_data(name);
         let transforms = (name == "cervical").then_some(Transform::LogCpm);
         let (learner, mut marked) = (
@@ -287,14 +290,7 @@ fn a_row_is_unusual_if_its_gaps_hold_most_of_the_weight() {
 #[test]
 #[ignore = "needs `cargo xtask fetch`"]
 fn real_data_is_seldom_marked_in_its_influential_features() {
-    for name in [
-        "australian",
-        "german",
-        "haberman",
-        "parkinsons",
-        "planning_relax",
-        "sonar",
-    ] {
+    for name in TABLES {
         let ((x, y), mut marked) = (real_data(name), 0);
         for fold in Splits::folds(4).repeats(5).unstratified(x.rows()).unwrap() {
             let labels = Vec::from_iter(fold.train().iter().map(|&row| &y.texts()[row]));
