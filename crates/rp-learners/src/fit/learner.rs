@@ -10,7 +10,7 @@ use super::run::{Run, Watcher};
 use super::train::Train;
 use crate::data::{Classes, Data};
 use crate::groups::Strata;
-use crate::model::{Influential, Rule, Statistics};
+use crate::model::{Rule, Statistics};
 use crate::{Classifier, Error, Groups, Model, Note, Preprocessing, Progress, Regressor};
 
 /// Keeps other crates from implementing [`Learner`], so that it can gain methods.
@@ -284,14 +284,13 @@ fn fit_model<Y: Strata + ?Sized>(
         );
         run.note(Note::Chose { choice });
     }
-    let mut model = Model {
+    let model = Model {
         rule,
         statistics,
         calibration: run.calibration,
         report: run.report,
     };
-    model.statistics.influential = Influential::measure(&model, x)?;
-    Ok(model)
+    model.with_influential(x)
 }
 
 /// As [`fit_rule`](super::fit_rule). With no steps to wait for, the features are measured meanwhile.

@@ -2,15 +2,17 @@
 
 use rp_core::{AnySamples, Matrix};
 
-use super::Model;
 use super::calibration::{softmax, widened};
+use super::{Influential, Model};
 use crate::Error;
-use crate::data::decide;
+use crate::data::{Data, decide};
 use crate::numeric::Rows;
-use crate::steps::apply_all;
+use crate::steps::{Step, apply_all};
 
 /// Fewer unusual rows than this may be strays, even if they are all that there are.
 const LEAST_SHIFTED: usize = 3;
+/// Among more features than this one is seldom influential, and none is looked for unless gaps are expected.
+const MOST_FEATURES: usize = 1000;
 
 /// What a model says of some rows, from one pass over them. See [`Model::assess`].
 #[derive(Clone, Debug)]
@@ -75,6 +77,24 @@ impl Model {
             unusual_rows,
             unusual_feature: commonest.map(|run| run[0]),
         })
+    }
+
+    /// Finds the influential features and their limits, if it knows what is typical of its training rows `x`.
+    pub(crate) fn with_influential(mut self, x: &Data<'_>) -> Result<Self, Error> {
+        let Some(moments) = self.statistics.typical.and(self.feature_moments()) else {
+            return Ok(self);
+        };
+        let steps = &self.rule.steps[..self.rule.feature_steps()];
+        let looks =
+            matches!(steps.first(), Some(Step::Impute(_))) || moments.means.len() <= MOST_FEATURES;
+        let ranking = match looks.then(|| self.ranking()) {
+            None | Some(Err(Error::Overflow { .. })) => None,
+            Some(ranking) => ranking?,
+        };
+        let ranked = ranking.iter().flat_map(|ranking| &ranking.features);
+        let weights = Vec::from_iter(ranked.map(|ranked| (ranked.feature, ranked.effect().abs())));
+        self.statistics.influential = Some(Influential::measure(&weights, steps, moments, x)?);
+        Ok(self)
     }
 }
 

@@ -7,17 +7,14 @@ use std::sync::Arc;
 
 use rp_core::Matrix;
 
-use super::Model;
 use super::typical::{MARGIN, as_far_below, left_out};
-use crate::Error;
 use crate::data::{Data, Occupied};
 use crate::numeric::{Rows, ranges, spaced};
 use crate::steps::{Step, apply_all};
+use crate::{Error, Scaler};
 
 /// A feature is influential if it holds this share of the standardised weight.
 const LEAST_SHARE: f64 = 0.02;
-/// Among more features than this one seldom does, and none is looked for unless gaps are expected.
-const MOST_FEATURES: usize = 1000;
 /// The rows that are copied at a time.
 const MOST_ROWS: usize = 10_000;
 /// Each feature is a chance of a false alarm, so its least value is this far below a row's least size.
@@ -51,18 +48,21 @@ struct Feature {
 pub(super) type Stray = (usize, Option<usize>);
 
 impl Influential {
-    /// `x` has the model's training rows. `None` unless it knows what is typical of them.
-    pub(crate) fn measure(model: &Model, x: &Data<'_>) -> Result<Option<Self>, Error> {
-        if model.statistics.typical.is_none() {
-            return Ok(None);
-        }
+    /// `x` has the training rows, which have these `moments` after these `steps`. `weights` has each
+    /// feature and the size of its standardised weight, if those are known.
+    pub(super) fn measure(
+        weights: &[(usize, f64)],
+        steps: &[Step],
+        moments: &Scaler,
+        x: &Data<'_>,
+    ) -> Result<Self, Error> {
         let mut found = Self {
-            features: Feature::of(model)?,
+            features: Feature::among(weights, moments),
             most_distance: 0.0,
             most_absent: 0.5,
         };
         if !found.features.is_empty() {
-            let x = apply_all(&model.rule.steps[..model.rule.feature_steps()], x)?;
+            let x = apply_all(steps, x)?;
             // No far row is taken for a mistake: in these features, it may be the rare case that is sought.
             let (rows, mut furthest) = (x.rows() as f64, 0.0_f64);
             found.for_each_row(&x, |_, values| {
@@ -88,7 +88,7 @@ impl Influential {
                 .1;
             found.most_absent = quartile.midpoint(1.0);
         }
-        Ok(Some(found))
+        Ok(found)
     }
 
     #[cfg(feature = "files")]
@@ -173,32 +173,23 @@ impl Influential {
 }
 
 impl Feature {
-    /// Those of a linear model, with no least values yet.
-    fn of(model: &Model) -> Result<Vec<Self>, Error> {
-        let imputes = matches!(model.rule.steps.first(), Some(Step::Impute(_)));
-        let Some(moments) = model
-            .feature_moments()
-            .filter(|moments| imputes || moments.means.len() <= MOST_FEATURES)
-        else {
-            return Ok(Vec::new());
-        };
-        let ranked = match model.ranking() {
-            Err(Error::Overflow { .. }) => Vec::new(),
-            ranking => ranking?.map(|ranking| ranking.features).unwrap_or_default(),
-        };
-        let total: f64 = ranked.iter().map(|ranked| ranked.effect().abs()).sum();
+    /// With no least values yet.
+    fn among(weights: &[(usize, f64)], moments: &Scaler) -> Vec<Self> {
+        if weights.is_empty() {
+            return Vec::new();
+        }
+        let total: f64 = weights.iter().map(|&(_, weight)| weight).sum();
         let (means, factors) = (moments.column_means(), moments.column_factors());
-        let features = ranked.iter().map(|ranked| Self {
-            index: ranked.feature,
-            share: ranked.effect().abs() / total,
-            mean: means.get(ranked.feature),
-            factor: factors.get(ranked.feature),
+        let features = weights.iter().map(|&(index, weight)| Self {
+            index,
+            share: weight / total,
+            mean: means.get(index),
+            factor: factors.get(index),
             least: 0.0,
         });
-        let mut features =
-            Vec::from_iter(features.take_while(|feature| feature.share >= LEAST_SHARE));
+        let mut features = Vec::from_iter(features.filter(|feature| feature.share >= LEAST_SHARE));
         features.sort_by_key(|feature| feature.index);
-        Ok(features)
+        features
     }
 
     fn z(&self, value: f64) -> f64 {
