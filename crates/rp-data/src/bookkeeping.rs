@@ -66,14 +66,24 @@ fn column(values: &Values, feature: usize) -> impl Iterator<Item = (usize, f64)>
     all.filter(|(_, value)| !value.is_nan())
 }
 
-/// The logarithm of the number of features that could have passed a test by chance.
-fn ln_trials(values: &Values, could_pass: impl Fn(usize) -> bool) -> f64 {
+/// Those of the `found` features, each with the logarithm of its chance, that are too unlikely among
+/// all that could have passed the same test.
+fn beyond_chance(
+    mut found: Vec<(usize, f64)>,
+    values: &Values,
+    could_pass: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    if found.is_empty() {
+        return Vec::new();
+    }
     let trials = match values {
         Values::SparseF32(x) => x.cols().min(x.view().nonzeros()),
         Values::SparseF64(x) => x.cols().min(x.view().nonzeros()),
         _ => (0..values.cols()).filter(|&at| could_pass(at)).count(),
     };
-    (trials.max(1) as f64).ln()
+    let most = FALSE_ALARMS.ln() - (trials.max(1) as f64).ln();
+    found.retain(|&(_, ln_chance)| ln_chance < most);
+    found.into_iter().map(|(feature, _)| feature).collect()
 }
 
 fn ln_factorial(n: usize) -> f64 {
@@ -98,15 +108,13 @@ fn counters(data: &Dataset) -> Vec<usize> {
         Some((feature, ln.sum::<f64>()))
     };
     let candidates = stored_in(values, [0, rows - 1]).into_iter();
-    let mut found: Vec<_> = candidates.filter_map(ln_chance).collect();
+    let found: Vec<_> = candidates.filter_map(ln_chance).collect();
     // Where most columns are so, they are ranks.
-    if found.is_empty() || found.len() > 1 && 2 * found.len() > data.features() {
+    if found.len() > 1 && 2 * found.len() > data.features() {
         return Vec::new();
     }
     let is_whole = |at| column(values, at).all(|(_, value)| value.fract() == 0.0);
-    let most = FALSE_ALARMS.ln() - ln_trials(values, is_whole);
-    found.retain(|&(_, ln_chance)| ln_chance < most);
-    found.into_iter().map(|(feature, _)| feature).collect()
+    beyond_chance(found, values, is_whole)
 }
 
 /// Whether the label changes from one row to the next under half as often as in a random order.
@@ -143,7 +151,7 @@ fn serial_numbers(data: &Dataset) -> Vec<usize> {
         (is_whole && runs.len() > 2 && runs.len() * MOST_REPEATS >= rows)
             .then(|| (feature, 2_f64.ln() + ways - ln_factorial(rows)))
     };
-    let mut found = Vec::from_iter(
+    let found = Vec::from_iter(
         stored_in(values, [0, rows - 1])
             .into_iter()
             .filter_map(ln_chance),
@@ -153,9 +161,7 @@ fn serial_numbers(data: &Dataset) -> Vec<usize> {
     if found.is_empty() || is_series || !data.labels().is_some_and(are_in_runs) {
         return Vec::new();
     }
-    let most = FALSE_ALARMS.ln() - ln_trials(values, |_| true);
-    found.retain(|&(_, ln_chance)| ln_chance < most);
-    found.into_iter().map(|(feature, _)| feature).collect()
+    beyond_chance(found, values, |_| true)
 }
 
 /// Columns of whole numbers under such a name as `patient_id`. The counts of a word are mostly one value.
@@ -253,15 +259,10 @@ fn label_copies(data: &Dataset) -> Vec<usize> {
         gaps.iter().all(|gap| *gap == 0.0 || gap.is_nan())
     };
     let candidates = stored_in(values, [0, other]).into_iter().filter(agree);
-    let mut found: Vec<_> = candidates.filter_map(ln_chance).collect();
-    if !found.is_empty() {
-        let has_few_values = |at| {
-            let mut seen = HashSet::new();
-            column(values, at)
-                .all(|(_, value)| !seen.insert(value.to_bits()) || seen.len() <= count)
-        };
-        let most = FALSE_ALARMS.ln() - ln_trials(values, has_few_values);
-        found.retain(|&(_, ln_chance)| ln_chance < most);
-    }
-    found.into_iter().map(|(feature, _)| feature).collect()
+    let found: Vec<_> = candidates.filter_map(ln_chance).collect();
+    let has_few_values = |at| {
+        let mut seen = HashSet::new();
+        column(values, at).all(|(_, value)| !seen.insert(value.to_bits()) || seen.len() <= count)
+    };
+    beyond_chance(found, values, has_few_values)
 }
